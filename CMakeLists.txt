@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(ocltune VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "OpenCL kernel autotuner with a learned cost model")
+
+option(OCLTUNE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(OCLTUNE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+include(cmake/embed.cmake)
+
+ocltune_layer(space)
+ocltune_layer(runtime USES space PUBLIC ocltune_opencl PRIVATE nlohmann_json::nlohmann_json)
+ocltune_layer(models USES space
+  PRIVATE Eigen3::Eigen PkgConfig::lbfgs PkgConfig::xgboost nlohmann_json::nlohmann_json fmt::fmt)
+ocltune_layer(search USES models PRIVATE Eigen3::Eigen)
+ocltune_layer(tuner USES search runtime
+  PRIVATE SQLite::SQLite3 ZLIB::ZLIB PkgConfig::xxhash nlohmann_json::nlohmann_json fmt::fmt
+          Threads::Threads)
+ocltune_layer(kernels USES tuner PRIVATE fmt::fmt Threads::Threads)
+target_compile_definitions(ocltune_tuner PRIVATE OCLTUNE_VERSION="${PROJECT_VERSION}")
+
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels/*.cl)
+ocltune_embed_texts(ocltune_kernels ${kernel_sources})
+
+ocltune_layer(cli USES kernels PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
+add_executable(ocltune cli/main.cpp)
+target_link_libraries(ocltune PRIVATE ocltune_cli)
+ocltune_compile_settings(ocltune)
+
+if(OCLTUNE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

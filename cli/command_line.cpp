@@ -1,0 +1,107 @@
+#include "ocltune/cli/command_line.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "ocltune/space/error.hpp"
+#include "ocltune/tuner/version.hpp"
+
+namespace ocltune::cli {
+namespace {
+
+// CLI11 would read "-1" as the largest unsigned number.
+std::string refuse_negative(const std::string& text) {
+  return text.starts_with('-') ? text + " is negative" : "";
+}
+
+void refuse_unknown_command(int argc, char** argv, const std::vector<CommandEntry>& commands) {
+  if (argc < 2 || argv[1][0] == '-') return;
+  std::vector<std::string> names;
+  for (const CommandEntry& command : commands) {
+    if (command.name == argv[1]) return;
+    names.push_back(command.name);
+  }
+  throw unknown_name("command", argv[1], names);
+}
+
+int parse_and_run(int argc, char** argv, const std::vector<CommandEntry>& commands) {
+  CLI::App app("Finds the fastest correct configuration of an OpenCL kernel.", "ocltune");
+  app.set_version_flag("--version", "ocltune " + std::string(version()));
+  app.require_subcommand(1);
+  std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> declared;
+  for (const CommandEntry& entry : commands) {
+    auto& [parser, command] =
+        declared.emplace_back(app.add_subcommand(entry.name, entry.summary), entry.create());
+    Arguments arguments(*parser);
+    command->declare(arguments);
+  }
+  refuse_unknown_command(argc, argv, commands);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_done : exit_bad_input;
+  }
+  for (auto& [parser, command] : declared) {
+    if (parser->parsed()) return command->run();
+  }
+  return exit_bad_input;
+}
+
+}  // namespace
+
+template <typename Variable>
+void Arguments::add(const std::string& name, Variable& variable, const std::string& help) {
+  CLI::Option* option = app_.add_option(name, variable, help);
+  if constexpr (std::is_arithmetic_v<Variable> || std::is_same_v<Variable, std::string>) {
+    option->capture_default_str();
+  }
+  if constexpr (std::is_convertible_v<Variable, std::optional<double>>) {
+    option->check(refuse_negative);
+  }
+}
+
+template <typename Variable>
+void Arguments::require(const std::string& name, Variable& variable, const std::string& help) {
+  app_.add_option(name, variable, help)->required();
+}
+
+using Text = const std::string&;
+template void Arguments::add(Text, std::string&, Text);
+template void Arguments::add(Text, std::size_t&, Text);
+template void Arguments::add(Text, double&, Text);
+template void Arguments::add(Text, std::optional<std::string>&, Text);
+template void Arguments::add(Text, std::optional<std::size_t>&, Text);
+template void Arguments::add(Text, std::optional<double>&, Text);
+template void Arguments::add(Text, std::vector<std::string>&, Text);
+template void Arguments::require(Text, std::string&, Text);
+template void Arguments::require(Text, std::vector<std::string>&, Text);
+
+void Arguments::repeated(Text name, std::vector<std::string>& values, Text help) {
+  app_.add_option(name, values, help)->allow_extra_args(false);
+}
+
+void Arguments::choice(Text name, std::string& variable, const std::vector<std::string>& among,
+                       Text help) {
+  app_.add_option(name, variable, help)->check(CLI::IsMember(among))->capture_default_str();
+}
+
+void Arguments::flag(Text name, bool& variable, Text help) { app_.add_flag(name, variable, help); }
+
+void Arguments::example(Text command_line) { app_.footer("Example:\n  " + command_line); }
+
+int run_command_line(int argc, char** argv, const std::vector<CommandEntry>& commands) {
+  try {
+    const int status = parse_and_run(argc, argv, commands);
+    if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+    return status;
+  } catch (const Error& error) {
+    fmt::print(stderr, "ocltune: {}\n", error.what());
+    return exit_bad_input;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "ocltune: {}\n", error.what());
+    return exit_no_result;
+  }
+}
+
+}  // namespace ocltune::cli

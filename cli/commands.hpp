@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ocltune/cli/command_line.hpp"
+
+namespace ocltune::cli {
+
+CommandEntry devices_command();
+
+CommandEntry replay_command();
+
+CommandEntry mi_command();
+
+}  // namespace ocltune::cli

@@ -1,0 +1,1 @@
+#include "ocltune/search/strategy.hpp"

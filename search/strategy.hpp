@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "ocltune/models/observation.hpp"
+#include "ocltune/space/space.hpp"
+
+namespace ocltune {
+
+/// Decides what to try next. A point is in flight from `ask` or `claim` until `tell` or `withdraw`.
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+
+  /// Up to `count` valid points, neither told nor in flight, the most promising first.
+  /// None when there is nothing left to try.
+  virtual std::vector<Point> ask(std::size_t count) = 0;
+  /// Marks a point that the caller chose, such as the default, as in flight.
+  virtual void claim(const Point& point) = 0;
+  /// In any order, asked for or not. Telling a point again replaces what was told.
+  virtual void tell(const Observation& observation) = 0;
+  /// Makes an unmeasured point available again.
+  virtual void withdraw(const Point& point) = 0;
+};
+
+/// Trials of the same problem on one other device, size or version of the source.
+using Prior = std::vector<Observation>;
+
+struct SearchSettings {
+  std::uint64_t seed = 0;
+  std::vector<Prior> priors;
+  /// Under a time budget, a cheap trial is worth more than a dear one.
+  bool weigh_cost = false;
+  /// The work-items in a point's work-group (0 if unknown). Unset: guessed from parameters' names.
+  std::function<double(const Point&)> work_group_size;
+};
+
+/// `name` is "model", "random" or "exhaustive"; any other throws Error.
+std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
+                                        const SearchSettings& settings);
+
+}  // namespace ocltune

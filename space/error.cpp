@@ -1,0 +1,1 @@
+#include "ocltune/space/error.hpp"

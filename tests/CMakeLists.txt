@@ -1,0 +1,30 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_library(test_runner OBJECT support/doctest_runner.cpp support/scratch_folder.cpp)
+target_link_libraries(test_runner PUBLIC doctest::doctest rapidcheck nlohmann_json::nlohmann_json)
+target_include_directories(test_runner PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_runner PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  DOCTEST_CONFIG_USE_STD_HEADERS OCLTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+ocltune_compile_settings(test_runner)
+
+# tests/FOLDER/*.cpp is one suite, linked against that folder's library.
+function(ocltune_suite folder library main)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources} ${main} ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE test_runner ${library})
+  # Tests spend their time in the libraries; unoptimised, they compile in half the time.
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  ocltune_compile_settings(${folder}_tests)
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+endfunction()
+
+foreach(folder space runtime models search)
+  ocltune_suite(${folder} ocltune_${folder} support/plain_main.cpp)
+endforeach()
+foreach(folder tuner kernels)
+  ocltune_suite(${folder} ocltune_kernels support/worker_main.cpp)
+endforeach()
+ocltune_suite(cli ocltune_tuner support/plain_main.cpp support/run_ocltune.cpp)
+target_compile_definitions(cli_tests PRIVATE OCLTUNE_PROGRAM="$<TARGET_FILE:ocltune>")
+add_dependencies(cli_tests ocltune)

@@ -1,0 +1,15 @@
+#pragma once
+
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+
+#include <string>
+
+namespace ocltune {
+
+/// "clEnqueueNDRangeKernel: CL_INVALID_WORK_GROUP_SIZE"
+std::string describe(const cl::Error& error);
+
+}  // namespace ocltune

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ocltune/runtime/element_type.hpp"
+
+namespace ocltune {
+
+/// The elements inside the bytes of a NumPy file, which must be of type `scalar`, in C order.
+std::string_view npy_elements(std::string_view file_bytes, Scalar scalar);
+
+void write_npy(const std::filesystem::path& file, Scalar scalar,
+               const std::vector<std::size_t>& shape, std::string_view elements);
+
+}  // namespace ocltune

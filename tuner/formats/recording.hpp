@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ocltune/space/space.hpp"
+#include "ocltune/tuner/loop/trial.hpp"
+
+namespace ocltune {
+
+/// Measured configurations, in the order of the file's rows.
+struct Recording {
+  /// Holds exactly the rows' points. Each parameter's values are sorted.
+  Space space;
+  /// An observation's value is the time in ms, or its bound.
+  std::vector<Observation> rows;
+};
+
+/// Plain or gzipped. Throws Error, naming the file and the line.
+Recording read_recording(const std::filesystem::path& file);
+
+/// The trials must all have the same parameters.
+Recording to_recording(const std::vector<Trial>& trials);
+Trial to_trial(const Space& space, const Observation& row);
+
+/// The CSV that read_recording reads.
+std::string recording_csv(const Recording& recording);
+
+}  // namespace ocltune

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "ocltune/tuner/loop/trial.hpp"
+
+namespace ocltune {
+
+/// Turns configurations into trials: on a device, through a command, or from a recording.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  /// How many configurations it can work on at once.
+  virtual std::size_t slots() const = 0;
+  virtual void submit(const Config& config) = 0;
+  /// Waits for any submitted configuration. Nothing means that the runner was interrupted,
+  /// and has dropped those in flight.
+  virtual std::optional<Trial> next_finished() = 0;
+  /// The clock that a time budget is spent by: real, or simulated.
+  virtual double elapsed_ms() const = 0;
+};
+
+}  // namespace ocltune

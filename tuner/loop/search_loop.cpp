@@ -1,0 +1,111 @@
+#include "ocltune/tuner/loop/search_loop.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <limits>
+
+namespace ocltune {
+namespace {
+
+class Loop {
+ public:
+  Loop(const Space& space, Strategy& strategy, Runner& runner, const LoopSettings& settings)
+      : space_(space),
+        strategy_(strategy),
+        runner_(runner),
+        settings_(settings),
+        first_(settings.first.begin(), settings.first.end()),
+        counted_(settings.known.size() + settings.first.size()) {
+    for (const Trial& trial : settings.known) tell(trial);
+    for (const Config& config : first_) {
+      if (const auto point = space.point(config)) strategy.claim(*point);
+    }
+  }
+
+  StopReason run() {
+    for (fill_slots(); in_flight_ > 0; fill_slots()) {
+      const std::optional<Trial> trial = runner_.next_finished();
+      if (!trial) {
+        stop_ = StopReason::interrupted;
+        break;
+      }
+      --in_flight_;
+      tell(*trial);
+      if (settings_.on_trial && !settings_.on_trial(*trial)) stop_ = StopReason::caller_stopped;
+    }
+    for (const Point& point : asked_) strategy_.withdraw(point);
+    return stop_.value_or(budget_left() == 0 ? StopReason::budget_spent
+                                             : StopReason::space_exhausted);
+  }
+
+ private:
+  void tell(const Trial& trial) {
+    if (const auto seen = observe(space_, trial, settings_.score)) strategy_.tell(*seen);
+  }
+
+  std::size_t budget_left() const {
+    const Budget& budget = settings_.budget;
+    if (budget.seconds && runner_.elapsed_ms() >= *budget.seconds * 1000) return 0;
+    if (!budget.trials) return std::numeric_limits<std::size_t>::max();
+    return *budget.trials - std::min(*budget.trials, counted_);
+  }
+
+  std::optional<Config> next_config() {
+    if (!first_.empty()) {
+      Config config = std::move(first_.front());
+      first_.pop_front();
+      return config;
+    }
+    const std::size_t left = budget_left();
+    if (left == 0) return std::nullopt;
+    if (asked_.empty()) {
+      const std::size_t wanted = std::max(settings_.batch, runner_.slots() - in_flight_);
+      const std::vector<Point> batch = strategy_.ask(std::min(wanted, left));
+      asked_.assign(batch.begin(), batch.end());
+      if (asked_.empty()) return std::nullopt;
+    }
+    Config config = space_.config(asked_.front());
+    asked_.pop_front();
+    ++counted_;
+    return config;
+  }
+
+  void fill_slots() {
+    while (!stop_ && in_flight_ < runner_.slots()) {
+      const std::optional<Config> config = next_config();
+      if (!config) return;
+      runner_.submit(*config);
+      ++in_flight_;
+    }
+  }
+
+  const Space& space_;
+  Strategy& strategy_;
+  Runner& runner_;
+  const LoopSettings& settings_;
+  std::deque<Config> first_;
+  std::deque<Point> asked_;
+  std::size_t counted_;
+  std::size_t in_flight_ = 0;
+  std::optional<StopReason> stop_;
+};
+
+}  // namespace
+
+double time_or_bound_ms(const Trial& trial) {
+  return trial.time_ms.value_or(trial.bound_ms.value_or(0));
+}
+
+std::optional<Observation> observe(const Space& space, const Trial& trial, const Score& score) {
+  std::optional<Point> point = space.point(trial.config);
+  if (!point || !space.contains(*point)) return std::nullopt;
+  const double value = trial.time_ms || trial.bound_ms ? score(trial) : 0;
+  return Observation{std::move(*point), trial.status, value, trial.cost_ms};
+}
+
+StopReason run_search(const Space& space, Strategy& strategy, Runner& runner,
+                      const LoopSettings& settings) {
+  return Loop(space, strategy, runner, settings).run();
+}
+
+}  // namespace ocltune

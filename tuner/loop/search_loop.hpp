@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "ocltune/search/strategy.hpp"
+#include "ocltune/tuner/loop/runner.hpp"
+
+namespace ocltune {
+
+/// Unset parts do not limit.
+struct Budget {
+  /// Counts known trials too, so that the same command resumes.
+  std::optional<std::size_t> trials;
+  std::optional<double> seconds;
+};
+
+/// The quantity to minimise, for a trial that has a time or a bound.
+using Score = std::function<double(const Trial&)>;
+double time_or_bound_ms(const Trial& trial);
+
+/// Nothing for a configuration outside the space.
+std::optional<Observation> observe(const Space& space, const Trial& trial,
+                                   const Score& score = time_or_bound_ms);
+
+struct LoopSettings {
+  Budget budget;
+  /// How many configurations to ask for between refits.
+  std::size_t batch = 4;
+  /// Trials that need no measuring.
+  std::vector<Trial> known;
+  /// Measured before anything else, whatever the budget: the default, and trials to repeat.
+  std::vector<Config> first;
+  Score score = time_or_bound_ms;
+  /// Gets each new trial as it finishes. Returning false starts no more.
+  std::function<bool(const Trial&)> on_trial;
+};
+
+enum class StopReason { budget_spent, space_exhausted, caller_stopped, interrupted };
+
+/// Asks, submits and tells. A free slot never waits for the rest of its batch.
+StopReason run_search(const Space& space, Strategy& strategy, Runner& runner,
+                      const LoopSettings& settings);
+
+}  // namespace ocltune

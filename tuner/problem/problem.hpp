@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/runtime/plan.hpp"
+
+namespace ocltune {
+
+/// What a run does, for the roofline. Each may use parameters.
+struct WorkCounts {
+  std::optional<Expression> flops;
+  std::optional<Expression> bytes;
+  std::optional<Expression> local_bytes;
+};
+
+/// Something to tune. It travels whole to each worker, which opens no file of the user's.
+struct Problem {
+  /// The file or built-in name, for messages.
+  std::string origin;
+  Plan plan;
+  /// OpenCL C, with its includes inlined.
+  std::string source;
+  /// Each is laid over `plan.sizes`.
+  std::vector<Scope> check_sizes;
+  WorkCounts counts;
+  /// What to minimise in place of the time.
+  std::optional<Expression> objective;
+
+  /// The registered name of the workload that measures it.
+  std::string workload;
+  /// The workload's own settings and input data. Both are part of a trial's key.
+  std::string description;
+  std::map<std::string, std::string> files;
+
+  bool needs_device = true;
+  /// Nothing but the default configuration says what the right outputs are.
+  bool default_is_reference = false;
+};
+
+}  // namespace ocltune
