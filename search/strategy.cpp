@@ -1,1 +1,21 @@
 #include "ocltune/search/strategy.hpp"
+
+#include "ocltune/search/model_strategy.hpp"
+#include "ocltune/search/sequence_strategy.hpp"
+#include "ocltune/space/error.hpp"
+
+namespace ocltune {
+
+std::vector<std::string> strategy_names() { return {"model", "random", "exhaustive"}; }
+
+std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
+                                        const SearchSettings& settings) {
+  if (name == "model") return make_model_strategy(space, settings);
+  if (name == "random") {
+    return std::make_unique<SequenceStrategy>(shuffled_points(space, settings.seed));
+  }
+  if (name == "exhaustive") return std::make_unique<SequenceStrategy>(ordered_points(space));
+  throw unknown_name("strategy", name, strategy_names());
+}
+
+}  // namespace ocltune

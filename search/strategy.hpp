@@ -39,6 +39,8 @@ struct SearchSettings {
   std::function<double(const Point&)> work_group_size;
 };
 
+std::vector<std::string> strategy_names();
+
 /// `name` is "model", "random" or "exhaustive"; any other throws Error.
 std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
                                         const SearchSettings& settings);

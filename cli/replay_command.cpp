@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/json_output.hpp"
+#include "ocltune/cli/quantities.hpp"
+#include "ocltune/space/error.hpp"
+#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/tuner/replay/replay.hpp"
+
+namespace ocltune::cli {
+namespace {
+
+struct Milestone {
+  /// Unset for the end of a time budget, which each run reaches after its own number of trials.
+  std::optional<std::size_t> trials;
+  double score;
+  double random_score;
+};
+
+struct Summary {
+  std::vector<Milestone> milestones;
+  double trials = 0;
+  double simulated_ms = 0;
+  double search_ms_per_trial = 0;
+};
+
+void require_positive(const char* option, std::size_t value) {
+  if (value == 0) throw Error(fmt::format("{}: must be 1 or more", option));
+}
+
+class ReplayCommand : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.require("RECORDING", file_, "A CSV file of measured configurations");
+    arguments.add("--budget", budget_, "Trials (100), or simulated time (90s, 2m)");
+    arguments.add("--repeats", settings_.repeats, "Searches to average over");
+    arguments.choice("--strategy", settings_.strategy, strategy_names(), "How to search");
+    arguments.add("--batch", settings_.batch, "Trials between refits of the model");
+    arguments.add("--slots", settings_.slots, "Trials that run at once");
+    arguments.add("--seed", seed_, "The first repeat's seed; each further repeat adds one");
+    arguments.add("--prior", prior_files_, "Recordings of the same kernel elsewhere, to learn from");
+    arguments.add("--trials-out", trials_file_, "Save the last repeat as a recording");
+    arguments.flag("--json", json_, "Print JSON");
+    arguments.example("ocltune replay gemm-RTX3090.csv.gz --budget 50 --repeats 20");
+  }
+
+  int run() override {
+    settings_.budget = at_place("--budget", [&] { return parse_budget(budget_); });
+    settings_.seed = seed_;
+    require_positive("--repeats", settings_.repeats);
+    require_positive("--batch", settings_.batch);
+    require_positive("--slots", settings_.slots);
+    const Recording recording = read_recording(file_);
+    for (const std::string& file : prior_files_) {
+      const Recording prior = read_recording(file);
+      settings_.priors.push_back(at_place(file, [&] { return as_prior(prior, recording.space); }));
+    }
+
+    const std::clock_t start = std::clock();
+    const auto runs = at_place(file_, [&] { return replay(recording, settings_); });
+    const double search_ms = 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    if (trials_file_) save(recording, runs.back());
+    const Summary summary = summarise(recording, runs, search_ms);
+    if (json_) {
+      print_json(recording, runs, summary);
+    } else {
+      print_table(recording, summary);
+    }
+    return optimum_ms(recording) ? exit_done : exit_no_result;
+  }
+
+  void save(const Recording& recording, const ReplayRun& run) const {
+    std::vector<Trial> trials;
+    for (const std::size_t row : run.rows) {
+      trials.push_back(to_trial(recording.space, recording.rows[row]));
+    }
+    write_file(*trials_file_, {recording_csv(to_recording(trials))});
+  }
+
+  Summary summarise(const Recording& recording, const std::vector<ReplayRun>& runs,
+                    double search_ms) const {
+    ReplaySettings baseline = settings_;
+    baseline.strategy = "random";
+    const std::vector<ReplayRun> random_runs = replay(recording, baseline);
+    const auto milestone = [&](std::optional<std::size_t> trials) {
+      const std::size_t count = trials.value_or(recording.rows.size());
+      return Milestone{trials, mean_score(recording, runs, count),
+                       mean_score(recording, random_runs, count)};
+    };
+    Summary summary;
+    const auto repeats = static_cast<double>(runs.size());
+    for (const ReplayRun& run : runs) {
+      summary.trials += static_cast<double>(run.rows.size()) / repeats;
+      summary.simulated_ms += run.simulated_ms / repeats;
+    }
+    summary.search_ms_per_trial = search_ms / repeats / std::max(summary.trials, 1.0);
+    if (settings_.budget.seconds) {
+      summary.milestones = {milestone(std::nullopt)};
+      return summary;
+    }
+    const std::size_t last = runs.front().rows.size();
+    for (const std::size_t trials : {25, 50, 100, 200}) {
+      if (trials < last) summary.milestones.push_back(milestone(trials));
+    }
+    summary.milestones.push_back(milestone(last));
+    return summary;
+  }
+
+  void print_json(const Recording& recording, const std::vector<ReplayRun>& runs,
+                  const Summary& summary) const {
+    JsonOutput scores = JsonOutput::array();
+    for (const Milestone& milestone : summary.milestones) {
+      scores.push(JsonOutput()
+                      .set("trials", milestone.trials)
+                      .set("score", milestone.score)
+                      .set("random", milestone.random_score));
+    }
+    JsonOutput repeats = JsonOutput::array();
+    for (const ReplayRun& run : runs) {
+      repeats.push(JsonOutput().set("rows", run.rows).set("simulated_ms", run.simulated_ms));
+    }
+    JsonOutput json;
+    json.set("strategy", settings_.strategy).set("optimum_ms", optimum_ms(recording));
+    json.set("scores", scores).set("simulated_ms", summary.simulated_ms);
+    json.set("search_ms_per_trial", summary.search_ms_per_trial).set("runs", repeats).print();
+  }
+
+  void print_table(const Recording& recording, const Summary& summary) const {
+    const std::optional<double> optimum = optimum_ms(recording);
+    fmt::print("{}: {} configurations, {}\n\n", file_, recording.rows.size(),
+               optimum ? fmt::format("the fastest {:.4g} ms", *optimum) : "none of them valid");
+    fmt::print("{:>8}  {:>10}  {:>8}\n", "budget", settings_.strategy, "random");
+    for (const Milestone& milestone : summary.milestones) {
+      fmt::print("{:>8}  {:>10.3f}  {:>8.3f}\n",
+                 milestone.trials ? std::to_string(*milestone.trials) : budget_, milestone.score,
+                 milestone.random_score);
+    }
+    fmt::print("\nScore: the fastest time over the best time found (repeats: {}).\n",
+               settings_.repeats);
+    if (summary.simulated_ms > 0) {
+      fmt::print("Simulated tuning time: {:.1f} s for {:.0f} trials.\n", summary.simulated_ms / 1000,
+                 summary.trials);
+    }
+  }
+
+  std::string file_;
+  std::string budget_ = "200";
+  ReplaySettings settings_;
+  std::size_t seed_ = 0;
+  std::vector<std::string> prior_files_;
+  std::optional<std::string> trials_file_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+CommandEntry replay_command() {
+  return {"replay", "Run the search against recorded times", create<ReplayCommand>};
+}
+
+}  // namespace ocltune::cli
