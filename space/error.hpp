@@ -23,6 +23,9 @@ decltype(auto) at_place(std::string_view place, Action&& action) {
   }
 }
 
+/// The text in single quotes, cut short if it would swamp a message.
+std::string in_quotes(std::string_view text);
+
 /// "unknown KIND 'NAME'; did you mean 'NEAREST'?", or the list of known names if none is near.
 Error unknown_name(std::string_view kind, std::string_view name,
                    const std::vector<std::string>& known);

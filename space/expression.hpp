@@ -27,6 +27,7 @@ class Expression {
   const std::vector<std::string>& names() const;
   /// Throws Error, quoting the text: for an unknown name (with the nearest), a division by zero...
   Value evaluate(const Scope& scope) const;
+  const SyntaxTree& tree() const { return *tree_; }
 
  private:
   std::shared_ptr<const SyntaxTree> tree_;

@@ -19,7 +19,11 @@ using Level = std::uint16_t;
 using Point = std::vector<Level>;
 using Random = std::mt19937_64;
 
+constexpr std::size_t max_parameters = 256;
+constexpr std::size_t max_levels = 65535;
+
 struct PointHash {
+  std::size_t operator()(std::span<const Level> point) const;
   std::size_t operator()(const Point& point) const;
 };
 
@@ -55,14 +59,16 @@ struct SpaceCount {
   bool exact = true;
 };
 
+class PointSet;
+
 /// The configurations that may be tried. Immutable and cheap to copy.
 /// A valid point meets the constraints, and has level 0 wherever a parameter's `when` is false.
 class Space {
  public:
   /// Throws Error for an unknown name, a bad list of values, or constraints that leave nothing.
   Space(const SpaceSpec& spec, const Scope& constants);
-  /// The space that holds exactly these points, as a recording does.
-  Space(std::vector<Parameter> parameters, PointList points);
+  /// The space that holds exactly these points, as a recording does. Repeats are dropped.
+  Space(std::vector<Parameter> parameters, const PointList& points);
 
   const std::vector<Parameter>& parameters() const;
   Config config(const Point& point) const;
@@ -84,8 +90,7 @@ class Space {
   std::vector<Point> neighbours(const Point& point) const;
 
  private:
-  struct State;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const PointSet> points_;
 };
 
 }  // namespace ocltune

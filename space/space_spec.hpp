@@ -29,10 +29,20 @@ struct SpaceSpec {
   std::vector<Expression> constraints;
 };
 
+/// Letters, digits and underscores, with no digit first, and not a keyword of expressions.
+bool is_identifier(std::string_view name);
+
+/// Throws Error unless the value is a number, or a word that is safe in a -D option.
+void check_option_value(const Value& value);
+
+/// Indices of the defines, each after those that it uses. Throws Error for a cycle.
+std::vector<std::size_t> define_order(const SpaceSpec& spec);
+
 /// Everything that an expression can see: `constants` (sizes and device), `config` and the defines.
 Scope full_scope(const SpaceSpec& spec, const Scope& constants, const Config& config);
 
 /// The text of the first constraint that `config` breaks. Its values need not be in the lists.
+/// A constraint or define that has no result there (a division by zero) counts as broken.
 std::optional<std::string> broken_constraint(const SpaceSpec& spec, const Scope& constants,
                                              const Config& config);
 

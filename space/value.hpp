@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -20,12 +22,12 @@ class Value {
   Value(double real) : data_(real) {}
   Value(std::string word) : data_(std::move(word)) {}
   Value(const char* word) : data_(std::string(word)) {}
-  Value(List list) : data_(std::move(list)) {}
+  Value(List list) : data_(std::make_shared<const List>(std::move(list))) {}
 
   bool is_integer() const { return std::holds_alternative<std::int64_t>(data_); }
   bool is_number() const { return is_integer() || std::holds_alternative<double>(data_); }
   bool is_word() const { return std::holds_alternative<std::string>(data_); }
-  bool is_list() const { return std::holds_alternative<List>(data_); }
+  bool is_list() const { return std::holds_alternative<SharedList>(data_); }
 
   /// These throw Error for a value of another kind. A real number such as 4.0 is an integer too.
   std::int64_t integer() const;
@@ -44,8 +46,12 @@ class Value {
   friend bool operator<(const Value& left, const Value& right);
 
  private:
-  std::variant<std::int64_t, double, std::string, List> data_;
+  using SharedList = std::shared_ptr<const List>;
+  std::variant<std::int64_t, double, std::string, SharedList> data_;
 };
+
+/// As it is written in an expression: like text(), but with words in quotes.
+std::string to_literal(const Value& value);
 
 /// Named values. A device's properties have names such as "device.local_mem_size".
 using Scope = std::map<std::string, Value, std::less<>>;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "ocltune/space/value.hpp"
+
+namespace ocltune {
+
+struct Function {
+  std::string_view name;
+  std::size_t least_arguments;
+  std::size_t most_arguments;
+  Value (*call)(std::span<const Value> arguments);
+};
+
+/// Throws Error for an unknown name or a wrong number of arguments.
+const Function* find_function(std::string_view name, std::size_t arguments);
+
+}  // namespace ocltune

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ocltune/space/error.hpp"
+#include "ocltune/space/value.hpp"
+
+namespace ocltune {
+
+/// A CSV file as people save it; docs/recordings.md lists the forms that are understood.
+class CsvTable {
+ public:
+  /// Plain or gzipped. Throws Error, naming the file and the line.
+  explicit CsvTable(const std::filesystem::path& file);
+
+  const std::vector<std::string>& header() const { return header_; }
+  /// Whatever its letter case, unless that is all that tells two columns apart.
+  std::optional<std::size_t> find_column(std::string_view name) const;
+
+  std::size_t rows() const { return lines_.size(); }
+  /// Where the row starts in the file, counted from 1.
+  std::size_t line(std::size_t row) const { return lines_[row]; }
+  /// Without its quotes and the spaces around it.
+  std::string_view cell(std::size_t row, std::size_t column) const {
+    const std::size_t index = row * header_.size() + column;
+    return {text_.data() + bounds_[index], bounds_[index + 1] - bounds_[index]};
+  }
+  /// A number, with the file's decimal mark, or else a word.
+  Value value(std::size_t row, std::size_t column) const;
+
+  /// "FILE: CAUSE"
+  Error error(const std::string& cause) const;
+  /// "FILE:LINE: column 'NAME': CAUSE"
+  Error error(std::size_t row, std::size_t column, const std::string& cause) const;
+
+ private:
+  void read_rows(std::string_view text);
+  void check_header() const;
+  void find_decimal_mark();
+
+  std::string file_;
+  /// The cells end to end.
+  std::string text_;
+  std::vector<std::uint32_t> bounds_;
+  std::vector<std::uint32_t> lines_;
+  std::vector<std::string> header_;
+  char separator_ = ',';
+  bool has_decimal_commas_ = false;
+};
+
+/// In quotes where a reader needs them.
+std::string csv_cell(std::string_view text);
+
+std::string lower_case(std::string_view text);
+
+}  // namespace ocltune
