@@ -33,9 +33,7 @@ class ListedPoints final : public PointSet {
   }
 
   void for_each(const std::function<bool(const Point&)>& visit) const override {
-    for (std::size_t i = 0; i < points_.size(); ++i) {
-      if (!visit(points_[i])) return;
-    }
+    visit_each(points_, visit);
   }
 
   std::vector<Point> neighbours(const Point& point) const override {

@@ -29,6 +29,12 @@ std::shared_ptr<const PointSet> listed_points(std::vector<Parameter> parameters,
 /// Below `size`. The standard's distributions differ between libraries, and a seed must not.
 inline std::size_t random_index(Random& random, std::size_t size) { return random() % size; }
 
+inline void visit_each(const PointList& points, const std::function<bool(const Point&)>& visit) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!visit(points[i])) return;
+  }
+}
+
 /// Calls `visit` with `point` at each other level of one parameter.
 template <typename Visit>
 void for_other_levels(Point point, std::size_t parameter, std::size_t levels, Visit visit) {

@@ -35,15 +35,18 @@ bool is_identifier(std::string_view name) {
          (name[0] < '0' || name[0] > '9') && read_token(name, 0).kind == Token::Kind::name;
 }
 
+bool is_option_word(std::string_view word) {
+  return !word.empty() && std::ranges::all_of(word, [](char letter) {
+    return is_name_letter(letter) || letter == '.' || letter == '+' || letter == '-';
+  });
+}
+
 void check_option_value(const Value& value) {
   if (value.is_number()) return;
   if (value.is_list()) {
     throw Error("a value must be a number or a word, not the list " + in_quotes(value.text()));
   }
-  const auto is_safe = [](char letter) {
-    return is_name_letter(letter) || letter == '.' || letter == '+' || letter == '-';
-  };
-  if (value.word().empty() || !std::ranges::all_of(value.word(), is_safe)) {
+  if (!is_option_word(value.word())) {
     throw Error("the word " + in_quotes(value.word()) +
                 " cannot be passed in a -D option; use only letters, digits and _ . + -");
   }

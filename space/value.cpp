@@ -75,8 +75,10 @@ std::string Value::text() const {
 }
 
 Value Value::from_text(std::string_view text) {
-  if (std::int64_t whole = 0; parse_whole_text(text, whole)) return whole;
-  if (double real = 0; parse_whole_text(text, real) && std::isfinite(real)) return real;
+  const std::string_view digits =
+      text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+  if (std::int64_t whole = 0; parse_whole_text(digits, whole)) return whole;
+  if (double real = 0; parse_whole_text(digits, real) && std::isfinite(real)) return real;
   return std::string(text);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ocltune/space/language/operators.hpp"
+
 namespace ocltune {
 
 OutOfWork::OutOfWork()
@@ -89,9 +91,7 @@ double Checker::number(const SyntaxTree& tree, NodeIndex node, const Point& poin
 }
 
 double Checker::distance_from_true(const SyntaxTree& tree, NodeIndex node, const Point& point) {
-  spend(20);
-  const double truth = number(tree, node, point);
-  if (truth != 0 && truth != no_result) return 0;
+  spend(10);
   const Operation operation = tree.nodes[node].operation;
   const std::vector<NodeIndex>& operands = tree.nodes[node].operands;
   if (operation == Operation::logical_and || operation == Operation::logical_or) {
@@ -99,10 +99,15 @@ double Checker::distance_from_true(const SyntaxTree& tree, NodeIndex node, const
     const double right = distance_from_true(tree, operands[1], point);
     return operation == Operation::logical_and ? left + right : std::min(left, right);
   }
-  if (operation < Operation::equal || operation > Operation::greater_equal) return 1;
-  const double gap = number(tree, operands[0], point) - number(tree, operands[1], point);
-  // The logarithm keeps a constraint on large numbers from drowning the others.
-  return std::isfinite(gap) ? 1 + std::log1p(std::abs(gap)) : 1;
+  if (operation >= Operation::equal && operation <= Operation::greater_equal) {
+    const double gap = number(tree, operands[0], point) - number(tree, operands[1], point);
+    // The logarithm keeps a constraint on large numbers from drowning the others.
+    if (std::isfinite(gap)) {
+      return apply_binary(operation, gap, 0).truth() ? 0 : 1 + std::log1p(std::abs(gap));
+    }
+  }
+  const double truth = number(tree, node, point);
+  return truth != 0 && truth != no_result ? 0 : 1;
 }
 
 double Checker::violation(const CheckList& list, const Point& point) {
@@ -110,9 +115,13 @@ double Checker::violation(const CheckList& list, const Point& point) {
   work_ += list.checks.size();
   double total = 0;
   for (const std::size_t check : list.checks) {
-    if (passes(check, point)) continue;
     const Check& rule = rules_.checks()[check];
-    total += std::max(1.0, distance_from_true(rule.expression.tree(), rule.node, point));
+    // Where only the syntax tree can decide, the distance saves a second evaluation.
+    const bool is_slow = rule.kind == Check::Kind::constraint &&
+                         std::isnan(registers_[program_.result_of_check(check)]);
+    if (!is_slow && passes(check, point)) continue;
+    const double distance = distance_from_true(rule.expression.tree(), rule.node, point);
+    if (distance > 0 || !passes(check, point)) total += std::max(1.0, distance);
   }
   return total;
 }

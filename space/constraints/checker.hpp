@@ -10,7 +10,7 @@ namespace ocltune {
 
 /// Work is counted in instructions, not on a clock, so that every run gives the same answers.
 /// This much takes about half a second.
-constexpr std::size_t long_work = 200'000'000;
+constexpr std::size_t long_work = 120'000'000;
 
 class OutOfWork : public Error {
  public:

@@ -29,6 +29,16 @@ std::vector<std::size_t> indices_below(std::size_t size) {
   return indices;
 }
 
+PointList sorted(const PointList& points, std::size_t width) {
+  std::vector<std::size_t> order = indices_below(points.size());
+  std::ranges::stable_sort(order, [&](std::size_t left, std::size_t right) {
+    return std::ranges::lexicographical_compare(points.levels(left), points.levels(right));
+  });
+  PointList result(width);
+  for (const std::size_t index : order) result.push_back(points.levels(index));
+  return result;
+}
+
 class ConstrainedPoints final : public PointSet {
  public:
   ConstrainedPoints(const SpaceSpec& spec, const Scope& constants)
@@ -93,8 +103,9 @@ class ConstrainedPoints final : public PointSet {
   }
 
   void for_each(const std::function<bool(const Point&)>& visit) const override {
+    if (!is_small() && listing() != nullptr) return visit_each(*listing(), visit);
     Checker checker(rules_, program_, 10 * long_work);
-    walk(route_in_order(), checker, [&](const Point& point) {
+    walk(route(varying_parameters()), checker, [&](const Point& point) {
       checker.reset_work();
       return visit(point);
     });
@@ -125,6 +136,8 @@ class ConstrainedPoints final : public PointSet {
  private:
   std::size_t width() const { return rules_.parameters().size(); }
 
+  bool is_small() const { return rules_.combinations(ParameterSet().set()) <= few_combinations; }
+
   void switch_off(Checker& checker, Point& point) const {
     for (const CheckList& when : whens_) {
       if (!checker.passes(when, point)) point[rules_.checks()[when.checks[0]].parameter] = 0;
@@ -148,8 +161,18 @@ class ConstrainedPoints final : public PointSet {
     return varying;
   }
 
-  Route route_in_order() const {
-    return make_route(rules_, program_, varying_parameters(), all_checks_.checks);
+  Route route(const std::vector<std::size_t>& order) const {
+    return make_route(rules_, program_, order, all_checks_.checks);
+  }
+
+  /// The declared order can run into dead ends that one group after another never meets.
+  std::vector<std::size_t> grouped_parameters() const {
+    std::vector<std::size_t> order;
+    for (const Group& group : groups_) {
+      order.insert(order.end(), group.parameters.begin(), group.parameters.end());
+    }
+    order.insert(order.end(), free_parameters_.begin(), free_parameters_.end());
+    return order;
   }
 
   const std::vector<LevelFilter>& neighbour_filters() const {
@@ -179,18 +202,19 @@ class ConstrainedPoints final : public PointSet {
 
   std::optional<PointList> list_points() const {
     const std::size_t limit = listing_limit(width());
-    if (rules_.combinations(ParameterSet().set()) > 1e7) {
+    if (!is_small()) {
       const SpaceCount counted = count();
       if (!counted.exact || counted.valid > static_cast<double>(limit)) return std::nullopt;
     }
-    Checker checker(rules_, program_, 2 * long_work);
+    Checker checker(rules_, program_, 4 * long_work);
     PointList points(width());
     try {
-      const bool complete = walk(route_in_order(), checker, [&](const Point& point) {
+      const Route quickest = route(is_small() ? varying_parameters() : grouped_parameters());
+      const bool complete = walk(quickest, checker, [&](const Point& point) {
         points.push_back(point);
         return points.size() <= limit;
       });
-      if (complete) return points;
+      if (complete) return is_small() ? std::move(points) : sorted(points, width());
     } catch (const OutOfWork&) {
       // The space is sampled instead.
     }

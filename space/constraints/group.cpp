@@ -67,9 +67,7 @@ Error nothing_left(const Group& group) {
                "loosen one of them, or add values that meet them all");
 }
 
-Error nothing_found(const Group& group, const Point& nearest) {
-  Checker checker(group.rules, group.program);
-  const Check& check = group.rules.checks()[checker.failures(group.checks, nearest).at(0)];
+Error nothing_found(const Group& group, const Check& check, const Point& nearest) {
   return Error(check.label + " leaves no configuration that a long search could find" +
                cause_at(group.rules, check, nearest) +
                "; loosen it, or split it into constraints that each read fewer parameters");
@@ -122,16 +120,21 @@ Point find_valid_point(const Group& group) {
   Finding finding = first_point(group, short_work);
   Point nearest = group.blank_point();
   if (!finding.point && !finding.proved_empty) {
-    // A walk is sure to end soon only where the combinations are few.
-    if (group.combinations > 1e7) {
-      RarePoints rare = find_rare_points(group);
+    Random random;
+    for (const std::size_t crowd : {24, 200}) {
+      if (group.is_small()) break;
+      RarePoints rare = find_rare_points(group, crowd, random);
       if (!rare.points.empty()) return rare.points.front();
       nearest = std::move(rare.nearest);
     }
     finding = first_point(group, long_work);
   }
   if (finding.point) return *finding.point;
-  throw finding.proved_empty ? nothing_left(group) : nothing_found(group, nearest);
+  if (finding.proved_empty) throw nothing_left(group);
+  const std::vector<std::size_t> failed =
+      Checker(group.rules, group.program).failures(group.checks, nearest);
+  if (failed.empty()) return nearest;
+  throw nothing_found(group, group.rules.checks()[failed.front()], nearest);
 }
 
 void refuse_misused_values(const Group& group, const Point& valid) {

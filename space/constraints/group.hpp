@@ -7,11 +7,15 @@
 
 namespace ocltune {
 
+/// A walk through this many is sure to end soon, unless the checks are unusually slow.
+constexpr double few_combinations = 1e7;
+
 /// Parameters that checks tie to each other and to no others, so they can be counted and sampled
 /// on their own. The points here have level 0 for all other parameters.
 struct Group {
   Group(const Rules& all_rules, const Program& all_code, const std::vector<std::size_t>& indices);
 
+  bool is_small() const { return combinations <= few_combinations; }
   Point blank_point() const { return Point(rules.parameters().size()); }
   /// Gives the group's parameters random levels, valid or not.
   void scatter(Point& point, Random& random) const;

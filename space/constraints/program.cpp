@@ -31,7 +31,7 @@ double quotient_or_rest(Operation operation, double left, double right) {
   return operation == modulo ? real_modulo(left, right) : exact(real_floor_divide(left, right));
 }
 
-double compute(Operation operation, double left, double right) {
+[[gnu::always_inline]] inline double compute(Operation operation, double left, double right) {
   if (!std::isfinite(left + right)) {
     if (!std::isfinite(left)) return left;
     if (operation != logical_and && operation != logical_or) return right;
@@ -52,6 +52,8 @@ double compute(Operation operation, double left, double right) {
     case floor_divide:
     case modulo:
       return right == 0 ? no_result : quotient_or_rest(operation, left, right);
+    case power:
+      return exact(std::pow(left, right));
     case equal:
       return left == right ? 1 : 0;
     case not_equal:

@@ -27,7 +27,7 @@ struct Instruction {
   Register condition = 0;
 };
 
-/// The checks as straight-line code on numbers, some twenty times as fast as their syntax trees.
+/// The checks as straight-line code on numbers, much faster than their syntax trees.
 /// Whatever depends on a single parameter is a table.
 class Program {
  public:

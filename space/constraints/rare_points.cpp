@@ -7,7 +7,8 @@
 namespace ocltune {
 namespace {
 
-constexpr std::size_t crowd_size = 200;
+constexpr std::size_t smallest_crowd = 16;
+constexpr std::size_t usual_rounds = 40;
 constexpr std::size_t steps_per_parameter = 3;
 
 struct Member {
@@ -64,21 +65,27 @@ void wander(const Group& group, Checker& checker, double bound, Point& point, Ra
   }
 }
 
-RarePoints find_rare_points(const Group& group) {
-  Random random;
+RarePoints find_rare_points(const Group& group, std::size_t largest_crowd, Random& random) {
   Checker checker(group.rules, group.program, 2 * long_work);
   RarePoints rare{.nearest = group.blank_point()};
-  std::vector<Member> crowd(crowd_size, {group.blank_point(), no_result});
+  std::vector<Member> crowd;
   try {
-    for (Member& member : crowd) {
-      group.scatter(member.point, random);
-      member.violation = checker.violation(group.checks, member.point);
+    // Checks that are dear to evaluate get a smaller crowd, so that the work lasts enough rounds.
+    const std::size_t evaluations_per_member =
+        usual_rounds * steps_per_parameter * group.parameters.size();
+    while (
+        crowd.size() < smallest_crowd ||
+        (crowd.size() < largest_crowd && checker.work() * evaluations_per_member < 2 * long_work)) {
+      Point point = group.blank_point();
+      group.scatter(point, random);
+      crowd.push_back({point, checker.violation(group.checks, point)});
     }
+    const std::size_t crowd_size = crowd.size();
     for (double bound = no_result; bound > 0;) {
       bound = keep_better_half(crowd);
       rare.nearest = crowd.front().point;
       const std::size_t kept = crowd.size();
-      rare.share *= static_cast<double>(kept) / crowd_size;
+      rare.share *= static_cast<double>(kept) / static_cast<double>(crowd_size);
       while (crowd.size() < crowd_size) crowd.push_back(crowd[random_index(random, kept)]);
       for (Member& member : crowd) {
         Point moved = member.point;
@@ -88,14 +95,13 @@ RarePoints find_rare_points(const Group& group) {
     }
   } catch (const OutOfWork&) {
     // Whatever is valid by now still counts.
-    if (Checker(group.rules, group.program).passes(group.checks, rare.nearest)) {
-      crowd.front() = {rare.nearest, 0};
-    }
   }
   for (const Member& member : crowd) {
     if (member.violation == 0) rare.points.push_back(member.point);
   }
-  rare.share *= static_cast<double>(rare.points.size()) / crowd_size;
+  if (!crowd.empty())
+    rare.share *= static_cast<double>(rare.points.size()) / static_cast<double>(crowd.size());
+  rare.work = checker.work();
   return rare;
 }
 

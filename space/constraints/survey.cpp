@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "ocltune/space/constraints/rare_points.hpp"
 #include "ocltune/space/point_set.hpp"
@@ -46,6 +47,24 @@ Sounding sound(const Group& group) {
           shares * shares > least_effective_descents * squares};
 }
 
+/// Where valid points have no valid neighbours, a crowd ends as copies of a few. More crowds help.
+RarePoints varied_rare_points(const Group& group) {
+  constexpr std::size_t crowd = 200;
+  constexpr int most_crowds = 12;
+  Random random;
+  RarePoints rare = find_rare_points(group, crowd, random);
+  std::set<Point> distinct(rare.points.begin(), rare.points.end());
+  for (int i = 1; i < most_crowds && distinct.size() < crowd / 2 && rare.work < 2 * long_work;
+       ++i) {
+    const RarePoints more = find_rare_points(group, crowd, random);
+    distinct.insert(more.points.begin(), more.points.end());
+    rare.work += more.work;
+    rare.share += (more.share - rare.share) / (i + 1);
+  }
+  rare.points.assign(distinct.begin(), distinct.end());
+  return rare;
+}
+
 }  // namespace
 
 std::size_t listing_limit(std::size_t width) {
@@ -56,19 +75,18 @@ Survey::Survey(const Group& group, Point valid, std::size_t work_limit)
     : group_(group), starts_{std::move(valid)} {
   // The estimate of the work knows nothing of what a walk remembers or jumps over.
   constexpr double usual_saving = 20;
-  const bool is_small = group.combinations <= 1e7;
-  if (is_small) count_exactly(work_limit);
+  if (group.is_small()) count_exactly(work_limit);
   if (listing_) return;
   const Sounding sounding = sound(group);
   const auto limit = static_cast<double>(work_limit);
-  if (!is_small && sounding.work < usual_saving * limit && sounding.points < limit / 2) {
+  if (!group.is_small() && sounding.work < usual_saving * limit && sounding.points < limit / 2) {
     count_exactly(work_limit);
   }
   if (listing_) return;
   descents_succeed_ = sounding.success_rate > 0.05;
   double estimate = sounding.points;
   if (!sounding.is_reliable || !descents_succeed_) {
-    RarePoints rare = find_rare_points(group);
+    RarePoints rare = varied_rare_points(group);
     if (!rare.points.empty()) {
       if (!sounding.is_reliable) estimate = rare.share * group.combinations;
       // Descents that are this uneven would keep to a corner of the group.

@@ -25,6 +25,10 @@ class CsvScanner {
     return std::string_view(content_).substr(start, ends_[index] - start);
   }
 
+  /// All the row's cells end to end, and where one of them ends in that text.
+  std::string_view joined_cells() const { return content_; }
+  std::size_t cell_end(std::size_t index) const { return ends_[index]; }
+
  private:
   void read_cell();
   void read_quoted();

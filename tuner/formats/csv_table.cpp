@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
-#include <map>
 #include <set>
 
 #include "ocltune/tuner/files/files.hpp"
+#include "ocltune/tuner/formats/csv_layout.hpp"
 #include "ocltune/tuner/formats/csv_scanner.hpp"
+#include "ocltune/tuner/formats/written_number.hpp"
 
 namespace ocltune {
 namespace {
@@ -16,109 +16,58 @@ namespace {
 constexpr std::size_t limit_bytes = 1024 * mebibyte;
 constexpr std::size_t max_columns = 1000;
 
-struct Layout {
-  char separator = ',';
-  std::size_t header_line = 0;
-  /// How many of the first rows have the header's shape.
-  std::size_t fitting_rows = 0;
-  std::size_t columns = 0;
-};
-
-/// The number that a cell holds if its comma is a decimal mark.
-Value with_decimal_comma(std::string_view cell) {
-  std::string text(cell);
-  std::ranges::replace(text, ',', '.');
-  return Value::from_text(text);
-}
-
-/// The header is the first row that names every column in use, and has no number in it.
-Layout layout_with(std::string_view text, char separator) {
-  constexpr std::size_t rows_examined = 100;
-  struct Row {
-    std::size_t line;
-    std::size_t cells;
-    std::size_t used_cells;
-    bool has_number;
-  };
-  std::vector<Row> rows;
-  std::map<std::size_t, std::size_t> rows_of_width;
-  CsvScanner scanner(text, separator);
-  try {
-    while (rows.size() < rows_examined && scanner.next_row()) {
-      Row row{scanner.line(), scanner.cells(), scanner.used_cells(), false};
-      for (std::size_t i = 0; i < row.used_cells && !row.has_number; ++i) {
-        row.has_number = with_decimal_comma(scanner.cell(i)).is_number();
-      }
-      if (scanner.cell(0).starts_with('#') && !row.has_number && row.used_cells == 1) continue;
-      rows.push_back(row);
-      ++rows_of_width[row.used_cells];
-    }
-  } catch (const Error&) {
-    // Reported with its line when the rows are read, if this is the right separator.
+/// As where two files were joined.
+bool repeats_header(const CsvScanner& row, const std::vector<std::string>& header) {
+  for (std::size_t i = 0; i < header.size(); ++i) {
+    if (row.cell(i) != header[i]) return false;
   }
-  if (rows.empty()) return {};
-  auto usual = rows_of_width.begin();
-  for (auto width = usual; width != rows_of_width.end(); ++width) {
-    if (width->second >= usual->second) usual = width;
-  }
-  const auto header = std::ranges::find_if(
-      rows, [&](const Row& row) { return !row.has_number && row.used_cells >= usual->first; });
-  if (header == rows.end()) return {};
-  const auto fits = [&](const Row& row) {
-    return row.cells >= header->used_cells && row.used_cells <= header->used_cells;
-  };
-  return {separator, header->line,
-          static_cast<std::size_t>(std::count_if(header, rows.end(), fits)), header->used_cells};
-}
-
-Layout find_layout(std::string_view text) {
-  Layout best;
-  const auto merit = [](const Layout& layout) {
-    return std::tuple(layout.columns > 1, layout.fitting_rows, layout.columns);
-  };
-  for (const char separator : {',', ';', '\t', '|'}) {
-    const Layout layout = layout_with(text, separator);
-    if (merit(layout) > merit(best)) best = layout;
-  }
-  return best;
+  return header.size() > 1;
 }
 
 }  // namespace
 
-CsvTable::CsvTable(const std::filesystem::path& file) : file_(file.string()) {
-  read_rows(read_text(file, limit_bytes));
+CsvTable::CsvTable(const std::filesystem::path& file,
+                   const std::vector<std::string>& expected_columns)
+    : file_(file.string()) {
+  const std::string text = read_text(file, limit_bytes);
+  const CsvLayout layout = find_layout(text, expected_columns);
+  if (layout.columns == 0) throw error("has no header; add a first row that names every column");
+  if (layout.columns > max_columns) {
+    throw error(fmt::format("has more columns than the limit of {}", max_columns));
+  }
+  separator_ = layout.separator;
+  read_rows(text, layout);
   check_header();
-  find_decimal_mark();
+  find_decimal_marks();
 }
 
-void CsvTable::read_rows(std::string_view text) {
-  const Layout layout = find_layout(text);
-  if (layout.columns == 0) throw error("has no header; the first row must name every column");
-  if (layout.columns > max_columns)
-    throw error(fmt::format("has more than {} columns", max_columns));
-  separator_ = layout.separator;
+void CsvTable::read_rows(std::string_view text, const CsvLayout& layout) {
   text_.reserve(text.size());
   bounds_.push_back(0);
-  CsvScanner scanner(text, separator_);
+  CsvScanner row(text, separator_);
   try {
-    while (scanner.next_row()) {
-      if (scanner.line() < layout.header_line) continue;
-      if (scanner.line() == layout.header_line) {
-        for (std::size_t i = 0; i < layout.columns; ++i) header_.emplace_back(scanner.cell(i));
-        continue;
+    while (row.next_row() && row.line() < layout.header_line) continue;
+    for (std::size_t i = 0; i < layout.columns; ++i) header_.emplace_back(row.cell(i));
+    while (row.next_row()) {
+      if (row.used_cells() == 1 && row.cell(0).starts_with('#') && layout.columns > 1) continue;
+      if (row.cells() < layout.columns || row.used_cells() > layout.columns) {
+        throw Error(
+            fmt::format("this row has {} cells, but the header on line {} has {}; {}", row.cells(),
+                        layout.header_line, layout.columns,
+                        row.cells() < layout.columns
+                            ? "complete the row or remove it"
+                            : fmt::format("put quotes around a cell that holds '{}'", separator_)));
       }
-      if (scanner.cells() < layout.columns || scanner.used_cells() > layout.columns) {
-        throw Error(fmt::format("this row has {} cells, but the header on line {} has {}",
-                                scanner.cells(), layout.header_line, layout.columns));
-      }
+      if (repeats_header(row, header_)) continue;
+      const std::size_t start = text_.size();
+      text_ += row.joined_cells();
       for (std::size_t i = 0; i < layout.columns; ++i) {
-        text_ += scanner.cell(i);
-        bounds_.push_back(static_cast<std::uint32_t>(text_.size()));
+        bounds_.push_back(static_cast<std::uint32_t>(start + row.cell_end(i)));
       }
-      lines_.push_back(static_cast<std::uint32_t>(scanner.line()));
+      lines_.push_back(static_cast<std::uint32_t>(row.line()));
     }
   } catch (const Error& cause) {
-    throw Error(fmt::format("{}:{}: {}", file_, scanner.line(), cause.what()));
+    throw Error(fmt::format("{}:{}: {}", file_, row.line(), cause.what()));
   }
 }
 
@@ -131,24 +80,57 @@ void CsvTable::check_header() const {
   }
 }
 
-void CsvTable::find_decimal_mark() {
-  if (separator_ == ',' || text_.find(',') == std::string::npos) return;
-  has_decimal_commas_ = true;
+void CsvTable::find_decimal_marks() {
+  marks_are_in_doubt_ = separator_ == ';' || text_.find(',') != std::string::npos;
+  if (!marks_are_in_doubt_) return;
+  for (std::size_t i = 0; i + 1 < bounds_.size(); ++i) {
+    const std::string_view text(text_.data() + bounds_[i], bounds_[i + 1] - bounds_[i]);
+    const auto may_be_news = [&](char letter) {
+      return (letter == '.' && !has_decimal_point_) || (letter == ',' && !has_decimal_comma_);
+    };
+    if (std::ranges::none_of(text, may_be_news)) continue;
+    const bool reads_with_point = written_number(text, '.').has_value();
+    if (reads_with_point == written_number(text, ',').has_value()) continue;
+    (reads_with_point ? has_decimal_point_ : has_decimal_comma_) = true;
+  }
 }
 
 std::optional<std::size_t> CsvTable::find_column(std::string_view name) const {
   auto found = std::ranges::find(header_, name);
-  if (found == header_.end()) found = std::ranges::find(header_, lower_case(name), lower_case);
+  if (found != header_.end()) return found - header_.begin();
+  const std::string wanted = loose_name(name);
+  found = std::ranges::find(header_, wanted, loose_name);
   if (found == header_.end()) return std::nullopt;
+  const auto rival = std::ranges::find(found + 1, header_.end(), wanted, loose_name);
+  if (rival != header_.end()) {
+    throw error(fmt::format("the columns {} and {} could both be {}; rename or remove one",
+                            in_quotes(*found), in_quotes(*rival), in_quotes(name)));
+  }
   return found - header_.begin();
 }
 
 Value CsvTable::value(std::size_t row, std::size_t column) const {
   const std::string_view text = cell(row, column);
-  if (has_decimal_commas_) {
-    if (Value number = with_decimal_comma(text); number.is_number()) return number;
+  Value plain = Value::from_text(text);
+  if (plain.is_integer() || (plain.is_number() && !marks_are_in_doubt_)) return plain;
+  const std::optional<Value> with_point = written_number(text, '.');
+  // Beside decimal points, a quoted "4,4" is a word.
+  if (separator_ == ',' && has_decimal_point_) return with_point.value_or(plain);
+  const std::optional<Value> with_comma = written_number(text, ',');
+  if (!with_point || !with_comma || with_point == with_comma) {
+    return with_point.value_or(with_comma.value_or(plain));
   }
-  return Value::from_text(text);
+  if (has_decimal_point_ != has_decimal_comma_)
+    return has_decimal_point_ ? *with_point : *with_comma;
+  // Where no other cell tells, semicolons go with decimal commas, and the rest with points.
+  const bool has_comma = text.find(',') != text.npos;
+  if (!has_decimal_point_ && has_comma == (separator_ == ';')) {
+    return has_comma ? *with_comma : *with_point;
+  }
+  throw error(row, column,
+              fmt::format("{} could be {} or {}; save the file with commas between the cells, "
+                          "decimal points, and no thousands marks",
+                          in_quotes(text), with_point->text(), with_comma->text()));
 }
 
 Error CsvTable::error(const std::string& cause) const { return Error(file_ + ": " + cause); }
@@ -159,17 +141,10 @@ Error CsvTable::error(std::size_t row, std::size_t column, const std::string& ca
 }
 
 std::string csv_cell(std::string_view text) {
-  if (text.find_first_of(",;|\"# \t\r\n") == std::string_view::npos) return std::string(text);
+  if (text.find_first_of(",;|\" \t\r\n") == std::string_view::npos) return std::string(text);
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
 }
 
 }  // namespace ocltune

@@ -12,14 +12,18 @@
 
 namespace ocltune {
 
+struct CsvLayout;
+
 /// A CSV file as people save it; docs/recordings.md lists the forms that are understood.
 class CsvTable {
  public:
   /// Plain or gzipped. Throws Error, naming the file and the line.
-  explicit CsvTable(const std::filesystem::path& file);
+  /// The expected columns only help to tell the header from a title above it.
+  explicit CsvTable(const std::filesystem::path& file,
+                    const std::vector<std::string>& expected_columns = {});
 
   const std::vector<std::string>& header() const { return header_; }
-  /// Whatever its letter case, unless that is all that tells two columns apart.
+  /// The column of exactly this name, else the one that differs only in case or punctuation.
   std::optional<std::size_t> find_column(std::string_view name) const;
 
   std::size_t rows() const { return lines_.size(); }
@@ -30,7 +34,7 @@ class CsvTable {
     const std::size_t index = row * header_.size() + column;
     return {text_.data() + bounds_[index], bounds_[index + 1] - bounds_[index]};
   }
-  /// A number, with the file's decimal mark, or else a word.
+  /// A number, with the file's decimal mark, or else a word. Throws Error where it is ambiguous.
   Value value(std::size_t row, std::size_t column) const;
 
   /// "FILE: CAUSE"
@@ -39,9 +43,9 @@ class CsvTable {
   Error error(std::size_t row, std::size_t column, const std::string& cause) const;
 
  private:
-  void read_rows(std::string_view text);
+  void read_rows(std::string_view text, const CsvLayout& layout);
   void check_header() const;
-  void find_decimal_mark();
+  void find_decimal_marks();
 
   std::string file_;
   /// The cells end to end.
@@ -50,12 +54,14 @@ class CsvTable {
   std::vector<std::uint32_t> lines_;
   std::vector<std::string> header_;
   char separator_ = ',';
-  bool has_decimal_commas_ = false;
+  /// False where a point can only be a decimal mark.
+  bool marks_are_in_doubt_ = false;
+  /// Some number can be read only with a decimal point, or only with a decimal comma.
+  bool has_decimal_point_ = false;
+  bool has_decimal_comma_ = false;
 };
 
 /// In quotes where a reader needs them.
 std::string csv_cell(std::string_view text);
-
-std::string lower_case(std::string_view text);
 
 }  // namespace ocltune

@@ -1,29 +1,105 @@
 #include "ocltune/tuner/formats/recording.hpp"
 
 #include <algorithm>
-#include <map>
 
-#include "ocltune/tuner/formats/csv_table.hpp"
+#include "ocltune/tuner/formats/csv_layout.hpp"
+#include "ocltune/tuner/formats/points_table.hpp"
 
 namespace ocltune {
 namespace {
 
 bool has_bound(Status status) { return status == Status::too_slow || status == Status::timeout; }
 
-/// Gathers a column of values into a parameter, and gives each row its level.
-template <typename ValueAt>
-Parameter gather(const std::string& name, std::vector<Observation>& rows, ValueAt value_at) {
-  std::map<Value, Level> levels;
-  for (std::size_t row = 0; row < rows.size(); ++row) levels.emplace(value_at(row), 0);
-  if (levels.size() > max_levels) throw Error(name + " has too many values");
-  Parameter parameter{name};
-  for (auto& [value, level] : levels) {
-    level = static_cast<Level>(parameter.values.size());
-    parameter.values.push_back(value);
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+/// So that neither the order of a file's columns nor their letter case changes a result.
+bool comes_first(const std::string& left, const std::string& right) {
+  return std::pair(loose_name(left), left) < std::pair(loose_name(right), right);
+}
+
+struct OutcomeColumns {
+  std::optional<std::size_t> status;
+  std::optional<std::size_t> time;
+  std::optional<std::size_t> cost;
+};
+
+/// Such a column would otherwise pass for a parameter.
+void refuse_other_units(const CsvTable& table, const OutcomeColumns& outcome) {
+  for (const std::string& name : table.header()) {
+    const std::string loose = loose_name(name);
+    const std::string quantity = loose.substr(0, loose.find('_'));
+    const std::string unit = loose.substr(std::min(loose.size(), quantity.size() + 1));
+    const bool is_cost = quantity == "cost";
+    if (!is_cost && !is_one_of(quantity, {"time", "runtime", "duration", "elapsed"})) continue;
+    if (is_one_of(unit, {"s", "sec", "secs", "seconds", "us", "µs", "μs", "ns", "min"}) ||
+        (!is_cost && !outcome.time && is_one_of(unit, {"", "ms"}))) {
+      throw table.error("the column " + in_quotes(name) + " must hold milliseconds and be named '" +
+                        (is_cost ? "cost_ms" : "time_ms") +
+                        "'; convert and rename it, or remove it");
+    }
   }
-  for (std::size_t row = 0; row < rows.size(); ++row)
-    rows[row].point.push_back(levels.at(value_at(row)));
-  return parameter;
+}
+
+std::vector<std::size_t> parameter_columns(const CsvTable& table, const OutcomeColumns& outcome) {
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < table.header().size(); ++column) {
+    if (column == outcome.status || column == outcome.time || column == outcome.cost) continue;
+    if (is_one_of(loose_name(table.header()[column]),
+                  {"note", "notes", "remark", "remarks", "comment", "comments", "unnamed_0"})) {
+      continue;
+    }
+    if (!table.header()[column].empty()) {
+      columns.push_back(column);
+      continue;
+    }
+    // Data frames write their row numbers in a first column without a name.
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      if (table.cell(row, column).empty() || (column == 0 && table.value(row, 0).is_integer())) {
+        continue;
+      }
+      throw table.error("column " + std::to_string(column + 1) + " has no name; name or remove it");
+    }
+  }
+  if (columns.size() > max_parameters) {
+    throw table.error("has more parameters than the limit of " + std::to_string(max_parameters));
+  }
+  std::ranges::sort(columns, comes_first, [&](std::size_t i) { return table.header()[i]; });
+  return columns;
+}
+
+/// Nothing for a cell that is empty, or says so.
+std::optional<double> duration_ms(const CsvTable& table, std::size_t row, std::size_t column) {
+  const Value value = table.value(row, column);
+  if (value.is_number() && value.number() >= 0) return value.number();
+  if (is_one_of(loose_name(value.text()), {"", "na", "n_a", "nan", "null", "none", "inf"})) {
+    return std::nullopt;
+  }
+  throw table.error(row, column,
+                    in_quotes(table.cell(row, column)) +
+                        " is not a time; write milliseconds as a plain number, or nothing");
+}
+
+Observation read_outcome(const CsvTable& table, std::size_t row, const OutcomeColumns& columns) {
+  Observation outcome;
+  const std::string_view status = columns.status ? table.cell(row, *columns.status) : "";
+  try {
+    if (!status.empty()) outcome.status = parse_status(loose_name(status));
+  } catch (const Error& error) {
+    throw table.error(row, *columns.status, error.what());
+  }
+  if (columns.cost) outcome.cost_ms = duration_ms(table, row, *columns.cost).value_or(0);
+  if (outcome.status != Status::ok && !has_bound(outcome.status)) return outcome;
+  const std::optional<double> time_ms = duration_ms(table, row, *columns.time);
+  outcome.value = time_ms.value_or(0);
+  if (status.empty() && !time_ms) outcome.status = Status::launch_error;
+  if (outcome.status == Status::ok && outcome.value == 0) {
+    throw table.error(row, *columns.time,
+                      "needs a time above zero; for a run that failed, leave the time empty and "
+                      "give a status such as launch_error");
+  }
+  return outcome;
 }
 
 Recording assemble(std::vector<Parameter> parameters, std::vector<Observation> rows) {
@@ -35,38 +111,40 @@ Recording assemble(std::vector<Parameter> parameters, std::vector<Observation> r
 }  // namespace
 
 Recording read_recording(const std::filesystem::path& file) {
-  const CsvTable table(file);
-  const auto status = table.find_column("status");
-  const auto time = table.find_column("time_ms");
-  const auto cost = table.find_column("cost_ms");
-  if (!time) throw table.error("has no column 'time_ms'");
-  std::vector<Observation> rows(table.rows());
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (status) rows[row].status = parse_status(lower_case(table.cell(row, *status)));
-    if (!table.cell(row, *time).empty()) rows[row].value = table.value(row, *time).number();
-    if (cost && !table.cell(row, *cost).empty())
-      rows[row].cost_ms = table.value(row, *cost).number();
+  const CsvTable table(file, {"status", "time_ms", "cost_ms"});
+  const OutcomeColumns outcome{table.find_column("status"), table.find_column("time_ms"),
+                               table.find_column("cost_ms")};
+  refuse_other_units(table, outcome);
+  if (!outcome.time)
+    throw table.error("has no column 'time_ms'; add it, or rename the one with the times");
+  if (table.rows() == 0)
+    throw table.error("has a header but no rows; add one for each measurement");
+  TablePoints gathered = gather_points(table, parameter_columns(table, outcome));
+  std::vector<Observation> rows;
+  rows.reserve(table.rows());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    rows.push_back(read_outcome(table, row, outcome));
+    rows.back().point = std::move(gathered.points[row]);
   }
-  std::vector<Parameter> parameters;
-  for (std::size_t column = 0; column < table.header().size(); ++column) {
-    if (column == status || column == time || column == cost) continue;
-    parameters.push_back(gather(table.header()[column], rows,
-                                [&](std::size_t row) { return table.value(row, column); }));
-  }
-  return assemble(std::move(parameters), std::move(rows));
+  return assemble(std::move(gathered.parameters), std::move(rows));
 }
 
 Recording to_recording(const std::vector<Trial>& trials) {
+  std::vector<std::string> names = names_of(trials.empty() ? Config() : trials.front().config);
+  std::ranges::sort(names, comes_first);
+  std::vector<Parameter> parameters;
+  for (const std::string& name : names) {
+    parameters.push_back({name});
+    for (const Trial& trial : trials) parameters.back().values.push_back(trial.config.at(name));
+    sort_values(parameters.back());
+  }
   std::vector<Observation> rows;
-  rows.reserve(trials.size());
   for (const Trial& trial : trials) {
     const std::optional<double> value = has_bound(trial.status) ? trial.bound_ms : trial.time_ms;
     rows.push_back({{}, trial.status, value.value_or(0), trial.cost_ms});
-  }
-  std::vector<Parameter> parameters;
-  for (const std::string& name : names_of(trials.empty() ? Config() : trials.front().config)) {
-    parameters.push_back(
-        gather(name, rows, [&](std::size_t row) { return trials[row].config.at(name); }));
+    for (const Parameter& parameter : parameters) {
+      rows.back().point.push_back(sorted_level(parameter, trial.config.at(parameter.name)));
+    }
   }
   return assemble(std::move(parameters), std::move(rows));
 }
@@ -81,7 +159,13 @@ Trial to_trial(const Space& space, const Observation& row) {
 std::string recording_csv(const Recording& recording) {
   const std::vector<Parameter>& parameters = recording.space.parameters();
   std::string csv;
-  for (const Parameter& parameter : parameters) csv += csv_cell(parameter.name) + ',';
+  for (const Parameter& parameter : parameters) {
+    if (is_one_of(parameter.name, {"status", "time_ms", "cost_ms"})) {
+      throw Error("a recording cannot hold a parameter named " + in_quotes(parameter.name) +
+                  "; rename the parameter");
+    }
+    csv += csv_cell(parameter.name) + ',';
+  }
   csv += "status,time_ms,cost_ms\n";
   for (const Observation& row : recording.rows) {
     for (std::size_t i = 0; i < parameters.size(); ++i) {

@@ -11,9 +11,9 @@ namespace ocltune {
 
 /// Measured configurations, in the order of the file's rows.
 struct Recording {
-  /// Holds exactly the rows' points. Each parameter's values are sorted.
+  /// Holds exactly the rows' points. The parameters are sorted by name, as are their values.
   Space space;
-  /// An observation's value is the time in ms, or its bound.
+  /// An observation's value is the time in ms, or its bound. A point may have several rows.
   std::vector<Observation> rows;
 };
 
