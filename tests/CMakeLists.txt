@@ -28,3 +28,8 @@ endforeach()
 ocltune_suite(cli ocltune_tuner support/plain_main.cpp support/run_ocltune.cpp)
 target_compile_definitions(cli_tests PRIVATE OCLTUNE_PROGRAM="$<TARGET_FILE:ocltune>")
 add_dependencies(cli_tests ocltune)
+
+# scripts/fuzz.sh links and runs it; this keeps it compiling, and lets lint see it.
+add_library(expression_fuzzer OBJECT fuzz/expression_fuzzer.cpp)
+target_link_libraries(expression_fuzzer PRIVATE ocltune_space)
+ocltune_compile_settings(expression_fuzzer)
