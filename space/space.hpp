@@ -41,6 +41,7 @@ class PointList {
     return {levels_.data() + index * width_, width_};
   }
   Point operator[](std::size_t index) const { return {levels(index).begin(), levels(index).end()}; }
+  void reserve(std::size_t points) { levels_.reserve(points * width_); }
   void push_back(std::span<const Level> point) {
     levels_.insert(levels_.end(), point.begin(), point.end());
     ++size_;

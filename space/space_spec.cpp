@@ -1,6 +1,7 @@
 #include "ocltune/space/space_spec.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "ocltune/space/dependency_order.hpp"
 #include "ocltune/space/language/operators.hpp"
@@ -93,13 +94,18 @@ std::optional<std::string> broken_constraint(const SpaceSpec& spec, const Scope&
     }
     without_result.push_back(define.name);
   }
+  // A constraint may misuse a value that a later one excludes.
+  std::exception_ptr misuse;
   for (const Expression& constraint : spec.constraints) {
     try {
       if (has_inputs(constraint) && !constraint.evaluate(scope).truth()) return constraint.text();
     } catch (const NoResult&) {
       return constraint.text();
+    } catch (const Error&) {
+      if (!misuse) misuse = std::current_exception();
     }
   }
+  if (misuse) std::rethrow_exception(misuse);
   return broken_define;
 }
 

@@ -207,7 +207,7 @@ class ConstrainedPoints final : public PointSet {
       if (!counted.exact || counted.valid > static_cast<double>(limit)) return std::nullopt;
     }
     Checker checker(rules_, program_, 4 * long_work);
-    PointList points(width());
+    PointList points = roomy_list(width(), rules_.combinations(ParameterSet().set()));
     try {
       const Route quickest = route(is_small() ? varying_parameters() : grouped_parameters());
       const bool complete = walk(quickest, checker, [&](const Point& point) {

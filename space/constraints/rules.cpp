@@ -72,6 +72,10 @@ Rules::Rules(const SpaceSpec& spec, Scope constants) : constants_(std::move(cons
     at_place("parameter " + name, [&] { add_values(spec.parameters[i], parameters_[i]); });
     variables_.at(name).reads[i] = levels(i) > 1;
   }
+  if (combinations(ParameterSet().set()) > 1e300) {
+    throw Error(
+        "there are more combinations than the limit of 10^300; shorten the lists of values");
+  }
   for (const Define& define : defines_) {
     variables_.at(define.name).reads =
         reads_of_nodes(define.value.tree())[define.value.tree().root];

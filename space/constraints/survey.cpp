@@ -71,6 +71,13 @@ std::size_t listing_limit(std::size_t width) {
   return std::min<std::size_t>(2'000'000, 50'000'000 / (width + 1));
 }
 
+PointList roomy_list(std::size_t width, double combinations) {
+  PointList points(width);
+  points.reserve(static_cast<std::size_t>(
+      std::min(combinations, static_cast<double>(listing_limit(width) + 1))));
+  return points;
+}
+
 Survey::Survey(const Group& group, Point valid, std::size_t work_limit)
     : group_(group), starts_{std::move(valid)} {
   // The estimate of the work knows nothing of what a walk remembers or jumps over.
@@ -101,7 +108,7 @@ void Survey::count_exactly(std::size_t work_limit) {
   const std::size_t width = group_.parameters.size();
   const std::size_t most_listed = listing_limit(width);
   Checker checker(group_.rules, group_.program, work_limit);
-  PointList points(width);
+  PointList points = roomy_list(width, group_.combinations);
   Point own_levels(width);
   std::size_t found = 0;
   try {

@@ -10,6 +10,9 @@ namespace ocltune {
 /// The most points that are listed, given how many levels each holds.
 std::size_t listing_limit(std::size_t width);
 
+/// With room for all that may be listed: pages that stay empty cost nothing, but growing does.
+PointList roomy_list(std::size_t width, double combinations);
+
 /// How many valid points a group has, and how best to draw one.
 class Survey {
  public:

@@ -83,8 +83,9 @@ TEST_CASE("a point where something has no result is left out, whatever the order
   }
   CHECK(Space(make_spec(parameters, {"B == 0 or A % B == 0"}), {}).count().valid == 3);
   CHECK(Space(make_spec(parameters, {}, {{"STEP", "A // B"}}), {}).count().valid == 2);
-  CHECK(Space(make_spec({{"A", "['auto', 1, 2]"}}, {"A < 2", "A != 'auto'"}), {}).count().valid ==
-        1);
+  const SpaceSpec guarded_later = make_spec({{"A", "['auto', 1, 2]"}}, {"A < 2", "A != 'auto'"});
+  CHECK(Space(guarded_later, {}).count().valid == 1);
+  CHECK(broken_constraint(guarded_later, {}, {{"A", "auto"}}) == "A != 'auto'");
 }
 
 TEST_CASE("a space without parameters has one point") {
@@ -105,6 +106,7 @@ TEST_CASE("a bad space is refused with the cause") {
   check_refused(make_spec({{"A", "['x -I/tmp']"}}), "-D option");
   check_refused(make_spec({{"A", "['16']"}}), "without quotes");
   check_refused(make_spec({{"A", "range(70000)"}}), "limit of 65535");
+  check_refused(make_spec(alike(256, "range(99)")), "limit of 10^300");
   check_refused(make_spec(alike(300, "[1]")), "limit of 256");
   check_refused(make_spec({{"A", "[1]"}, {"B", "[A]"}}), "cannot depend on 'A'");
   check_refused(make_spec({}, {}, {{"X", "Y"}, {"Y", "X"}}), "cycle: X -> Y -> X");

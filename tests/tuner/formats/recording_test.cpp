@@ -27,19 +27,16 @@ TEST_CASE("a recording reads the same however it was saved") {
   const std::string clean =
       "SCALE,TILE,status,time_ms,cost_ms\n0.5,1024,ok,1.25,0.0\n1.5,8,launch_error,,0.0\n"
       "0.5,8,ok,1234.5,0.0\n";
-  for (const std::string& csv : std::vector<std::string>{
-           clean,
-           "\xEF\xBB\xBFSCALE;TILE;Status;Time_MS\r\n0,5;1.024;OK;1,250\r\n;;;\r\n\r\n"
-           "1,5;8;Launch Error;\r\n0,5;8;ok;1.234,5",
-           "Runs on A100, 2 March\n\nTime (ms)\tTILE\tSCALE\n1.25\t1 "
-           "024\t0.5\n\t8\t1.5\n1234.5\t8\t.5\n",
-           "Runs,,,\rSCALE, TILE, time_ms,\r\"0,5\", 1024, \"1,25\",\r\"1,5\", 8, NaN,\r"
-           "\"0,5\", 8, \"1234,5\",\r",
-           ",SCALE,TILE,time_ms,notes\n0,0.5,\"1,024\",1.25,first\n# warm\n1,1.5,8.0,,\n"
-           ",SCALE,TILE,time_ms,notes\n2,5e-1,+8,\"1,234.5\",\n"}) {
-    CAPTURE(csv);
-    CHECK(recording_csv(read(csv)) == clean);
-  }
+  CHECK(recording_csv(read(clean)) == clean);
+  CHECK(recording_csv(read("\xEF\xBB\xBFSCALE;TILE;Status;Time_MS\r\n0,5;1.024;OK;1,250\r\n;;;\r\n"
+                           "\r\n1,5;8;Launch Error;\r\n0,5;8;ok;1.234,5")) == clean);
+  CHECK(recording_csv(read("Runs on A100, 2 March\n\nTime (ms)\tTILE\tSCALE\n1.25\t1 024\t0.5\n"
+                           "\t8\t1.5\n1234.5\t8\t.5\n")) == clean);
+  CHECK(recording_csv(read("Runs,,,\rSCALE, TILE, time_ms,\r\"0,5\", 1024, \"1,25\",\r"
+                           "\"1,5\", 8, NaN,\r\"0,5\", 8, \"1234,5\",\r")) == clean);
+  CHECK(recording_csv(read(",SCALE,TILE,time_ms,notes\n0,0.5,\"1,024\",1.25,first\n# warm\n"
+                           "1,1.5,8.0,,\n,SCALE,TILE,time_ms,notes\n2,5e-1,+8,\"1,234.5\",\n")) ==
+        clean);
 }
 
 TEST_CASE("repeated rows all count, but are one point") {
