@@ -11,11 +11,12 @@ include(cmake/embed.cmake)
 
 ocltune_layer(space)
 ocltune_layer(runtime USES space PUBLIC ocltune_opencl PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(ocltune_runtime PRIVATE ${xxhash_INCLUDE_DIRS})
 ocltune_layer(models USES space
   PRIVATE Eigen3::Eigen PkgConfig::lbfgs PkgConfig::xgboost nlohmann_json::nlohmann_json fmt::fmt)
 ocltune_layer(search USES models PRIVATE Eigen3::Eigen)
 ocltune_layer(tuner USES search runtime
-  PRIVATE SQLite::SQLite3 ZLIB::ZLIB PkgConfig::xxhash nlohmann_json::nlohmann_json fmt::fmt
+  PRIVATE SQLite::SQLite3 ZLIB::ZLIB nlohmann_json::nlohmann_json fmt::fmt
           Threads::Threads)
 ocltune_layer(kernels USES tuner PRIVATE fmt::fmt Threads::Threads)
 target_compile_definitions(ocltune_tuner PRIVATE OCLTUNE_VERSION="${PROJECT_VERSION}")

@@ -10,7 +10,7 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(lbfgs REQUIRED IMPORTED_TARGET liblbfgs)
 pkg_check_modules(xgboost REQUIRED IMPORTED_TARGET xgboost)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(xxhash REQUIRED libxxhash)
 
 add_library(ocltune_opencl INTERFACE)
 target_link_libraries(ocltune_opencl INTERFACE OpenCL::OpenCL)

@@ -20,6 +20,8 @@ struct DeviceInfo {
   Scope properties;
 
   bool is_cpu() const { return type == "cpu"; }
+  /// Equal for two devices that can share trials, given one driver version.
+  std::string identity() const;
   bool has_extension(std::string_view extension) const;
   /// `property` is the part after "device.".
   std::size_t limit(std::string_view property) const;

@@ -56,6 +56,16 @@ void from_json(const Json& json, Value& value) {
   }
 }
 
+void to_json(Json& json, const Expression& expression) {
+  const Value literal = Value::from_text(expression.text());
+  json = literal.is_number() && literal.text() == expression.text() ? Json(literal) : Json(expression.text());
+}
+
+void from_json(const Json& json, Expression& expression) {
+  expression = json.is_string() ? Expression(json.get_ref<const std::string&>())
+                                : Expression::constant(json.get<Value>());
+}
+
 Json parse_json(std::string_view text) {
   try {
     return Json::parse(text, StructureCheck(), /*allow_exceptions=*/true, /*ignore_comments=*/true);

@@ -55,7 +55,7 @@ struct Plan {
   /// May leave parameters out. A word that is not among the parameter's values is an expression
   /// over sizes and the device.
   std::optional<Config> stated_default;
-  /// Parameters that the source does not mention. They get no -D, so one program serves them all.
+  /// Parameters and defines that the source never mentions. They get no -D, and cause no rebuild.
   std::set<std::string> launch_only;
   std::vector<Step> launches;
   /// Elements in each scratch buffer.

@@ -17,4 +17,11 @@ class Failure : public std::runtime_error {
   Status status_;
 };
 
+/// The problem does not fit its source: a kernel is missing, or takes other arguments.
+/// That may hold for one variant only; in the default it is the user's mistake.
+class Mismatch : public Failure {
+ public:
+  explicit Mismatch(const std::string& detail) : Failure(Status::launch_error, detail) {}
+};
+
 }  // namespace ocltune

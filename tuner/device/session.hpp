@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "ocltune/tuner/device/devices.hpp"
 #include "ocltune/tuner/device/measurement.hpp"
 #include "ocltune/tuner/device/opencl.hpp"
+#include "ocltune/tuner/stopwatch.hpp"
 
 namespace ocltune {
 
@@ -33,17 +35,25 @@ class Session {
   void launch(const cl::Kernel& kernel, const std::vector<std::size_t>& global,
               const std::vector<std::size_t>& local);
   /// Waits for the launches since the last call, and gives their time by the device's clock.
+  /// It is 0 where that clock contradicts the host's.
   Measurement finish();
+  /// Forgets a run that failed midway, once its launches have ended.
+  void abandon();
 
  private:
   struct BuiltProgram {
-    std::string key;
+    std::string source;
+    std::string options;
     cl::Program program;
+    std::map<std::string, cl::Kernel> kernels;
   };
   struct Launched {
     std::string kernel;
     cl::Event event;
   };
+
+  bool is_new_shape(const cl::Kernel& kernel, const std::string& name,
+                    const std::vector<std::size_t>& global, const std::vector<std::size_t>& local);
 
   DeviceInfo info_;
   StageListener listener_;
@@ -53,6 +63,7 @@ class Session {
   std::list<BuiltProgram> programs_;
   std::set<std::string> launched_shapes_;
   std::vector<Launched> launched_;
+  Stopwatch since_first_launch_;
   bool compiled_between_launches_ = false;
 };
 

@@ -9,8 +9,9 @@
 
 namespace ocltune {
 
-/// The elements inside the bytes of a NumPy file, which must be of type `scalar`, in C order.
-std::string_view npy_elements(std::string_view file_bytes, Scalar scalar);
+/// The elements of a NumPy file in C order, converted to `scalar`.
+/// Throws Error where an integer type cannot hold one.
+std::string npy_elements(std::string_view file_bytes, Scalar scalar);
 
 void write_npy(const std::filesystem::path& file, Scalar scalar,
                const std::vector<std::size_t>& shape, std::string_view elements);

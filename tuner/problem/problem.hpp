@@ -16,7 +16,7 @@ struct WorkCounts {
   std::optional<Expression> local_bytes;
 };
 
-/// Something to tune. It travels whole to each worker, which opens no file of the user's.
+/// Something to tune. It travels whole to each worker.
 struct Problem {
   /// The file or built-in name, for messages.
   std::string origin;
@@ -35,6 +35,8 @@ struct Problem {
   std::string description;
   std::map<std::string, std::string> files;
 
+  /// Where the problem's commands run.
+  std::string folder;
   bool needs_device = true;
   /// Nothing but the default configuration says what the right outputs are.
   bool default_is_reference = false;

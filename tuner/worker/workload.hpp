@@ -28,6 +28,8 @@ struct WorkloadContext {
   /// Random inputs and poison follow from it.
   std::uint64_t seed = 0;
   Config default_config;
+  /// False where `outputs` will not be compared, so that `prepare` may leave the reference out.
+  bool needs_reference = true;
 };
 
 /// Thrown by `prepare` at a check size that cannot be checked, such as one that a file cannot feed.

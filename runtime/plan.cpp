@@ -1,0 +1,89 @@
+#include "ocltune/runtime/plan.hpp"
+
+#include <algorithm>
+
+#include "ocltune/space/error.hpp"
+
+namespace ocltune {
+namespace {
+
+Value default_value(const Parameter& parameter, const Value& stated, const Scope& constants) {
+  const auto listed = [&](const Value& value) { return std::ranges::find(parameter.values, value); };
+  Value value = stated;
+  if (stated.is_word() && listed(stated) == parameter.values.end()) {
+    const Expression expression(stated.word());
+    if (expression.names() == std::vector{stated.word()} && parameter.values.front().is_word()) {
+      std::vector<std::string> words;
+      for (const Value& word : parameter.values) words.push_back(word.text());
+      throw unknown_name("value", stated.word(), words);
+    }
+    value = expression.evaluate(constants);
+  }
+  return listed(value) == parameter.values.end() ? value : *listed(value);
+}
+
+std::string macro_text(const Value& value) {
+  if (!value.is_list()) return value.text();
+  std::string text;
+  for (const Value& item : value.list()) text += (text.empty() ? "" : ",") + macro_text(item);
+  return text;
+}
+
+bool is_identifier_tail(const std::string& word) {
+  return std::ranges::all_of(word, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+}
+
+}  // namespace
+
+Config default_config(const Plan& plan, const Space& space, const Scope& constants) {
+  Config config;
+  if (!plan.stated_default) {
+    space.for_each([&](const Point& point) {
+      config = space.config(point);
+      return false;
+    });
+    return config;
+  }
+  for (const Parameter& parameter : space.parameters()) {
+    const auto stated = plan.stated_default->find(parameter.name);
+    config[parameter.name] =
+        stated == plan.stated_default->end()
+            ? parameter.values.front()
+            : at_place("default." + parameter.name,
+                       [&] { return default_value(parameter, stated->second, constants); });
+  }
+  if (const auto point = space.point(config)) config = space.config(space.canonical(*point));
+  if (const auto broken = broken_constraint(plan.space, constants, config)) {
+    throw Error("default: " + to_text(config) + " breaks the constraint '" + *broken +
+                "'; state a default that meets it");
+  }
+  return config;
+}
+
+std::vector<std::pair<std::string, std::string>> macros(const Plan& plan, const Scope& scope) {
+  std::vector<std::pair<std::string, std::string>> defined;
+  const auto define = [&](const std::string& name) {
+    if (plan.launch_only.contains(name)) return;
+    const Value& value = scope.at(name);
+    defined.emplace_back(name, macro_text(value));
+    if (value.is_word() && is_identifier_tail(value.word())) {
+      defined.emplace_back(name + "_" + value.word(), "1");
+    }
+  };
+  for (const ParameterSpec& parameter : plan.space.parameters) define(parameter.name);
+  for (const Define& computed : plan.space.defines) define(computed.name);
+  return defined;
+}
+
+std::string build_options(const Plan& plan, const Scope& scope) {
+  std::string options = plan.options;
+  for (const auto& [name, value] : macros(plan, scope)) {
+    if (value.find_first_of(" \t\r\n\"'") != std::string::npos) {
+      throw Error("the value '" + value + "' of " + name + " cannot be passed with -D; remove its spaces and quotes");
+    }
+    options += (options.empty() ? "-D" : " -D") + name + "=" + value;
+  }
+  return options;
+}
+
+}  // namespace ocltune

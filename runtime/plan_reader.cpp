@@ -1,0 +1,160 @@
+#include <algorithm>
+
+#include "ocltune/runtime/plan_json.hpp"
+
+namespace ocltune {
+namespace {
+
+Argument read_argument(const Json& json, const std::string& place) {
+  if (json.is_string()) return {Argument::Kind::buffer, json.get<std::string>()};
+  require_kind(json, json.is_object() && json.size() == 1, place,
+               "a buffer's name, or one type and its value such as {\"int\": \"n\"}");
+  const std::string& key = json.begin().key();
+  const Json& value = json.front();
+  const std::string inner = place + "." + key;
+  if (key == "bytes") return {Argument::Kind::bytes, read_string(value, inner)};
+  if (key == "local") return {Argument::Kind::local, "", {}, {read_expression(value, inner)}};
+
+  const ElementType type = at_place(place, [&] { return parse_element_type(key); });
+  std::vector<Expression> lanes = read_list(value, inner, read_expression);
+  if (!value.is_array()) lanes.resize(type.lanes, lanes.front());
+  if (lanes.size() != type.lanes) {
+    throw Error(inner + ": give " + std::to_string(type.lanes) + " values, not " +
+                std::to_string(lanes.size()));
+  }
+  return {Argument::Kind::value, "", type, std::move(lanes)};
+}
+
+std::string read_options(const JsonObject& object) {
+  std::string options;
+  for (const std::string& option : object.list("options", read_string)) {
+    options += (options.empty() ? "" : " ") + option;
+  }
+  return options;
+}
+
+std::array<std::string, 2> read_swap(const Json& json, const std::string& place) {
+  const std::vector<std::string> names = read_list(json, place, read_string);
+  if (names.size() != 2 || names[0] == names[1]) throw Error(place + ": name two different buffers");
+  return {names[0], names[1]};
+}
+
+Step read_loop(const Json& json, const std::string& place) {
+  const JsonObject object(json, place, {"for", "in", "while", "launches", "swap", "when"});
+  Step loop;
+  loop.when = object.optional("when", read_expression);
+  loop.variable = object.optional("for", read_string).value_or("");
+  loop.passes = object.optional("in", read_expression);
+  loop.while_flag = object.optional("while", read_string).value_or("");
+  if (!loop.passes && loop.while_flag.empty()) {
+    throw object.error("a group of launches needs 'for' with 'in', or 'while'");
+  }
+  loop.body = object.list("launches", read_step);
+  if (loop.body.empty()) throw object.error("the group has no 'launches'; add at least one");
+  if (object.has("swap")) {
+    const Json& swap = object.at("swap");
+    const bool several = swap.is_array() && !swap.empty() && swap.front().is_array();
+    loop.swaps = several ? object.list("swap", read_swap)
+                         : std::vector<std::array<std::string, 2>>{object.required("swap", read_swap)};
+  }
+  return loop;
+}
+
+ParameterSpec read_parameter(const std::string& name, const Json& json, const std::string& place) {
+  const auto read_values = [](const Json& values, const std::string& where) {
+    if (values.is_string()) return read_expression(values, where);
+    const Value list = read_list(values, where, read_value);
+    return at_place(where, [&] { return Expression::constant(list); });
+  };
+  if (!json.is_object()) return {name, read_values(json, place)};
+  const JsonObject object(json, place, {"values", "when"});
+  return {name, object.required("values", read_values), object.optional("when", read_expression)};
+}
+
+Config read_default(const JsonObject& file, const SpaceSpec& space) {
+  std::vector<std::string> names;
+  for (const ParameterSpec& parameter : space.parameters) names.push_back(parameter.name);
+  Config config;
+  file.for_each_member("default", [&](const std::string& name, const Json& json, const std::string& place) {
+    if (std::ranges::find(names, name) == names.end()) {
+      throw Error(std::string("default: ") + unknown_name("parameter", name, names).what());
+    }
+    config[name] = read_value(json, place);
+  });
+  return config;
+}
+
+}  // namespace
+
+Step read_step(const Json& json, const std::string& place) {
+  const bool is_loop = !json.contains("kernel") &&
+                       (json.contains("launches") || json.contains("for") || json.contains("while"));
+  if (is_loop) return read_loop(json, place);
+  const JsonObject object(json, place, {"kernel", "args", "global", "local", "when", "options"});
+  Step launch;
+  launch.when = object.optional("when", read_expression);
+  launch.kernel = object.required("kernel", read_string);
+  launch.args = object.list("args", read_argument);
+  launch.global = read_list(object.at("global"), object.place("global"), read_expression);
+  launch.local = object.list("local", read_expression);
+  launch.options = read_options(object);
+  if (launch.kernel.empty()) throw object.error("'kernel' is empty; name the kernel");
+  if (launch.global.empty() || launch.global.size() > 3) {
+    throw object.error("'global' takes one, two or three sizes");
+  }
+  if (!launch.local.empty() && launch.local.size() != launch.global.size()) {
+    throw object.error("'local' and 'global' differ in length; give a size for each dimension");
+  }
+  return launch;
+}
+
+Scope read_sizes(const Json& json, const std::string& place) {
+  require_kind(json, json.is_object(), place, "an object of names and numbers");
+  Scope sizes;
+  for (const auto& member : json.items()) {
+    const std::string inner = place + "." + member.key();
+    const Expression size = read_expression(member.value(), inner);
+    const double number = at_place(inner, [&] { return size.evaluate(sizes).number(); });
+    sizes[member.key()] = size.evaluate(sizes);
+    // 1e6 and 1000000 are one size, and so one key in the store.
+    if (std::abs(number) < 0x1p53 && number == std::floor(number)) {
+      sizes[member.key()] = static_cast<std::int64_t>(number);
+    }
+  }
+  return sizes;
+}
+
+std::vector<std::string> plan_keys() {
+  return {"name", "options", "sizes", "parameters", "defines", "constraints", "default", "launches"};
+}
+
+Plan read_plan(const JsonObject& file) {
+  using Text = const std::string&;
+  Plan plan;
+  plan.name = file.optional("name", read_string).value_or("");
+  plan.options = read_options(file);
+  plan.sizes = file.optional("sizes", read_sizes).value_or(Scope{});
+  file.for_each_member("parameters", [&](Text name, const Json& json, Text place) {
+    plan.space.parameters.push_back(read_parameter(name, json, place));
+  });
+  file.for_each_member("defines", [&](Text name, const Json& json, Text place) {
+    plan.space.defines.push_back({name, read_expression(json, place)});
+  });
+  plan.space.constraints = file.list("constraints", read_expression);
+  if (file.has("default")) plan.stated_default = read_default(file, plan.space);
+  plan.launches = file.list("launches", read_step);
+  return plan;
+}
+
+void from_json(const Json& json, Plan& plan) {
+  std::vector<std::string> keys = plan_keys();
+  keys.insert(keys.end(), {"launch_only", "scratch_counts"});
+  const JsonObject object(json, "", keys);
+  plan = read_plan(object);
+  for (const std::string& name : object.list("launch_only", read_string)) plan.launch_only.insert(name);
+  object.for_each_member("scratch_counts", [&](const std::string& name, const Json& count, const std::string& place) {
+    plan.scratch_counts[name] = read_expression(count, place);
+  });
+}
+
+}  // namespace ocltune
