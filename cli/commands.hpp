@@ -5,6 +5,9 @@
 namespace ocltune::cli {
 
 CommandEntry devices_command();
+CommandEntry space_command();
+CommandEntry tune_command();
+CommandEntry run_command();
 
 CommandEntry replay_command();
 

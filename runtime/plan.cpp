@@ -1,6 +1,7 @@
 #include "ocltune/runtime/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ocltune/space/error.hpp"
 
@@ -34,6 +35,11 @@ bool is_identifier_tail(const std::string& word) {
 }
 
 }  // namespace
+
+Value as_size(const Value& value) {
+  const double number = value.number();
+  return std::abs(number) < 0x1p53 && number == std::floor(number) ? Value(value.integer()) : value;
+}
 
 Config default_config(const Plan& plan, const Space& space, const Scope& constants) {
   Config config;

@@ -62,6 +62,9 @@ struct Plan {
   std::map<std::string, Expression> scratch_counts;
 };
 
+/// A number, made an integer where it is whole: 1e6 and 1000000 are one size in the store.
+Value as_size(const Value& value);
+
 /// The stated default, completed with first values; without one, the space's first configuration.
 /// Throws Error if it breaks a constraint.
 Config default_config(const Plan& plan, const Space& space, const Scope& constants);

@@ -114,12 +114,8 @@ Scope read_sizes(const Json& json, const std::string& place) {
   for (const auto& member : json.items()) {
     const std::string inner = place + "." + member.key();
     const Expression size = read_expression(member.value(), inner);
-    const double number = at_place(inner, [&] { return size.evaluate(sizes).number(); });
-    sizes[member.key()] = size.evaluate(sizes);
-    // 1e6 and 1000000 are one size, and so one key in the store.
-    if (std::abs(number) < 0x1p53 && number == std::floor(number)) {
-      sizes[member.key()] = static_cast<std::int64_t>(number);
-    }
+    const Value value = at_place(inner, [&] { return as_size(size.evaluate(sizes)); });
+    sizes[member.key()] = value;
   }
   return sizes;
 }

@@ -25,7 +25,7 @@ endforeach()
 foreach(folder tuner kernels)
   ocltune_suite(${folder} ocltune_kernels support/worker_main.cpp)
 endforeach()
-ocltune_suite(cli ocltune_tuner support/plain_main.cpp support/run_ocltune.cpp)
+ocltune_suite(cli ocltune_kernels support/plain_main.cpp support/run_ocltune.cpp)
 target_compile_definitions(cli_tests PRIVATE OCLTUNE_PROGRAM="$<TARGET_FILE:ocltune>")
 add_dependencies(cli_tests ocltune)
 

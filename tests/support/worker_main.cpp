@@ -1,3 +1,9 @@
 #include <doctest/doctest.h>
 
-int main(int argc, char** argv) { return doctest::Context(argc, argv).run(); }
+#include "ocltune/kernels/built_in.hpp"
+#include "ocltune/tuner/worker/worker.hpp"
+
+int main(int argc, char** argv) {
+  ocltune::serve_if_worker(argc, argv, ocltune::built_in_workloads());
+  return doctest::Context(argc, argv).run();
+}

@@ -65,8 +65,10 @@ std::string convert(std::string_view elements, Scalar from, Scalar to) {
 
 }  // namespace
 
+bool is_npy(std::string_view file_bytes) { return file_bytes.starts_with(magic); }
+
 std::string npy_elements(std::string_view file_bytes, Scalar scalar) {
-  if (!file_bytes.starts_with(magic) || file_bytes.size() < 12) {
+  if (!is_npy(file_bytes) || file_bytes.size() < 12) {
     throw Error("this is not a NumPy file; write it with numpy.save");
   }
   const std::size_t length_bytes = file_bytes[6] == 1 ? 2 : 4;

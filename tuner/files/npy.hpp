@@ -9,6 +9,8 @@
 
 namespace ocltune {
 
+bool is_npy(std::string_view file_bytes);
+
 /// The elements of a NumPy file in C order, converted to `scalar`.
 /// Throws Error where an integer type cannot hold one.
 std::string npy_elements(std::string_view file_bytes, Scalar scalar);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ocltune/runtime/device_info.hpp"
 #include "ocltune/runtime/plan.hpp"
 
 namespace ocltune {
@@ -41,5 +42,8 @@ struct Problem {
   /// Nothing but the default configuration says what the right outputs are.
   bool default_is_reference = false;
 };
+
+/// The problem's space on a device. Throws Error, naming the problem, for a bad space or default.
+Space open_space(const Problem& problem, const DeviceInfo& device);
 
 }  // namespace ocltune

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/cli/command_line.hpp"
+#include "ocltune/tuner/problem/problem.hpp"
+
+namespace ocltune::cli {
+
+/// "NAME=VALUE", as --size and --config take them; several may be joined by commas.
+Scope parse_assignments(const std::vector<std::string>& assignments, const std::string& option);
+
+/// What every command that takes a PROBLEM has: --device, --size, --input, --objective, --store, --seed and --json.
+struct ProblemOptions {
+  std::string name;
+  std::string device;
+  std::vector<std::string> sizes;
+  std::optional<std::string> input;
+  std::optional<std::string> objective;
+  std::optional<std::string> store;
+  std::size_t seed = 0;
+  bool json = false;
+
+  /// PROBLEM, then the options.
+  void declare(Arguments& arguments);
+  /// For a command that declares `name` in its own way.
+  void declare_options(Arguments& arguments);
+
+  Problem open() const;
+  std::filesystem::path store_path() const;
+  /// Loads the OpenCL driver into this process, unless the problem needs no device.
+  DeviceInfo device_for(const Problem& problem) const;
+};
+
+}  // namespace ocltune::cli

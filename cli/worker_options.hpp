@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ocltune/cli/problem_options.hpp"
+#include "ocltune/tuner/tuning/tune.hpp"
+
+namespace ocltune::cli {
+
+/// What every command that runs candidates has: --timeout and --build-timeout.
+struct WorkerOptions {
+  std::optional<std::string> timeout;
+  std::optional<std::string> build_timeout;
+
+  void declare(Arguments& arguments);
+  /// From here on, Ctrl-C cancels; a second one ends the program.
+  PoolSettings pool_settings(const ProblemOptions& problem) const;
+};
+
+/// What every command that may tune has besides: --budget, --strategy, --batch, --workers and --sanitize.
+struct SearchOptions {
+  WorkerOptions worker;
+  std::optional<std::string> budget;
+  std::string strategy = "model";
+  std::size_t batch = 4;
+  std::optional<std::size_t> workers;
+  bool sanitize = false;
+
+  void declare(Arguments& arguments);
+  /// With progress on standard error.
+  TuneSettings tune_settings(const ProblemOptions& problem) const;
+};
+
+}  // namespace ocltune::cli

@@ -1,0 +1,151 @@
+#include "ocltune/tuner/problem/problem_file.hpp"
+
+#include <algorithm>
+
+#include "ocltune/runtime/hash.hpp"
+#include "ocltune/runtime/launches.hpp"
+#include "ocltune/runtime/plan_json.hpp"
+#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/tuner/files/npy.hpp"
+#include "ocltune/tuner/problem/kernel_description.hpp"
+#include "ocltune/tuner/problem/problem_checks.hpp"
+#include "ocltune/tuner/problem/source_files.hpp"
+#include "ocltune/tuner/problem/source_scan.hpp"
+#include "ocltune/tuner/process/command_template.hpp"
+
+namespace ocltune {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_problem_bytes = 4 * mebibyte;
+constexpr std::size_t max_data_bytes = 4096 * mebibyte;
+
+/// A line for each file, which changes when the file does.
+std::string fingerprints(const fs::path& folder, const std::vector<std::string>& files) {
+  std::string lines;
+  for (const std::string& file : files) {
+    lines += file + " " + content_hash(read_bytes(folder / file, max_data_bytes)) + "\n";
+  }
+  return lines;
+}
+
+/// The program and the script that it runs. Later arguments may name files that it writes.
+std::vector<std::string> program_files(const fs::path& folder, const std::vector<std::string>& command) {
+  std::vector<std::string> files = {command.front()};
+  const auto script = std::find_if(command.begin() + 1, command.end(),
+                                   [](const std::string& argument) { return !argument.starts_with('-'); });
+  const bool is_interpreter = command.front().find('/') == std::string::npos || command.front().starts_with('/');
+  if (is_interpreter && script != command.end()) files.push_back(*script);
+  std::error_code not_a_file;
+  std::erase_if(files, [&](const std::string& file) { return !fs::is_regular_file(folder / file, not_a_file); });
+  return files;
+}
+
+void load_data(Problem& problem, const KernelDescription& description) {
+  const auto load = [&](const std::string& file, const std::string& place, Scalar scalar) {
+    if (file.empty() || problem.files.contains(file)) return;
+    std::string& bytes = problem.files[file];
+    bytes = at_place(place, [&] { return read_bytes(fs::path(problem.folder) / file, max_data_bytes); });
+    if (is_npy(bytes)) at_place(place + ": " + file, [&] { npy_elements(bytes, scalar); });
+  };
+  std::string programs;
+  const auto fingerprint = [&](const std::vector<std::string>& command) {
+    if (!command.empty()) programs += fingerprints(problem.folder, program_files(problem.folder, command));
+  };
+  for (const BufferSpec& buffer : description.buffers) {
+    load(buffer.fill.file, "buffers." + buffer.name + ".fill", buffer.type.scalar);
+    load(buffer.expect, "buffers." + buffer.name + ".expect", buffer.type.scalar);
+    fingerprint(buffer.fill.command);
+    if (buffer.scratch) problem.plan.scratch_counts[buffer.name] = buffer.count;
+  }
+  fingerprint(description.reference_command);
+  problem.files[""] += programs;
+  for (const auto& steps : {problem.plan.launches, description.setup, description.reference}) {
+    for_each_step(steps, "", [&](const Step& step, const std::string&) {
+      for (const Argument& argument : step.args) {
+        if (argument.kind == Argument::Kind::bytes) load(argument.name, step.kernel, Scalar::u8);
+      }
+    });
+  }
+}
+
+void read_kernel_problem(const JsonObject& file, const ProblemText& text, Problem& problem) {
+  const Plan& plan = problem.plan;
+  if (plan.launches.empty()) throw Error("'launches' is missing or empty; add the kernel's launch");
+  const KernelDescription description = read_kernel_description(file, plan.launches);
+  if (text.source) {
+    problem.source = *text.source;
+  } else {
+    const std::vector<std::string> files = read_list(file.at("source"), "source", read_string);
+    problem.source = at_place("source", [&] { return read_source(problem.folder, files, plan.options); });
+  }
+  Json kept = Json::object();
+  for (const std::string& key : kernel_description_keys()) {
+    if (file.has(key)) kept[key] = file.at(key);
+  }
+  problem.workload = kernel_workload_name;
+  problem.description = json_text(kept);
+  problem.default_is_reference = description.default_is_reference();
+  check_kernel_description(plan, description);
+  link_to_source(problem.plan, problem.source);
+  load_data(problem, description);
+}
+
+void read_command_problem(const JsonObject& file, Problem& problem) {
+  for (const std::string key : {"source", "buffers", "launches", "setup", "reference"}) {
+    if (file.has(key)) throw Error("'command' takes the place of '" + key + "'; remove one of them");
+  }
+  const std::vector<std::string> command = read_command(file);
+  Scope holes;
+  for (const std::string& name : visible_names(problem.plan)) holes[name] = 0;
+  at_place("command", [&] { fill_holes(command, holes); });
+  problem.workload = command_workload_name;
+  problem.description = json_text(command);
+  problem.source = problem.description + "\n" + fingerprints(problem.folder, program_files(problem.folder, command));
+  problem.needs_device = false;
+}
+
+}  // namespace
+
+std::vector<std::string> problem_file_keys() {
+  std::vector<std::string> keys = plan_keys();
+  for (const std::string& key : kernel_description_keys()) keys.push_back(key);
+  keys.insert(keys.end(), {"source", "command", "depends", "check_sizes", "objective", "flops",
+                           "bytes", "local_bytes", "$schema"});
+  return keys;
+}
+
+Problem parse_problem(ProblemText text, const Scope& sizes) {
+  return at_place(text.origin, [&] {
+    const Json json = parse_json(text.json);
+    const JsonObject file(json, "", problem_file_keys());
+    Problem problem{.origin = text.origin, .plan = read_plan(file)};
+    if (problem.plan.name.empty()) problem.plan.name = fs::path(text.origin).stem();
+    problem.plan.sizes = at_place("--size", [&] { return with_sizes(problem.plan.sizes, sizes); });
+    problem.check_sizes = file.list("check_sizes", read_sizes);
+    problem.counts = {file.optional("flops", read_expression), file.optional("bytes", read_expression),
+                      file.optional("local_bytes", read_expression)};
+    problem.objective = file.optional("objective", read_expression);
+    problem.folder = fs::absolute(text.folder);
+    problem.files = std::move(text.files);
+    // No file has the empty name, so it holds the fingerprints of what commands read.
+    problem.files[""] = at_place("depends", [&] { return fingerprints(problem.folder, file.list("depends", read_string)); });
+    check_names(problem);
+    if (file.has("command")) {
+      read_command_problem(file, problem);
+    } else if (text.source || file.has("source") || file.has("launches")) {
+      read_kernel_problem(file, text, problem);
+    }
+    return problem;
+  });
+}
+
+Problem read_problem_file(const fs::path& file, const Scope& sizes) {
+  if (file.extension() == ".cl") {
+    throw Error(file.string() + " is a kernel, not a problem file; write one with: ocltune init " + file.string());
+  }
+  return parse_problem({file, read_text(file, max_problem_bytes), fs::absolute(file).parent_path()}, sizes);
+}
+
+}  // namespace ocltune

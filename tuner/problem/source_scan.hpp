@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ocltune {
+
+/// The text with each comment turned into spaces, so that positions and lines stay.
+std::string without_comments(std::string_view source);
+
+/// A preprocessor line.
+struct Directive {
+  std::size_t line = 0;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  /// "include", "define"...
+  std::string keyword;
+  std::string rest;
+};
+
+/// These take text without comments.
+std::vector<Directive> directives(std::string_view code);
+std::vector<std::string> identifiers(std::string_view code);
+/// From a function's name to its closing brace; empty if the code does not define it.
+std::string_view function_text(std::string_view code, std::string_view name);
+
+/// Throws Error where the source's own #define would replace the value passed for one of `passed`.
+void refuse_overridden_macros(std::string_view code, const std::set<std::string>& passed,
+                              const std::string& options);
+
+}  // namespace ocltune

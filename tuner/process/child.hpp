@@ -1,0 +1,72 @@
+#pragma once
+
+#include <poll.h>
+#include <sys/types.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ocltune {
+
+/// Another program, started without a shell, with its three standard streams in our hands.
+/// No call blocks on those. Destroying it kills the program.
+class Child {
+ public:
+  struct Settings {
+    std::vector<std::string> arguments;
+    /// Empty: this process's own.
+    std::string folder;
+    /// Signals then reach whatever it starts, and the terminal's Ctrl-C does not reach it.
+    bool own_group = false;
+  };
+
+  /// Throws Error if the program cannot be started.
+  explicit Child(const Settings& settings);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  void send(std::string_view bytes);
+  void close_input();
+  /// Adds what poll() should watch.
+  void watch(std::vector<pollfd>& watched) const;
+  /// Moves the bytes that are ready, both ways. False once its output has ended.
+  bool exchange();
+  /// What it has written and the caller has not yet erased.
+  std::string& output() { return output_; }
+  /// The end of what it has written to standard error.
+  std::string& errors() { return errors_; }
+
+  void signal(int number) const;
+  /// The wait status; nothing if it is still running after `timeout_ms`.
+  std::optional<int> wait(double timeout_ms);
+
+ private:
+  pid_t pid_ = 0;
+  bool own_group_;
+  std::optional<int> wait_status_;
+  /// By the child's own numbers: input, output, errors. -1 once closed.
+  std::array<int, 3> streams_{-1, -1, -1};
+  std::string unsent_;
+  std::size_t sent_ = 0;
+  std::string output_;
+  std::string errors_;
+};
+
+/// "exit status 3", "Segmentation fault"
+std::string describe_exit(int wait_status);
+
+struct ProgramResult {
+  int wait_status = 0;
+  /// The ends of the two streams.
+  std::string output;
+  std::string errors;
+};
+
+/// Runs a program to its end, with no input.
+ProgramResult run_program(const std::vector<std::string>& arguments, const std::string& folder);
+
+}  // namespace ocltune

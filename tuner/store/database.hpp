@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace ocltune {
+
+/// An SQLite connection. Every fault throws Error, naming the file.
+class Database {
+ public:
+  using Parameter = std::variant<std::string, std::optional<double>, std::int64_t>;
+
+  class Row {
+   public:
+    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    std::string_view text(int column) const;
+    std::optional<double> real(int column) const;
+    std::int64_t integer(int column) const;
+
+   private:
+    sqlite3_stmt* statement_;
+  };
+
+  /// Creates the file if there is none.
+  explicit Database(const std::filesystem::path& file);
+
+  /// Runs one statement, with a value for each "?".
+  void run(const std::string& sql, const std::vector<Parameter>& parameters = {},
+           const std::function<void(const Row&)>& on_row = {});
+  /// The first column of the last row; 0 where there is none.
+  std::int64_t integer(const std::string& sql, const std::vector<Parameter>& parameters = {});
+  /// All or nothing, with other writers kept out. Inside another, it joins that one.
+  void transaction(const std::function<void()>& action);
+
+ private:
+  void check(int code) const;
+
+  std::string name_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,37 @@
+#include "ocltune/tuner/tuning/early_failures.hpp"
+
+#include <cctype>
+
+namespace ocltune {
+namespace {
+
+constexpr int failures_to_stop = 10;
+
+std::string line_around(const std::string& text, std::size_t position) {
+  const std::size_t begin = text.rfind('\n', position) + 1;
+  return text.substr(begin, text.find('\n', position) - begin);
+}
+
+}  // namespace
+
+std::string failure_cause(const Trial& trial) {
+  const std::string& detail = trial.detail;
+  const std::string first_line = detail.substr(0, detail.find('\n'));
+  const std::size_t error = detail.find("error");
+  const bool has_error_line = trial.status == Status::compile_error && error != std::string::npos &&
+                              first_line.find(" lacks ") == std::string::npos;
+  return has_error_line ? line_around(detail, error) : first_line;
+}
+
+void EarlyFailures::add(const Trial& trial) {
+  // Causes that differ only in their numbers are one cause.
+  std::string cause = failure_cause(trial);
+  std::erase_if(cause, [](unsigned char c) { return std::isdigit(c) != 0; });
+  // A driver may name a new temporary file each time.
+  if (trial.status == Status::compile_error) cause.erase(0, cause.find("::") + 1);
+  if (++counts_[std::string(status_name(trial.status)) + cause] == failures_to_stop) {
+    common_cause_ = std::string(status_name(trial.status)) + ": " + trial.detail;
+  }
+}
+
+}  // namespace ocltune

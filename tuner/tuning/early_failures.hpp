@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "ocltune/tuner/loop/trial.hpp"
+
+namespace ocltune {
+
+/// One line that says why a trial failed, such as the compiler's first error.
+std::string failure_cause(const Trial& trial);
+
+/// Notices when candidate after candidate fails in the same way, before any has worked.
+class EarlyFailures {
+ public:
+  void add(const Trial& trial);
+  const std::optional<std::string>& common_cause() const { return common_cause_; }
+
+ private:
+  std::map<std::string, int> counts_;
+  std::optional<std::string> common_cause_;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "ocltune/tuner/tuning/sanitizer.hpp"
+#include "ocltune/tuner/tuning/trial_book.hpp"
+
+namespace ocltune {
+
+struct Contestant {
+  Config config;
+  std::vector<Measurement> runs;
+  std::vector<double> scores;
+  std::vector<Scope> checked_sizes;
+  std::vector<SkippedCheck> skipped_checks;
+};
+
+/// Checks the best trials again, on new inputs, and times them in turns with the default and the
+/// stored best. One that fails gets its true status in the book, and the next moves up.
+class Finals {
+ public:
+  /// `sanitizer` may be null.
+  Finals(const Problem& problem, TrialBook& book, WorkerPool& pool, Sanitizer* sanitizer,
+         Config default_config, std::optional<Config> stored_best, std::uint64_t seed);
+
+  /// Until all that stand in the finals have passed. Throws Cancelled.
+  void verify();
+  /// Nothing if a contestant failed meanwhile; verify again then. Empty if nobody is left.
+  std::optional<std::vector<Contestant>> race(double time_limit_ms);
+
+  bool has_rejected(const Config& config) const;
+
+ private:
+  std::vector<Config> line_up() const;
+  void judge(const Reply& reply);
+  Request request(Request::Task task, std::vector<Config> configs) const;
+
+  const Problem& problem_;
+  TrialBook& book_;
+  WorkerPool& pool_;
+  Sanitizer* sanitizer_;
+  Config default_config_;
+  std::optional<Config> stored_best_;
+  std::uint64_t seed_;
+  std::map<Config, Reply> passed_;
+  std::set<Config> rejected_;
+  /// A command gave the very same result twice, so repeating it can tell nothing.
+  std::optional<bool> is_deterministic_;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ocltune/tuner/loop/runner.hpp"
+#include "ocltune/tuner/pool/worker_pool.hpp"
+#include "ocltune/tuner/stopwatch.hpp"
+
+namespace ocltune {
+
+/// Throws Error where a reply shows a mistake in the problem, not a bad candidate.
+void refuse_faulty_problem(const Problem& problem, const Config& default_config, const Reply& reply);
+
+/// Measures configurations in the pool's workers. No trial is handed over before the default's.
+class PoolRunner : public Runner {
+ public:
+  PoolRunner(const Problem& problem, WorkerPool& pool, Config default_config, bool cut_short, const Stopwatch& clock);
+
+  std::size_t slots() const override { return pool_.size(); }
+  void submit(const Config& config) override;
+  /// After the failure of a default that the problem does not state, the rest are dropped:
+  /// their reference depended on it.
+  std::optional<Trial> next_finished() override;
+  double elapsed_ms() const override { return clock_.elapsed_ms(); }
+
+ private:
+  const Problem& problem_;
+  WorkerPool& pool_;
+  Config default_config_;
+  bool cut_short_;
+  const Stopwatch& clock_;
+  bool dropped_ = false;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,92 @@
+#include "ocltune/tuner/tuning/trial_book.hpp"
+
+#include <algorithm>
+
+#include "ocltune/tuner/worker/timing_rules.hpp"
+
+namespace ocltune {
+
+TrialBook::TrialBook(const Problem& problem, const Space& space, Store& store, WorkerPool& pool)
+    : problem_(problem),
+      store_(store),
+      pool_(pool),
+      study_(study_of(problem, pool.device())),
+      objective_(problem, constants_of(problem.plan.sizes, pool.device())) {
+  const Config stated = default_config(problem.plan, space, constants_of(problem.plan.sizes, pool.device()));
+  for (Trial& trial : store.trials(study_)) {
+    const bool check_was_dropped = trial.failed_sizes && std::ranges::count(problem.check_sizes, *trial.failed_sizes) == 0;
+    const std::optional<Point> point = space.point(trial.config);
+    if (check_was_dropped || !(trial.config == stated || (point && space.contains(*point)))) continue;
+    positions_[trial.config] = trials_.size();
+    trials_.push_back(std::move(trial));
+  }
+  review();
+}
+
+const Trial* TrialBook::find(const Config& config) const {
+  const auto found = positions_.find(config);
+  return found == positions_.end() ? nullptr : &trials_[found->second];
+}
+
+bool TrialBook::has_failed(const Config& config) const {
+  const Trial* trial = find(config);
+  return trial != nullptr && trial->status != Status::ok && trial->status != Status::too_slow;
+}
+
+const Trial* TrialBook::best() const { return best_ ? &trials_[*best_] : nullptr; }
+
+std::vector<std::pair<double, const Trial*>> TrialBook::ranking() const {
+  std::vector<std::pair<double, const Trial*>> ranked;
+  for (const Trial& trial : trials_) {
+    if (trial.status == Status::ok) ranked.emplace_back(objective_.score(trial), &trial);
+  }
+  std::ranges::sort(ranked);
+  return ranked;
+}
+
+void TrialBook::record(const Trial& trial) {
+  store_.record(study_, trial);
+  const auto [position, is_new] = positions_.try_emplace(trial.config, trials_.size());
+  if (is_new) {
+    trials_.push_back(trial);
+    note(position->second);
+  } else {
+    trials_[position->second] = trial;
+    review();
+  }
+}
+
+void TrialBook::note(std::size_t index) {
+  const Trial& trial = trials_[index];
+  if (trial.status != Status::ok) return;
+  slowest_ms_ = std::max(slowest_ms_, problem_.needs_device ? *trial.time_ms : trial.cost_ms);
+  const double score = objective_.score(trial);
+  if (trial.verified && (!best_ || score < *best_score_)) {
+    best_ = index;
+    best_score_ = score;
+  }
+  pool_.set_best_score(best_score_);
+  pool_.deadlines().set_pace(best_ ? best()->time_ms : std::nullopt, slowest_ms_);
+}
+
+void TrialBook::review() {
+  best_.reset();
+  best_score_.reset();
+  pool_.set_best_score(std::nullopt);
+  pool_.deadlines().set_pace(std::nullopt, 0);
+  for (std::size_t index = 0; index < trials_.size(); ++index) note(index);
+}
+
+std::vector<Config> TrialBook::due_again(bool cut_short) const {
+  std::vector<Config> due;
+  for (const Trial& trial : trials_) {
+    const bool limit_rose = trial.status == Status::too_slow &&
+        !(cut_short && is_too_slow(trial.bound_ms.value_or(0), objective_.score(trial), best_score_));
+    if (limit_rose || (trial.status == Status::timeout && pool_.deadlines().would_wait_longer(trial))) {
+      due.push_back(trial.config);
+    }
+  }
+  return due;
+}
+
+}  // namespace ocltune

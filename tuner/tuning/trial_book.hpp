@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "ocltune/tuner/pool/worker_pool.hpp"
+#include "ocltune/tuner/problem/objective.hpp"
+#include "ocltune/tuner/store/store.hpp"
+
+namespace ocltune {
+
+/// The trials of one tuning run, kept in step with the store and with the pool's limits.
+class TrialBook {
+ public:
+  /// Takes over the stored trials that lie in the space, or are the stated default.
+  TrialBook(const Problem& problem, const Space& space, Store& store, WorkerPool& pool);
+
+  const Study& study() const { return study_; }
+  const Objective& objective() const { return objective_; }
+  const std::vector<Trial>& trials() const { return trials_; }
+  const Trial* find(const Config& config) const;
+  /// Being too slow is no failure.
+  bool has_failed(const Config& config) const;
+  /// Of those that passed the check sizes.
+  const Trial* best() const;
+  /// The `ok` trials with their scores, the best first.
+  std::vector<std::pair<double, const Trial*>> ranking() const;
+
+  /// Commits it, in place of any earlier trial of its configuration.
+  void record(const Trial& trial);
+  /// Trials that were cut short under a limit which has since risen.
+  std::vector<Config> due_again(bool cut_short) const;
+
+ private:
+  void note(std::size_t index);
+  void review();
+
+  const Problem& problem_;
+  Store& store_;
+  WorkerPool& pool_;
+  Study study_;
+  Objective objective_;
+  std::vector<Trial> trials_;
+  std::map<Config, std::size_t> positions_;
+  std::optional<std::size_t> best_;
+  std::optional<double> best_score_;
+  double slowest_ms_ = 0;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/runtime/best_entry.hpp"
+#include "ocltune/tuner/loop/search_loop.hpp"
+#include "ocltune/tuner/pool/worker_pool.hpp"
+#include "ocltune/tuner/store/store.hpp"
+
+namespace ocltune {
+
+struct Progress {
+  enum class Phase { starting, searching, finals };
+  Phase phase;
+  const DeviceInfo& device;
+  /// The caller's, or the one chosen in its place.
+  const Budget& budget;
+  /// How many trials there will be, where that is known.
+  std::optional<std::size_t> planned;
+  /// Reused ones included.
+  const std::vector<Trial>& trials;
+  /// The trial that has just finished, and the best verified one. Either may be null.
+  const Trial* latest;
+  const Trial* best;
+  double elapsed_ms;
+};
+
+struct TuneSettings {
+  PoolSettings pool;
+  std::filesystem::path store = default_store_path();
+  /// With neither part set, `exhaustive` tries everything, and others get a count that suits the space.
+  Budget budget;
+  std::size_t batch = 4;
+  std::string strategy = "model";
+  /// Your own strategy, in place of the named one.
+  std::function<std::unique_ptr<Strategy>(const Space&, const SearchSettings&)> make_strategy;
+  std::uint64_t seed = 0;
+  /// Whether candidates far behind the best end as `too_slow`.
+  bool cut_short = true;
+  /// Runs the finalists under Oclgrind.
+  bool sanitize = false;
+  std::function<void(const Progress&)> on_progress;
+  /// Asked after each trial; true ends the search, and goes on to the finals.
+  std::function<bool(const std::vector<Trial>&)> is_enough;
+};
+
+enum class TuneEnd { budget_spent, space_exhausted, enough, one_cause, interrupted, device_lost };
+
+struct TuneResult {
+  DeviceInfo device;
+  Budget budget;
+  TuneEnd end = TuneEnd::budget_spent;
+  /// For `one_cause` and `device_lost`.
+  std::string cause;
+  std::vector<Trial> trials;
+  /// With its time from the finals, if it got there. Unset if the search ended before it.
+  std::optional<Trial> default_trial;
+
+  /// As the store now holds it. Unset where no configuration is valid.
+  std::optional<BestEntry> best;
+  Scope best_metrics;
+  std::vector<LaunchTime> best_launches;
+  /// Finalists that the winner did not beat for certain.
+  std::vector<Config> tied;
+  std::vector<SkippedCheck> skipped_checks;
+
+  double search_ms = 0;
+  double finals_ms = 0;
+  WorkerTime worker_time;
+};
+
+/// Searches, re-checks and re-times the finalists, and stores every trial and the winner.
+/// The program's `main` must have called serve_if_worker. Throws Error for a mistake in the problem.
+TuneResult tune(const Problem& problem, const TuneSettings& settings);
+
+}  // namespace ocltune

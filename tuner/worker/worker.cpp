@@ -1,0 +1,67 @@
+#include "ocltune/tuner/worker/worker.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "ocltune/space/error.hpp"
+#include "ocltune/tuner/device/session.hpp"
+#include "ocltune/tuner/version.hpp"
+#include "ocltune/tuner/worker/test_bench.hpp"
+#include "ocltune/tuner/workloads/workloads.hpp"
+
+namespace ocltune {
+namespace {
+
+std::atomic<bool> entry_point_called = false;
+
+const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads, const std::string& name) {
+  const auto found = std::ranges::find(workloads, name, &WorkloadType::name);
+  if (found == workloads.end()) throw Error("the workload '" + name + "' was not passed to serve_if_worker()");
+  return *found;
+}
+
+[[noreturn]] void serve(const std::vector<WorkloadType>& workloads) {
+  // Crashes are routine here.
+  const rlimit no_core_files{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+
+  CoordinatorLink link;
+  const Setup setup = std::get<Setup>(link.receive());
+  Hello hello{std::string(version()), describe_host()};
+  std::optional<Session> session;
+  std::optional<TestBench> bench;
+  try {
+    if (setup.problem.needs_device) {
+      session.emplace(select_device(setup.device), [&](Stage stage) { link.enter(stage); });
+      hello.device = session->info();
+    }
+    link.use_device(hello.device);
+    bench.emplace(setup, hello.device, find_workload(workloads, setup.problem.workload),
+                  session ? &*session : nullptr, link);
+  } catch (const cl::Error& error) {
+    hello.error = "the device cannot be opened: " + describe(error);
+  } catch (const Error& error) {
+    hello.error = error.what();
+  }
+  link.send(hello);
+  while (true) {
+    const Request request = std::get<Request>(link.receive());
+    link.send(bench.value().handle(request));
+  }
+}
+
+}  // namespace
+
+void serve_if_worker(int argc, char** argv, std::vector<WorkloadType> workloads) {
+  entry_point_called = true;
+  if (argc != 2 || std::string_view(argv[1]) != worker_flag) return;
+  workloads.push_back(kernel_workload());
+  workloads.push_back(command_workload());
+  serve(workloads);
+}
+
+bool can_serve_as_worker() { return entry_point_called; }
+
+}  // namespace ocltune

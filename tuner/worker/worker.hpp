@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "ocltune/tuner/worker/workload.hpp"
+
+namespace ocltune {
+
+constexpr const char* worker_flag = "--ocltune-worker";
+
+/// Call this first in `main` of any program that tunes. Workers are that program executed again:
+/// in one, this serves the coordinator and never returns. Problem files need no `workloads`.
+void serve_if_worker(int argc, char** argv, std::vector<WorkloadType> workloads = {});
+
+/// Whether this program has called serve_if_worker, and so can be started as a worker.
+bool can_serve_as_worker();
+
+}  // namespace ocltune
