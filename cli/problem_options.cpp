@@ -30,11 +30,16 @@ void ProblemOptions::declare(Arguments& arguments) {
 }
 
 void ProblemOptions::declare_options(Arguments& arguments) {
-  arguments.add("--device", device, "An index, cpu, gpu or part of a name; default: the first GPU, else the first device");
+  arguments.add(
+      "--device", device,
+      "An index, cpu, gpu or part of a name; default: the first GPU, else the first device");
   arguments.repeated("--size", sizes, "NAME=N, in place of one of the problem's sizes");
   arguments.add("--input", input, "The alignment, for mi");
-  arguments.add("--objective", objective, "What to minimise: an expression over time_ms, parameters, sizes and a command's metrics");
-  arguments.add("--store", store, "Default: $OCLTUNE_STORE, else ocltune/store.db under $XDG_DATA_HOME");
+  arguments.add(
+      "--objective", objective,
+      "What to minimise: an expression over time_ms, parameters, sizes and a command's metrics");
+  arguments.add("--store", store,
+                "Default: $OCLTUNE_STORE, else ocltune/store.db under $XDG_DATA_HOME");
   arguments.add("--seed", seed, "Seeds every random choice");
   arguments.flag("--json", json, "Print JSON");
 }
@@ -49,7 +54,8 @@ Problem ProblemOptions::open() const {
     if (size.number() < 0) throw Error("--size " + entry.first + ": a size cannot be negative");
   }
   Problem problem = open_problem(name, given, input);
-  if (objective) problem.objective = at_place("--objective", [&] { return Expression(*objective); });
+  if (objective)
+    problem.objective = at_place("--objective", [&] { return Expression(*objective); });
   if (problem.objective && problem.objective->text() == "time_ms") problem.objective.reset();
   return problem;
 }

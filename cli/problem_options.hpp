@@ -13,7 +13,8 @@ namespace ocltune::cli {
 /// "NAME=VALUE", as --size and --config take them; several may be joined by commas.
 Scope parse_assignments(const std::vector<std::string>& assignments, const std::string& option);
 
-/// What every command that takes a PROBLEM has: --device, --size, --input, --objective, --store, --seed and --json.
+/// What every command that takes a PROBLEM has: --device, --size, --input, --objective, --store,
+/// --seed and --json.
 struct ProblemOptions {
   std::string name;
   std::string device;

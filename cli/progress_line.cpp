@@ -21,7 +21,7 @@ void clear_progress_line() {
 void ProgressLine::announce(const Progress& progress) {
   reused_ = progress.trials.size();
   const Budget& budget = progress.budget;
-  const std::string amount = budget.seconds ? duration_text(*budget.seconds * 1000)
+  const std::string amount = budget.seconds  ? duration_text(*budget.seconds * 1000)
                              : budget.trials ? fmt::format("{} trials", *budget.trials)
                                              : "every configuration";
   fmt::print(stderr, "Tuning on {}. Budget: {}{}{}.\n", progress.device.name, amount,
@@ -32,18 +32,24 @@ void ProgressLine::announce(const Progress& progress) {
 void ProgressLine::operator()(const Progress& progress) {
   if (progress.phase == Progress::Phase::starting) return announce(progress);
   const std::size_t done = progress.trials.size();
-  std::string line = progress.planned ? fmt::format("{}/{} trials", done, std::max(done, *progress.planned))
-                                      : fmt::format("{} trials", done);
+  std::string line = progress.planned
+                         ? fmt::format("{}/{} trials", done, std::max(done, *progress.planned))
+                         : fmt::format("{} trials", done);
   if (progress.best != nullptr) line += ", best " + time_text(*progress.best->time_ms);
   if (progress.phase == Progress::Phase::finals) {
     line += ", checking and timing the finalists";
   } else if (progress.budget.seconds) {
-    line += ", " + duration_text(std::max(0.0, *progress.budget.seconds * 1000 - progress.elapsed_ms)) + " left";
+    line += ", " +
+            duration_text(std::max(0.0, *progress.budget.seconds * 1000 - progress.elapsed_ms)) +
+            " left";
   } else if (progress.planned && *progress.planned > done && done > reused_) {
     const double pace_ms = progress.elapsed_ms / static_cast<double>(done - reused_);
-    line += ", about " + duration_text(pace_ms * static_cast<double>(*progress.planned - done)) + " left";
+    line += ", about " + duration_text(pace_ms * static_cast<double>(*progress.planned - done)) +
+            " left";
   }
-  const bool is_news = progress.latest == nullptr || (progress.best != nullptr && progress.best->config == progress.latest->config);
+  const bool is_news =
+      progress.latest == nullptr ||
+      (progress.best != nullptr && progress.best->config == progress.latest->config);
   if (!on_terminal() && !is_news && progress.elapsed_ms - shown_at_ms_ < 10'000) return;
   shown_at_ms_ = progress.elapsed_ms;
   clear_progress_line();

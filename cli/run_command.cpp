@@ -13,19 +13,23 @@ void print_inspection(const Inspection& inspection) {
   const Trial& trial = inspection.trial;
   fmt::print("Config    {}\n", to_text(trial.config));
   if (!inspection.options.empty()) fmt::print("Options   {}\n", inspection.options);
-  if (inspection.build_log.find_first_not_of(" \n") != std::string::npos) fmt::print("Compiler's log\n{}\n", inspection.build_log);
+  if (inspection.build_log.find_first_not_of(" \n") != std::string::npos)
+    fmt::print("Compiler's log\n{}\n", inspection.build_log);
   if (inspection.time_ms) fmt::print("Time      {}\n", time_text(*inspection.time_ms));
-  for (const LaunchTime& launch : inspection.launches) fmt::print("            {}  {}\n", time_text(launch.time_ms), launch.kernel);
+  for (const LaunchTime& launch : inspection.launches)
+    fmt::print("            {}  {}\n", time_text(launch.time_ms), launch.kernel);
   if (!trial.metrics.empty()) fmt::print("Metrics   {}\n", to_text(trial.metrics));
   fmt::print("Status    {}\n", status_name(trial.status));
-  if (!trial.detail.empty() && trial.detail != inspection.build_log) fmt::print("{}\n", trial.detail);
+  if (!trial.detail.empty() && trial.detail != inspection.build_log)
+    fmt::print("{}\n", trial.detail);
 }
 
 class RunCommand : public Command {
   void declare(Arguments& arguments) override {
     options_.declare(arguments);
     arguments.add("--config", config_, "NAME=VALUE...; the other parameters keep their default");
-    arguments.add("-o,--outputs", output_folder_, "A folder in which to save each output as NAME.npy");
+    arguments.add("-o,--outputs", output_folder_,
+                  "A folder in which to save each output as NAME.npy");
     worker_.declare(arguments);
     arguments.example("ocltune run examples/transpose/transpose.json --config TILE=32 STAGED=1");
   }
@@ -34,8 +38,11 @@ class RunCommand : public Command {
     const Inspection inspection = inspect(options_.open(), parse_assignments(config_, "--config"),
                                           worker_.pool_settings(options_), output_folder_);
     if (options_.json) {
-      trial_json(inspection.trial).set("options", inspection.options).set("build_log", inspection.build_log)
-          .set("launches", launches_json(inspection.launches)).print();
+      trial_json(inspection.trial)
+          .set("options", inspection.options)
+          .set("build_log", inspection.build_log)
+          .set("launches", launches_json(inspection.launches))
+          .print();
     } else {
       print_inspection(inspection);
     }
@@ -50,6 +57,8 @@ class RunCommand : public Command {
 
 }  // namespace
 
-CommandEntry run_command() { return {"run", "Build, check and time one configuration, for debugging", create<RunCommand>}; }
+CommandEntry run_command() {
+  return {"run", "Build, check and time one configuration, for debugging", create<RunCommand>};
+}
 
 }  // namespace ocltune::cli

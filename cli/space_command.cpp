@@ -19,20 +19,24 @@ bool depends_on_device(const Plan& plan) {
   for (const Define& define : plan.space.defines) texts.push_back(define.value.text());
   for (const Expression& constraint : plan.space.constraints) texts.push_back(constraint.text());
   if (plan.stated_default) texts.push_back(to_text(*plan.stated_default));
-  return std::ranges::any_of(texts, [](const std::string& text) { return text.find("device") != std::string::npos; });
+  return std::ranges::any_of(
+      texts, [](const std::string& text) { return text.find("device") != std::string::npos; });
 }
 
 std::vector<Config> sample_configs(const Space& space, std::size_t wanted, std::uint64_t seed) {
   Random random(seed);
   std::set<Point> points;
-  for (std::size_t draws = 0; draws < 20 * wanted && points.size() < wanted; ++draws) points.insert(space.sample(random));
+  for (std::size_t draws = 0; draws < 20 * wanted && points.size() < wanted; ++draws)
+    points.insert(space.sample(random));
   std::vector<Config> configs;
   configs.reserve(points.size());
   for (const Point& point : points) configs.push_back(space.config(point));
   return configs;
 }
 
-std::string count_text(double count) { return count < 0x1p53 ? fmt::format("{:.0f}", count) : fmt::format("{:.4g}", count); }
+std::string count_text(double count) {
+  return count < 0x1p53 ? fmt::format("{:.0f}", count) : fmt::format("{:.4g}", count);
+}
 
 class SpaceCommand : public Command {
   void declare(Arguments& arguments) override {
@@ -43,19 +47,28 @@ class SpaceCommand : public Command {
 
   int run() override {
     const Problem problem = options_.open();
-    const Space space = open_space(problem, depends_on_device(problem.plan) ? options_.device_for(problem) : DeviceInfo{});
+    const Space space = open_space(
+        problem, depends_on_device(problem.plan) ? options_.device_for(problem) : DeviceInfo{});
     const SpaceCount count = space.count();
-    const std::vector<Config> samples = sample_configs(space, std::min<std::size_t>(samples_, 100'000), options_.seed);
+    const std::vector<Config> samples =
+        sample_configs(space, std::min<std::size_t>(samples_, 100'000), options_.seed);
     if (options_.json) {
       JsonOutput parameters;
-      for (const Parameter& parameter : space.parameters()) parameters.set(parameter.name, parameter.values);
+      for (const Parameter& parameter : space.parameters())
+        parameters.set(parameter.name, parameter.values);
       JsonOutput json;
-      json.set("problem", problem.plan.name).set("valid", as_size(count.valid)).set("exact", count.exact);
-      json.set("combinations", as_size(count.combinations)).set("parameters", parameters).set("samples", samples).print();
+      json.set("problem", problem.plan.name)
+          .set("valid", as_size(count.valid))
+          .set("exact", count.exact);
+      json.set("combinations", as_size(count.combinations))
+          .set("parameters", parameters)
+          .set("samples", samples)
+          .print();
       return exit_done;
     }
     fmt::print("{}: {}{} valid configurations of {} combinations\n", problem.plan.name,
-               count.exact ? "" : "about ", count_text(count.valid), count_text(count.combinations));
+               count.exact ? "" : "about ", count_text(count.valid),
+               count_text(count.combinations));
     for (const auto& [name, values] : space.parameters()) {
       std::vector<std::string> shown;
       for (const Value& value : values) shown.push_back(value.text());
@@ -73,6 +86,8 @@ class SpaceCommand : public Command {
 
 }  // namespace
 
-CommandEntry space_command() { return {"space", "Count and sample a problem's configurations", create<SpaceCommand>}; }
+CommandEntry space_command() {
+  return {"space", "Count and sample a problem's configurations", create<SpaceCommand>};
+}
 
 }  // namespace ocltune::cli

@@ -32,6 +32,8 @@ class TuneCommand : public Command {
 
 }  // namespace
 
-CommandEntry tune_command() { return {"tune", "Find and store the fastest correct configuration", create<TuneCommand>}; }
+CommandEntry tune_command() {
+  return {"tune", "Find and store the fastest correct configuration", create<TuneCommand>};
+}
 
 }  // namespace ocltune::cli

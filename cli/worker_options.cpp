@@ -31,8 +31,10 @@ std::optional<double> seconds(const std::optional<std::string>& text, const char
 }  // namespace
 
 void WorkerOptions::declare(Arguments& arguments) {
-  arguments.add("--timeout", timeout, "The deadline for one run, such as 5s; default: adapts to what has been measured");
-  arguments.add("--build-timeout", build_timeout, "The deadline for one compile; default: adapts, from 30s");
+  arguments.add("--timeout", timeout,
+                "The deadline for one run, such as 5s; default: adapts to what has been measured");
+  arguments.add("--build-timeout", build_timeout,
+                "The deadline for one compile; default: adapts, from 30s");
 }
 
 PoolSettings WorkerOptions::pool_settings(const ProblemOptions& problem) const {
@@ -43,19 +45,27 @@ PoolSettings WorkerOptions::pool_settings(const ProblemOptions& problem) const {
 }
 
 void SearchOptions::declare(Arguments& arguments) {
-  arguments.add("--budget", budget, "Trials (100), counting stored ones, or a time (90s); default: suits the space");
+  arguments.add("--budget", budget,
+                "Trials (100), counting stored ones, or a time (90s); default: suits the space");
   arguments.choice("--strategy", strategy, strategy_names(), "How to pick what to try");
   arguments.add("--batch", batch, "Trials between refits of the model");
-  arguments.add("--workers", workers, "Worker processes; default: one a core up to 4 for kernels, 1 for a command");
-  arguments.flag("--sanitize", sanitize, "Reject finalists in which Oclgrind finds a race or a stray access");
+  arguments.add("--workers", workers,
+                "Worker processes; default: one a core up to 4 for kernels, 1 for a command");
+  arguments.flag("--sanitize", sanitize,
+                 "Reject finalists in which Oclgrind finds a race or a stray access");
   worker.declare(arguments);
 }
 
 TuneSettings SearchOptions::tune_settings(const ProblemOptions& problem) const {
   if (batch == 0) throw Error("--batch: give at least 1");
-  if (workers && (*workers == 0 || *workers > most_workers)) throw Error("--workers: give 1 to 256");
-  TuneSettings settings{.pool = worker.pool_settings(problem), .store = problem.store_path(), .batch = batch,
-                        .strategy = strategy, .seed = problem.seed, .sanitize = sanitize,
+  if (workers && (*workers == 0 || *workers > most_workers))
+    throw Error("--workers: give 1 to 256");
+  TuneSettings settings{.pool = worker.pool_settings(problem),
+                        .store = problem.store_path(),
+                        .batch = batch,
+                        .strategy = strategy,
+                        .seed = problem.seed,
+                        .sanitize = sanitize,
                         .on_progress = ProgressLine(budget.has_value())};
   settings.pool.workers = workers.value_or(0);
   if (budget) settings.budget = at_place("--budget", [&] { return parse_budget(*budget); });

@@ -18,7 +18,8 @@ struct WorkerOptions {
   PoolSettings pool_settings(const ProblemOptions& problem) const;
 };
 
-/// What every command that may tune has besides: --budget, --strategy, --batch, --workers and --sanitize.
+/// What every command that may tune has besides: --budget, --strategy, --batch, --workers and
+/// --sanitize.
 struct SearchOptions {
   WorkerOptions worker;
   std::optional<std::string> budget;

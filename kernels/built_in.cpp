@@ -7,8 +7,11 @@ namespace ocltune {
 
 std::vector<WorkloadType> built_in_workloads() { return {}; }
 
-Problem open_problem(const std::string& name, const Scope& sizes, const std::optional<std::filesystem::path>& input) {
-  if (input) throw Error("--input is for the built-in problem 'mi'; a problem file names its data with 'fill'");
+Problem open_problem(const std::string& name, const Scope& sizes,
+                     const std::optional<std::filesystem::path>& input) {
+  if (input)
+    throw Error(
+        "--input is for the built-in problem 'mi'; a problem file names its data with 'fill'");
   return read_problem_file(name, sizes);
 }
 

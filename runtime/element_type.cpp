@@ -81,17 +81,28 @@ void store_real(Scalar scalar, double value, char* to) {
 
 double load_number(Scalar scalar, const char* from) {
   switch (scalar) {
-    case Scalar::i8: return load<std::int8_t>(from);
-    case Scalar::u8: return load<std::uint8_t>(from);
-    case Scalar::i16: return load<std::int16_t>(from);
-    case Scalar::u16: return load<std::uint16_t>(from);
-    case Scalar::i32: return load<std::int32_t>(from);
-    case Scalar::u32: return load<std::uint32_t>(from);
-    case Scalar::i64: return load<std::int64_t>(from);
-    case Scalar::u64: return load<std::uint64_t>(from);
-    case Scalar::f16: return cl_half_to_float(static_cast<cl_half>(load<cl_half>(from)));
-    case Scalar::f32: return load<float>(from);
-    case Scalar::f64: break;
+    case Scalar::i8:
+      return load<std::int8_t>(from);
+    case Scalar::u8:
+      return load<std::uint8_t>(from);
+    case Scalar::i16:
+      return load<std::int16_t>(from);
+    case Scalar::u16:
+      return load<std::uint16_t>(from);
+    case Scalar::i32:
+      return load<std::int32_t>(from);
+    case Scalar::u32:
+      return load<std::uint32_t>(from);
+    case Scalar::i64:
+      return load<std::int64_t>(from);
+    case Scalar::u64:
+      return load<std::uint64_t>(from);
+    case Scalar::f16:
+      return cl_half_to_float(static_cast<cl_half>(load<cl_half>(from)));
+    case Scalar::f32:
+      return load<float>(from);
+    case Scalar::f64:
+      break;
   }
   return load<double>(from);
 }

@@ -58,7 +58,8 @@ void from_json(const Json& json, Value& value) {
 
 void to_json(Json& json, const Expression& expression) {
   const Value literal = Value::from_text(expression.text());
-  json = literal.is_number() && literal.text() == expression.text() ? Json(literal) : Json(expression.text());
+  json = literal.is_number() && literal.text() == expression.text() ? Json(literal)
+                                                                    : Json(expression.text());
 }
 
 void from_json(const Json& json, Expression& expression) {
@@ -71,8 +72,9 @@ Json parse_json(std::string_view text) {
     return Json::parse(text, StructureCheck(), /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string message = error.what();
-    const bool trailing_comma = message.find("unexpected '}'; expected string") != std::string::npos ||
-                                message.find("unexpected ']'; expected '['") != std::string::npos;
+    const bool trailing_comma =
+        message.find("unexpected '}'; expected string") != std::string::npos ||
+        message.find("unexpected ']'; expected '['") != std::string::npos;
     throw Error(message.substr(message.find("] ") + 2) +
                 (trailing_comma ? "; remove the comma before it" : ""));
   }

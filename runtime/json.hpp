@@ -8,12 +8,12 @@
 #include "ocltune/space/expression.hpp"
 
 /// Defines to_json and from_json over the listed members.
-#define OCLTUNE_JSON_MEMBERS(Type, ...)                                              \
-  inline void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {          \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))         \
-  }                                                                                  \
+#define OCLTUNE_JSON_MEMBERS(Type, ...)                                                    \
+  inline void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {                \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))               \
+  }                                                                                        \
   inline void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) { /* NOLINT */ \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))       \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))             \
   }
 
 template <typename Item>

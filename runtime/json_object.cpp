@@ -4,7 +4,8 @@
 
 namespace ocltune {
 
-void require_kind(const Json& json, bool is_expected, const std::string& place, const char* expected) {
+void require_kind(const Json& json, bool is_expected, const std::string& place,
+                  const char* expected) {
   if (is_expected) return;
   const std::string found = json.is_structured() ? (json.is_array() ? "a list" : "an object")
                                                  : json_text(json).substr(0, 60);
@@ -31,7 +32,8 @@ Expression read_expression(const Json& json, const std::string& place) {
   return at_place(place, [&] { return json.get<Expression>(); });
 }
 
-JsonObject::JsonObject(const Json& json, std::string place, const std::vector<std::string>& known_keys)
+JsonObject::JsonObject(const Json& json, std::string place,
+                       const std::vector<std::string>& known_keys)
     : json_(json), place_(std::move(place)) {
   require_kind(json, json.is_object(), place_, "an object");
   for (const auto& member : json.items()) {

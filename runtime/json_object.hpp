@@ -10,7 +10,8 @@
 namespace ocltune {
 
 /// These throw Error, saying what was expected. `place` is a path such as "launches[0].args".
-void require_kind(const Json& json, bool is_expected, const std::string& place, const char* expected);
+void require_kind(const Json& json, bool is_expected, const std::string& place,
+                  const char* expected);
 std::string read_string(const Json& json, const std::string& place);
 bool read_flag(const Json& json, const std::string& place);
 Value read_value(const Json& json, const std::string& place);

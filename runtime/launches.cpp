@@ -57,7 +57,8 @@ class Walk {
   Launch bind(const Step& step) const {
     Launch launch{step};
     for (const Argument& argument : step.args) launch.args.push_back(bind(argument));
-    for (const Expression& size : step.global) launch.global.push_back(evaluate_count(size, scope_));
+    for (const Expression& size : step.global)
+      launch.global.push_back(evaluate_count(size, scope_));
     for (const Expression& size : step.local) launch.local.push_back(evaluate_count(size, scope_));
     return launch;
   }
@@ -79,7 +80,8 @@ void BufferNames::swap(const std::string& first, const std::string& second) {
             swapped_.try_emplace(second, second).first->second);
 }
 
-BufferNames walk_launches(const std::vector<Step>& steps, Scope scope, const LaunchVisitor& visitor) {
+BufferNames walk_launches(const std::vector<Step>& steps, Scope scope,
+                          const LaunchVisitor& visitor) {
   Walk walk(std::move(scope), visitor);
   walk.steps(steps);
   return walk.names();
@@ -125,11 +127,13 @@ std::optional<std::string> launch_obstacle(const std::vector<std::size_t>& globa
     }
     work_items *= static_cast<double>(local[axis]);
   }
-  if (const std::size_t limit = device.limit("max_work_group_size"); work_items > static_cast<double>(limit)) {
+  if (const std::size_t limit = device.limit("max_work_group_size");
+      work_items > static_cast<double>(limit)) {
     return "the work-group is larger than the device's limit of " + to_string(limit);
   }
   if (const std::size_t limit = device.limit("local_mem_size"); local_bytes > limit) {
-    return "it needs " + to_string(local_bytes) + " bytes of local memory; the device has " + to_string(limit);
+    return "it needs " + to_string(local_bytes) + " bytes of local memory; the device has " +
+           to_string(limit);
   }
   return std::nullopt;
 }

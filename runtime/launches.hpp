@@ -46,7 +46,8 @@ class BufferNames {
 
 /// Visits the launches that `when` chooses, in order, pass by pass. One with an empty range is left
 /// out. Returns what the names refer to in the end. Throws Error for a bad expression.
-BufferNames walk_launches(const std::vector<Step>& steps, Scope scope, const LaunchVisitor& visitor);
+BufferNames walk_launches(const std::vector<Step>& steps, Scope scope,
+                          const LaunchVisitor& visitor);
 
 /// Calls `visit` with every step, chosen or not, and a path such as "launches[1].launches[0]".
 void for_each_step(const std::vector<Step>& steps, const std::string& place,

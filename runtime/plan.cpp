@@ -9,7 +9,9 @@ namespace ocltune {
 namespace {
 
 Value default_value(const Parameter& parameter, const Value& stated, const Scope& constants) {
-  const auto listed = [&](const Value& value) { return std::ranges::find(parameter.values, value); };
+  const auto listed = [&](const Value& value) {
+    return std::ranges::find(parameter.values, value);
+  };
   Value value = stated;
   if (stated.is_word() && listed(stated) == parameter.values.end()) {
     const Expression expression(stated.word());
@@ -31,7 +33,8 @@ std::string macro_text(const Value& value) {
 }
 
 bool is_identifier_tail(const std::string& word) {
-  return std::ranges::all_of(word, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  return std::ranges::all_of(word,
+                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
 }  // namespace
@@ -52,11 +55,11 @@ Config default_config(const Plan& plan, const Space& space, const Scope& constan
   }
   for (const Parameter& parameter : space.parameters()) {
     const auto stated = plan.stated_default->find(parameter.name);
-    config[parameter.name] =
-        stated == plan.stated_default->end()
-            ? parameter.values.front()
-            : at_place("default." + parameter.name,
-                       [&] { return default_value(parameter, stated->second, constants); });
+    config[parameter.name] = stated == plan.stated_default->end()
+                                 ? parameter.values.front()
+                                 : at_place("default." + parameter.name, [&] {
+                                     return default_value(parameter, stated->second, constants);
+                                   });
   }
   if (const auto point = space.point(config)) config = space.config(space.canonical(*point));
   if (const auto broken = broken_constraint(plan.space, constants, config)) {
@@ -85,7 +88,8 @@ std::string build_options(const Plan& plan, const Scope& scope) {
   std::string options = plan.options;
   for (const auto& [name, value] : macros(plan, scope)) {
     if (value.find_first_of(" \t\r\n\"'") != std::string::npos) {
-      throw Error("the value '" + value + "' of " + name + " cannot be passed with -D; remove its spaces and quotes");
+      throw Error("the value '" + value + "' of " + name +
+                  " cannot be passed with -D; remove its spaces and quotes");
     }
     options += (options.empty() ? "-D" : " -D") + name + "=" + value;
   }

@@ -35,7 +35,8 @@ std::string read_options(const JsonObject& object) {
 
 std::array<std::string, 2> read_swap(const Json& json, const std::string& place) {
   const std::vector<std::string> names = read_list(json, place, read_string);
-  if (names.size() != 2 || names[0] == names[1]) throw Error(place + ": name two different buffers");
+  if (names.size() != 2 || names[0] == names[1])
+    throw Error(place + ": name two different buffers");
   return {names[0], names[1]};
 }
 
@@ -54,8 +55,9 @@ Step read_loop(const Json& json, const std::string& place) {
   if (object.has("swap")) {
     const Json& swap = object.at("swap");
     const bool several = swap.is_array() && !swap.empty() && swap.front().is_array();
-    loop.swaps = several ? object.list("swap", read_swap)
-                         : std::vector<std::array<std::string, 2>>{object.required("swap", read_swap)};
+    loop.swaps = several
+                     ? object.list("swap", read_swap)
+                     : std::vector<std::array<std::string, 2>>{object.required("swap", read_swap)};
   }
   return loop;
 }
@@ -75,20 +77,21 @@ Config read_default(const JsonObject& file, const SpaceSpec& space) {
   std::vector<std::string> names;
   for (const ParameterSpec& parameter : space.parameters) names.push_back(parameter.name);
   Config config;
-  file.for_each_member("default", [&](const std::string& name, const Json& json, const std::string& place) {
-    if (std::ranges::find(names, name) == names.end()) {
-      throw Error(std::string("default: ") + unknown_name("parameter", name, names).what());
-    }
-    config[name] = read_value(json, place);
-  });
+  file.for_each_member(
+      "default", [&](const std::string& name, const Json& json, const std::string& place) {
+        if (std::ranges::find(names, name) == names.end()) {
+          throw Error(std::string("default: ") + unknown_name("parameter", name, names).what());
+        }
+        config[name] = read_value(json, place);
+      });
   return config;
 }
 
 }  // namespace
 
 Step read_step(const Json& json, const std::string& place) {
-  const bool is_loop = !json.contains("kernel") &&
-                       (json.contains("launches") || json.contains("for") || json.contains("while"));
+  const bool is_loop = !json.contains("kernel") && (json.contains("launches") ||
+                                                    json.contains("for") || json.contains("while"));
   if (is_loop) return read_loop(json, place);
   const JsonObject object(json, place, {"kernel", "args", "global", "local", "when", "options"});
   Step launch;
@@ -121,7 +124,8 @@ Scope read_sizes(const Json& json, const std::string& place) {
 }
 
 std::vector<std::string> plan_keys() {
-  return {"name", "options", "sizes", "parameters", "defines", "constraints", "default", "launches"};
+  return {"name",    "options",     "sizes",   "parameters",
+          "defines", "constraints", "default", "launches"};
 }
 
 Plan read_plan(const JsonObject& file) {
@@ -147,10 +151,12 @@ void from_json(const Json& json, Plan& plan) {
   keys.insert(keys.end(), {"launch_only", "scratch_counts"});
   const JsonObject object(json, "", keys);
   plan = read_plan(object);
-  for (const std::string& name : object.list("launch_only", read_string)) plan.launch_only.insert(name);
-  object.for_each_member("scratch_counts", [&](const std::string& name, const Json& count, const std::string& place) {
-    plan.scratch_counts[name] = read_expression(count, place);
-  });
+  for (const std::string& name : object.list("launch_only", read_string))
+    plan.launch_only.insert(name);
+  object.for_each_member("scratch_counts",
+                         [&](const std::string& name, const Json& count, const std::string& place) {
+                           plan.scratch_counts[name] = read_expression(count, place);
+                         });
 }
 
 }  // namespace ocltune

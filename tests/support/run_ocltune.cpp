@@ -21,13 +21,16 @@ std::vector<std::string> Workspace::command(const std::vector<std::string>& argu
   return line;
 }
 
-Outcome Workspace::ocltune(const std::vector<std::string>& arguments, const std::vector<std::string>& environment) const {
+Outcome Workspace::ocltune(const std::vector<std::string>& arguments,
+                           const std::vector<std::string>& environment) const {
   const ProgramResult result = run_program(command(arguments, environment), path("."));
-  const int status = WIFEXITED(result.wait_status) ? WEXITSTATUS(result.wait_status) : -WTERMSIG(result.wait_status);
+  const int status = WIFEXITED(result.wait_status) ? WEXITSTATUS(result.wait_status)
+                                                   : -WTERMSIG(result.wait_status);
   return {status, result.output, result.errors};
 }
 
-nlohmann::json Workspace::result(std::vector<std::string> arguments, const std::vector<std::string>& environment) const {
+nlohmann::json Workspace::result(std::vector<std::string> arguments,
+                                 const std::vector<std::string>& environment) const {
   arguments.emplace_back("--json");
   const Outcome outcome = ocltune(arguments, environment);
   INFO(outcome.errors);
@@ -35,6 +38,8 @@ nlohmann::json Workspace::result(std::vector<std::string> arguments, const std::
   return outcome.json();
 }
 
-std::string example(const std::string& name) { return std::string(OCLTUNE_SOURCE_DIR) + "/examples/" + name; }
+std::string example(const std::string& name) {
+  return std::string(OCLTUNE_SOURCE_DIR) + "/examples/" + name;
+}
 
 }  // namespace ocltune::testing

@@ -15,7 +15,9 @@ struct Outcome {
   std::string errors;
 
   nlohmann::json json() const;
-  bool says(std::string_view words) const { return (output + errors).find(words) != std::string::npos; }
+  bool says(std::string_view words) const {
+    return (output + errors).find(words) != std::string::npos;
+  }
 };
 
 /// A user's folder, with a store of its own, in which the real program runs.
@@ -25,9 +27,11 @@ class Workspace : public ScratchFolder {
   /// The whole command line. `environment` holds NAME=VALUE.
   std::vector<std::string> command(const std::vector<std::string>& arguments,
                                    const std::vector<std::string>& environment = {}) const;
-  Outcome ocltune(const std::vector<std::string>& arguments, const std::vector<std::string>& environment = {}) const;
+  Outcome ocltune(const std::vector<std::string>& arguments,
+                  const std::vector<std::string>& environment = {}) const;
   /// Adds --json, and requires success.
-  nlohmann::json result(std::vector<std::string> arguments, const std::vector<std::string>& environment = {}) const;
+  nlohmann::json result(std::vector<std::string> arguments,
+                        const std::vector<std::string>& environment = {}) const;
 };
 
 /// The path of a file under examples/.

@@ -16,7 +16,8 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
   cl_uint count = 0;
   if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) return {};
   std::vector<cl_device_id> ids(count);
-  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS) return {};
+  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS)
+    return {};
   return ids;
 }
 
@@ -40,7 +41,8 @@ std::vector<Device> list_devices() {
   if (count > 0) clGetPlatformIDs(count, platforms.data(), nullptr);
   std::vector<Device> devices;
   for (cl_platform_id platform : platforms) {
-    for (cl_device_id id : devices_of(platform)) devices.push_back({devices.size(), id, describe_device(id)});
+    for (cl_device_id id : devices_of(platform))
+      devices.push_back({devices.size(), id, describe_device(id)});
   }
   if (devices.empty()) {
     throw Error(
@@ -52,8 +54,9 @@ std::vector<Device> list_devices() {
 
 Device select_device(const std::string& selector) {
   const std::vector<Device> devices = list_devices();
-  const auto found = std::ranges::find_if(
-      devices, [&](const Device& device) { return matches(device, selector.empty() ? "gpu" : selector); });
+  const auto found = std::ranges::find_if(devices, [&](const Device& device) {
+    return matches(device, selector.empty() ? "gpu" : selector);
+  });
   if (found != devices.end()) return *found;
   if (selector.empty()) return devices.front();
   std::string message = "--device: no device matches '" + selector + "'; choose from:";
@@ -66,7 +69,9 @@ Device select_device(const std::string& selector) {
 DeviceInfo describe_host() {
   utsname system{};
   uname(&system);
-  return {.name = system.nodename, .platform = system.machine, .type = "host",
+  return {.name = system.nodename,
+          .platform = system.machine,
+          .type = "host",
           .properties = {{"device.type", "host"}}};
 }
 

@@ -44,8 +44,10 @@ GuardedBuffer::GuardedBuffer(Session& session, std::string name, Scalar scalar, 
   const DeviceInfo& device = session.info();
   const std::size_t limit = device.limit("max_mem_alloc_size");
   if (bytes > limit) {
-    throw Error(fmt::format("the buffer '{}' is too large: it needs {} bytes, and {} allows {} in one buffer; use a smaller size",
-                            name_, bytes, device.name, limit));
+    throw Error(
+        fmt::format("the buffer '{}' is too large: it needs {} bytes, and {} allows {} in one "
+                    "buffer; use a smaller size",
+                    name_, bytes, device.name, limit));
   }
   guard_bytes_ = std::max(usual_guard_bytes, device.limit("mem_base_addr_align") / 8);
   if (device.platform == "Oclgrind" || bytes + 2 * guard_bytes_ > limit) guard_bytes_ = 0;
@@ -87,20 +89,22 @@ void GuardedBuffer::poison() {
 
 void GuardedBuffer::check_guards() const {
   if (const auto change = first_change(queue_, whole_, 0, guard_)) {
-    throw Failure(Status::bad_write, fmt::format("wrote before the start of '{}', at element -{}", name_,
+    throw Failure(Status::bad_write,
+                  fmt::format("wrote before the start of '{}', at element -{}", name_,
                               (guard_bytes_ - *change - 1) / poison_.size() + 1));
   }
   if (const auto change = first_change(queue_, whole_, guard_bytes_ + bytes_, guard_)) {
-    throw Failure(Status::bad_write, fmt::format("wrote past the end of '{}', at element {} of {}", name_,
+    throw Failure(Status::bad_write,
+                  fmt::format("wrote past the end of '{}', at element {} of {}", name_,
                               (bytes_ + *change) / poison_.size(), bytes_ / poison_.size()));
   }
 }
 
 void GuardedBuffer::check_unchanged(std::string_view data) const {
   if (const auto change = first_change(queue_, memory_, 0, data)) {
-    throw Failure(Status::bad_write,
-                  fmt::format("wrote into the input '{}', at element {}; if that is meant, mark it as output or scratch",
-                              name_, *change / poison_.size()));
+    throw Failure(Status::bad_write, fmt::format("wrote into the input '{}', at element {}; if "
+                                                 "that is meant, mark it as output or scratch",
+                                                 name_, *change / poison_.size()));
   }
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "ocltune/tuner/device/session.hpp"
 #include "ocltune/runtime/element_type.hpp"
+#include "ocltune/tuner/device/session.hpp"
 
 namespace ocltune {
 

@@ -53,10 +53,12 @@ cl::Program Session::program(const std::string& source, const std::string& optio
   }
   if (listener_) listener_(Stage::build);
   cl::Program program(context_, source);
-  if (const cl_int code = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
+  if (const cl_int code =
+          clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
       code != CL_SUCCESS) {
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
-    throw Failure(Status::compile_error, log.empty() ? describe(cl::Error(code, "clBuildProgram")) : log);
+    throw Failure(Status::compile_error,
+                  log.empty() ? describe(cl::Error(code, "clBuildProgram")) : log);
   }
   if (programs_.size() == programs_kept) {
     programs_.pop_back();
@@ -66,7 +68,8 @@ cl::Program Session::program(const std::string& source, const std::string& optio
   return program;
 }
 
-cl::Kernel Session::kernel(const std::string& source, const std::string& options, const std::string& name) {
+cl::Kernel Session::kernel(const std::string& source, const std::string& options,
+                           const std::string& name) {
   const cl::Program built = program(source, options);
   std::map<std::string, cl::Kernel>& kernels = programs_.front().kernels;
   if (const auto found = kernels.find(name); found != kernels.end()) return found->second;
@@ -76,7 +79,8 @@ cl::Kernel Session::kernel(const std::string& source, const std::string& options
     if (error.err() != CL_INVALID_KERNEL_NAME) throw;
     std::string names = built.getInfo<CL_PROGRAM_KERNEL_NAMES>();
     std::vector<std::string> known;
-    for (std::size_t end = 0; !names.empty(); names.erase(0, end == std::string::npos ? end : end + 1)) {
+    for (std::size_t end = 0; !names.empty();
+         names.erase(0, end == std::string::npos ? end : end + 1)) {
       end = names.find(';');
       known.push_back(names.substr(0, end));
     }
@@ -113,7 +117,8 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
   }
   if (launched_.empty()) since_first_launch_ = {};
   cl::Event event;
-  queue_.enqueueNDRangeKernel(kernel, cl::NullRange, to_range(global), to_range(local), nullptr, &event);
+  queue_.enqueueNDRangeKernel(kernel, cl::NullRange, to_range(global), to_range(local), nullptr,
+                              &event);
   launched_.push_back({name, event});
   if (may_compile) {
     queue_.flush();
@@ -123,10 +128,12 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
 }
 
 bool Session::is_new_shape(const cl::Kernel& kernel, const std::string& name,
-                           const std::vector<std::size_t>& global, const std::vector<std::size_t>& local) {
+                           const std::vector<std::size_t>& global,
+                           const std::vector<std::size_t>& local) {
   const cl::Program program = kernel.getInfo<CL_KERNEL_PROGRAM>();
   std::string shape = fmt::format("{} {} {}", fmt::ptr(program()), name, fmt::join(local, ","));
-  // The driver's own choice of local size follows the global size. Its code for small grids differs.
+  // The driver's own choice of local size follows the global size. Its code for small grids
+  // differs.
   for (const std::size_t size : global) {
     shape += fmt::format(" {}", local.empty() ? size : std::bit_width(size + 1));
   }
@@ -149,8 +156,9 @@ Measurement Session::finish() {
   }
   // The gaps between launches are part of what a many-pass variant costs.
   if (!launched.empty() && !has_gaps) {
-    measurement.time_ms = ms_between(launched.front().event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
-                                     launched.back().event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+    measurement.time_ms =
+        ms_between(launched.front().event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
+                   launched.back().event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
   }
   if (measurement.time_ms > 1.1 * host_ms + 0.1) measurement.time_ms = 0;
   return measurement;

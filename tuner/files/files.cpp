@@ -80,8 +80,10 @@ void write_file(const fs::path& file, std::initializer_list<std::string_view> pa
   std::error_code ignored;
   // Renaming would replace a pipe or /dev/stdout instead of writing to it.
   const bool direct = fs::is_other(file, ignored);
-  const fs::path target = fs::is_symlink(file, ignored) ? fs::weakly_canonical(file, ignored) : file;
-  const fs::path written = direct ? file : fs::path(fmt::format("{}.{}.part", target.string(), getpid()));
+  const fs::path target =
+      fs::is_symlink(file, ignored) ? fs::weakly_canonical(file, ignored) : file;
+  const fs::path written =
+      direct ? file : fs::path(fmt::format("{}.{}.part", target.string(), getpid()));
   const File stream(std::fopen(written.c_str(), direct ? "wbe" : "wbxe"), std::fclose);
   if (!stream) throw file_error("write", file);
   if (write_parts(stream.get(), parts) &&

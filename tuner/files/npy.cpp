@@ -35,7 +35,8 @@ Scalar stored_type(const std::string& code) {
 }
 
 /// np.save writes a transposed array in Fortran order.
-std::string to_c_order(std::string_view elements, const std::vector<std::size_t>& shape, std::size_t width) {
+std::string to_c_order(std::string_view elements, const std::vector<std::size_t>& shape,
+                       std::size_t width) {
   std::string ordered(elements.size(), '\0');
   for (std::size_t from = 0; from < elements.size() / width; ++from) {
     std::size_t to = 0;
@@ -96,8 +97,9 @@ std::string npy_elements(std::string_view file_bytes, Scalar scalar) {
 
 void write_npy(const std::filesystem::path& file, Scalar scalar,
                const std::vector<std::size_t>& shape, std::string_view elements) {
-  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                   type_code(scalar), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  std::string header =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", type_code(scalar),
+                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   constexpr std::size_t alignment = 64;
   constexpr std::size_t prefix_bytes = 10;
   header.append(alignment - 1 - (prefix_bytes + header.size()) % alignment, ' ').push_back('\n');

@@ -10,9 +10,13 @@ constexpr double second_ms = 1000;
 }  // namespace
 
 Deadlines::Deadlines(const Timeouts& timeouts, const Problem& problem)
-    : timeouts_(timeouts), is_command_(!problem.needs_device), default_is_reference_(problem.default_is_reference) {}
+    : timeouts_(timeouts),
+      is_command_(!problem.needs_device),
+      default_is_reference_(problem.default_is_reference) {}
 
-void Deadlines::saw_build(double build_ms) { longest_build_ms_ = std::max(longest_build_ms_, build_ms); }
+void Deadlines::saw_build(double build_ms) {
+  longest_build_ms_ = std::max(longest_build_ms_, build_ms);
+}
 
 void Deadlines::set_pace(std::optional<double> best_ms, double slowest_ms) {
   best_ms_ = best_ms;
@@ -34,14 +38,16 @@ double Deadlines::patient_run_ms() const {
 bool Deadlines::would_wait_longer(const Trial& trial) const {
   constexpr double clearly = 1.2;
   if (trial.bound_ms) return run_ms() > clearly * *trial.bound_ms;
-  const std::optional<double> asked = trial.failed_sizes ? timeouts_.run_seconds : timeouts_.build_seconds;
+  const std::optional<double> asked =
+      trial.failed_sizes ? timeouts_.run_seconds : timeouts_.build_seconds;
   return asked && *asked * second_ms > clearly * trial.cost_ms;
 }
 
 double Deadlines::stage_ms(const StageNotice& notice, bool patient) const {
   if (notice.stage == Stage::build) {
     if (timeouts_.build_seconds) return *timeouts_.build_seconds * second_ms;
-    return std::max((patient || longest_build_ms_ == 0 ? 120 : 30) * second_ms, 10 * longest_build_ms_);
+    return std::max((patient || longest_build_ms_ == 0 ? 120 : 30) * second_ms,
+                    10 * longest_build_ms_);
   }
   if (notice.stage == Stage::run && notice.in_reference && default_is_reference_) {
     // It shares the device with other workers' builds.
@@ -50,7 +56,8 @@ double Deadlines::stage_ms(const StageNotice& notice, bool patient) const {
   if (notice.in_reference) return std::max(600 * second_ms, run_ms());
   if (notice.stage != Stage::run) return std::max(60 * second_ms, run_ms());
   // A check size may be far larger than the tuned one.
-  return (patient ? patient_run_ms() : run_ms()) * (notice.check_sizes && !timeouts_.run_seconds ? 5 : 1);
+  return (patient ? patient_run_ms() : run_ms()) *
+         (notice.check_sizes && !timeouts_.run_seconds ? 5 : 1);
 }
 
 }  // namespace ocltune

@@ -86,9 +86,11 @@ WorkerPool::WorkerPool(const Problem& problem, PoolSettings settings)
       setup_frame_(encode_message(Setup{problem, settings_.device, settings_.device_properties})),
       deadlines_(settings_.timeouts, problem),
       slots_(worker_count(problem, settings_)) {
-  if (!can_serve_as_worker()) throw Error("call ocltune::serve_if_worker(argc, argv) first in main");
+  if (!can_serve_as_worker())
+    throw Error("call ocltune::serve_if_worker(argc, argv) first in main");
   if (problem.workload.empty()) {
-    throw Error(problem.origin + ": there is nothing to run; add 'source', 'buffers' and 'launches', or 'command'");
+    throw Error(problem.origin +
+                ": there is nothing to run; add 'source', 'buffers' and 'launches', or 'command'");
   }
   for (Slot& slot : slots_) start_worker(slot);
   while (!device_) {
@@ -145,11 +147,13 @@ void WorkerPool::drop_requests() {
 bool WorkerPool::first_is_pending() const {
   const auto goes_first = [](const Job& job) { return job.request.goes_first; };
   return std::ranges::any_of(queue_, goes_first) ||
-         std::ranges::any_of(slots_, [&](const Slot& slot) { return slot.job && goes_first(*slot.job); });
+         std::ranges::any_of(slots_,
+                             [&](const Slot& slot) { return slot.job && goes_first(*slot.job); });
 }
 
 void WorkerPool::start_worker(Slot& slot) {
-  slot.worker = std::make_unique<Child>(Child::Settings{.arguments = worker_command(settings_), .own_group = true});
+  slot.worker = std::make_unique<Child>(
+      Child::Settings{.arguments = worker_command(settings_), .own_group = true});
   slot.worker->send(setup_frame_);
 }
 
@@ -180,12 +184,14 @@ void WorkerPool::dispatch() {
 }
 
 void WorkerPool::grant() {
-  const bool first_is_running = first_is_pending() && (queue_.empty() || !queue_.front().request.goes_first);
+  const bool first_is_running =
+      first_is_pending() && (queue_.empty() || !queue_.front().request.goes_first);
   for (Slot& slot : slots_) {
     if (!slot.waiting) continue;
     if (slot.notice.exclusive && holder_ != &slot) {
       // Until the default has set the pace, a hanging candidate would hold the device for long.
-      const bool must_yield = first_is_running ? !slot.job->request.goes_first : !replies_.empty() && !first_is_pending();
+      const bool must_yield = first_is_running ? !slot.job->request.goes_first
+                                               : !replies_.empty() && !first_is_pending();
       if (holder_ != nullptr || must_yield) continue;
       holder_ = &slot;
     }
@@ -199,7 +205,8 @@ void WorkerPool::grant() {
 void WorkerPool::pause_all_but_holder() {
   for (Slot& slot : slots_) {
     // A CPU's first run starts before it can be announced, so one that waits is paused too.
-    const bool in_the_way = holder_ != nullptr ? holder_ != &slot : slot.waiting && slot.notice.exclusive;
+    const bool in_the_way =
+        holder_ != nullptr ? holder_ != &slot : slot.waiting && slot.notice.exclusive;
     slot.pause(device_->is_cpu() && in_the_way);
   }
 }
@@ -227,14 +234,16 @@ void WorkerPool::poll_workers() {
       if (!message) break;
       receive(slot, std::move(*message));
     }
-    if (slot.worker && (!alive || (is_working && slot.stage_ms > deadline_ms(slot)))) worker_ended(slot, alive);
+    if (slot.worker && (!alive || (is_working && slot.stage_ms > deadline_ms(slot))))
+      worker_ended(slot, alive);
   }
 }
 
 double WorkerPool::deadline_ms(const Slot& slot) const {
   if (!slot.job_sent) return Deadlines::start_ms;
   const Request& request = slot.job->request;
-  const bool patient = request.task != Request::Task::measure || request.configs.front() == request.default_config;
+  const bool patient =
+      request.task != Request::Task::measure || request.configs.front() == request.default_config;
   return deadlines_.stage_ms(slot.notice, patient);
 }
 
@@ -253,16 +262,18 @@ void WorkerPool::greet(Slot& slot, const Hello& hello) {
   if (!hello.error.empty()) return retire(slot, hello.error);
   if (!device_) device_ = hello.device;
   // With a device gone, the same selector can pick another.
-  if (hello.device.identity() != device_->identity()) return retire(slot, device_->name + " is no longer there");
+  if (hello.device.identity() != device_->identity())
+    return retire(slot, device_->name + " is no longer there");
   slot.greeted = true;
 }
 
 void WorkerPool::worker_ended(Slot& slot, bool timed_out) {
   const bool building = slot.notice.stage == Stage::build;
   const std::string cause =
-      timed_out ? fmt::format("{} took more than {:.3g} s (see {})", building ? "building" : "a run", deadline_ms(slot) / 1000,
-                              building ? "--build-timeout" : "--timeout")
-                : describe_exit(slot.worker->wait(1000).value_or(SIGKILL)) + "\n" + slot.worker->errors();
+      timed_out
+          ? fmt::format("{} took more than {:.3g} s (see {})", building ? "building" : "a run",
+                        deadline_ms(slot) / 1000, building ? "--build-timeout" : "--timeout")
+          : describe_exit(slot.worker->wait(1000).value_or(SIGKILL)) + "\n" + slot.worker->errors();
   if (!slot.greeted) return retire(slot, "a worker did not start: " + cause);
   if (!slot.job_sent) return stop_worker(slot);
   Reply reply{.in_reference = slot.notice.in_reference, .spoiled = true};
@@ -270,7 +281,8 @@ void WorkerPool::worker_ended(Slot& slot, bool timed_out) {
                  .status = timed_out ? Status::timeout : Status::crash,
                  .detail = cause,
                  .failed_sizes = slot.notice.check_sizes};
-  if (timed_out && slot.notice.stage == Stage::run && !slot.notice.check_sizes) reply.trial.bound_ms = deadline_ms(slot);
+  if (timed_out && slot.notice.stage == Stage::run && !slot.notice.check_sizes)
+    reply.trial.bound_ms = deadline_ms(slot);
   conclude(slot, std::move(reply));
 }
 
@@ -282,9 +294,12 @@ void WorkerPool::conclude(Slot& slot, Reply reply) {
   if (reply.spoiled || trial.status == Status::crash) stop_worker(slot);
   // An earlier candidate, or the system, may be the true cause; the job stays for a fresh worker.
   if (trial.status == Status::crash && !std::exchange(job.crashed_before, true)) return;
-  // What has worked before and fails now points to the device, or to too many copies of the buffers.
-  const bool device_failed = trial.status == Status::crash || trial.status == Status::timeout || trial.status == Status::launch_error;
-  if (reply.in_reference && reference_has_worked_ && !trial.failed_sizes && reply.error.empty() && device_failed) {
+  // What has worked before and fails now points to the device, or to too many copies of the
+  // buffers.
+  const bool device_failed = trial.status == Status::crash || trial.status == Status::timeout ||
+                             trial.status == Status::launch_error;
+  if (reply.in_reference && reference_has_worked_ && !trial.failed_sizes && reply.error.empty() &&
+      device_failed) {
     return retire(slot, trial.detail);
   }
   reference_has_worked_ = reference_has_worked_ || trial.status == Status::ok;

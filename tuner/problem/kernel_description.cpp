@@ -10,13 +10,15 @@ namespace {
 
 Fill read_fill(const Json& json, const std::string& place) {
   if (json.is_object()) {
-    return {.kind = Fill::Kind::command, .command = read_command(JsonObject(json, place, {"command"}))};
+    return {.kind = Fill::Kind::command,
+            .command = read_command(JsonObject(json, place, {"command"}))};
   }
   if (json == "random") return {Fill::Kind::random};
   if (json.is_string()) return {.kind = Fill::Kind::file, .file = json.get<std::string>()};
   require_kind(json, json.is_number() || (json.is_array() && json.size() == 2), place,
                "\"random\", a range [low, high], a number, a file or a command");
-  return {json.is_array() ? Fill::Kind::range : Fill::Kind::constant, read_list(json, place, read_expression)};
+  return {json.is_array() ? Fill::Kind::range : Fill::Kind::constant,
+          read_list(json, place, read_expression)};
 }
 
 double read_bound(const Json& json, const std::string& place) {
@@ -27,7 +29,8 @@ double read_bound(const Json& json, const std::string& place) {
 Tolerance read_tolerance(const Json& json, const std::string& place) {
   if (!json.is_object()) return {read_bound(json, place), read_bound(json, place)};
   const JsonObject object(json, place, {"absolute", "relative"});
-  return {object.optional("absolute", read_bound).value_or(0), object.optional("relative", read_bound).value_or(0)};
+  return {object.optional("absolute", read_bound).value_or(0),
+          object.optional("relative", read_bound).value_or(0)};
 }
 
 void read_extent(const JsonObject& object, BufferSpec& buffer) {
@@ -41,16 +44,19 @@ void read_extent(const JsonObject& object, BufferSpec& buffer) {
   }
   const std::size_t lanes = buffer.type.lanes;
   if (size_of(buffer.type.scalar) == 8 || lanes == 3 || lanes > 4) {
-    throw object.error("an image has 1, 2 or 4 channels of at most 32 bits, so not " + buffer.type.name());
+    throw object.error("an image has 1, 2 or 4 channels of at most 32 bits, so not " +
+                       buffer.type.name());
   }
   buffer.count = Expression("(" + buffer.image[0].text() + ") * (" + buffer.image[1].text() + ")");
 }
 
 BufferSpec read_buffer(const std::string& name, const Json& json, const std::string& place) {
-  const JsonObject object(json, place, {"type", "count", "image", "normalized", "fill", "output",
-                                        "scratch", "expect", "tolerance", "compare"});
+  const JsonObject object(json, place,
+                          {"type", "count", "image", "normalized", "fill", "output", "scratch",
+                           "expect", "tolerance", "compare"});
   // The name becomes a file's name for commands and `run --outputs`.
-  if (name.empty() || name.find('/') != std::string::npos) throw object.error("a buffer's name cannot be empty or hold '/'");
+  if (name.empty() || name.find('/') != std::string::npos)
+    throw object.error("a buffer's name cannot be empty or hold '/'");
   BufferSpec buffer{name};
   const std::string type = object.required("type", read_string);
   buffer.type = at_place(object.place("type"), [&] { return parse_element_type(type); });
@@ -64,12 +70,14 @@ BufferSpec read_buffer(const std::string& name, const Json& json, const std::str
   buffer.compare = object.optional("compare", read_expression);
   if (buffer.output && buffer.scratch) throw object.error("it is 'output' or 'scratch', not both");
   for (const std::string key : {"expect", "tolerance", "compare"}) {
-    if (object.has(key) && !buffer.output) throw object.error("'" + key + "' needs \"output\": true");
+    if (object.has(key) && !buffer.output)
+      throw object.error("'" + key + "' needs \"output\": true");
   }
   return buffer;
 }
 
-BufferSpec& find_buffer(std::vector<BufferSpec>& buffers, const std::string& name, const std::string& place) {
+BufferSpec& find_buffer(std::vector<BufferSpec>& buffers, const std::string& name,
+                        const std::string& place) {
   const auto found = std::ranges::find(buffers, name, &BufferSpec::name);
   if (found != buffers.end()) return *found;
   std::vector<std::string> names(buffers.size());
@@ -85,7 +93,8 @@ void link_buffers(const Step& step, const std::string& place, std::vector<Buffer
     return buffer;
   };
   for (const Argument& argument : step.args) {
-    if (argument.kind == Argument::Kind::buffer) find_buffer(buffers, argument.name, place + ".args");
+    if (argument.kind == Argument::Kind::buffer)
+      find_buffer(buffers, argument.name, place + ".args");
   }
   if (!step.while_flag.empty()) written(step.while_flag);
   for (const auto& [first, second] : step.swaps) {
@@ -99,7 +108,9 @@ void link_buffers(const Step& step, const std::string& place, std::vector<Buffer
 
 bool KernelDescription::default_is_reference() const {
   return reference.empty() && reference_command.empty() &&
-         std::ranges::any_of(buffers, [](const BufferSpec& buffer) { return buffer.output && buffer.expect.empty(); });
+         std::ranges::any_of(buffers, [](const BufferSpec& buffer) {
+           return buffer.output && buffer.expect.empty();
+         });
 }
 
 std::vector<std::string> kernel_description_keys() { return {"buffers", "setup", "reference"}; }
@@ -108,28 +119,36 @@ std::vector<std::string> read_command(const JsonObject& object) {
   const Json& json = object.at("command");
   require_kind(json, json.is_array() && !json.empty(), object.place("command"),
                "a list of the program and its arguments (no shell is used)");
-  return object.list("command", [](const Json& item, const std::string& place) { return read_value(item, place).text(); });
+  return object.list("command", [](const Json& item, const std::string& place) {
+    return read_value(item, place).text();
+  });
 }
 
-KernelDescription read_kernel_description(const JsonObject& file, const std::vector<Step>& launches) {
+KernelDescription read_kernel_description(const JsonObject& file,
+                                          const std::vector<Step>& launches) {
   KernelDescription description;
-  file.for_each_member("buffers", [&](const std::string& name, const Json& json, const std::string& place) {
-    description.buffers.push_back(read_buffer(name, json, place));
-  });
+  file.for_each_member("buffers",
+                       [&](const std::string& name, const Json& json, const std::string& place) {
+                         description.buffers.push_back(read_buffer(name, json, place));
+                       });
   description.setup = file.list("setup", read_step);
   if (file.has("reference") && file.at("reference").contains("command")) {
-    description.reference_command = read_command(JsonObject(file.at("reference"), "reference", {"command"}));
+    description.reference_command =
+        read_command(JsonObject(file.at("reference"), "reference", {"command"}));
   } else {
     description.reference = file.list("reference", read_step);
   }
-  const auto link = [&](const Step& step, const std::string& place) { link_buffers(step, place, description.buffers); };
+  const auto link = [&](const Step& step, const std::string& place) {
+    link_buffers(step, place, description.buffers);
+  };
   for_each_step(launches, "launches", link);
   for_each_step(description.setup, "setup", link);
   for_each_step(description.reference, "reference", link);
   return description;
 }
 
-KernelDescription parse_kernel_description(const std::string& text, const std::vector<Step>& launches) {
+KernelDescription parse_kernel_description(const std::string& text,
+                                           const std::vector<Step>& launches) {
   const Json json = parse_json(text);
   return read_kernel_description(JsonObject(json, "", kernel_description_keys()), launches);
 }

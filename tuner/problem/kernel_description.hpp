@@ -52,9 +52,11 @@ struct KernelDescription {
 /// "buffers", "setup" and "reference".
 std::vector<std::string> kernel_description_keys();
 /// A buffer that a loop among `launches` swaps or clears counts as scratch, unless it is an output.
-KernelDescription read_kernel_description(const JsonObject& file, const std::vector<Step>& launches);
+KernelDescription read_kernel_description(const JsonObject& file,
+                                          const std::vector<Step>& launches);
 /// From the text of a JSON object with those keys.
-KernelDescription parse_kernel_description(const std::string& text, const std::vector<Step>& launches);
+KernelDescription parse_kernel_description(const std::string& text,
+                                           const std::vector<Step>& launches);
 
 /// An argument list, as `command` holds it.
 std::vector<std::string> read_command(const JsonObject& object);

@@ -28,7 +28,8 @@ double Objective::score(const Trial& trial) const {
   return trial.bound_ms && problem_.needs_device ? score(trial.config, *trial.bound_ms) : 0;
 }
 
-std::vector<double> Objective::scores(const Config& config, const std::vector<Measurement>& runs) const {
+std::vector<double> Objective::scores(const Config& config,
+                                      const std::vector<Measurement>& runs) const {
   std::vector<double> all;
   all.reserve(runs.size());
   for (const Measurement& run : runs) all.push_back(score(config, run.time_ms, run.metrics));

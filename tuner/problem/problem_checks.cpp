@@ -9,11 +9,13 @@
 namespace ocltune {
 namespace {
 
-void check_steps(const std::vector<Step>& steps, const std::string& place, const std::vector<std::string>& visible) {
+void check_steps(const std::vector<Step>& steps, const std::string& place,
+                 const std::vector<std::string>& visible) {
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const Step& step = steps[index];
     const std::string inner = place + "[" + std::to_string(index) + "]";
-    for (const Expression& expression : expressions_of(step)) check_expression(expression, inner, visible);
+    for (const Expression& expression : expressions_of(step))
+      check_expression(expression, inner, visible);
     if (!step.is_loop()) continue;
     if (std::ranges::count(visible, step.variable) > 0) {
       throw Error(inner + ".for: the name '" + step.variable + "' is taken; choose another");
@@ -75,10 +77,12 @@ std::set<std::string> tuned_names(const Plan& plan) {
   return tuned;
 }
 
-void check_expression(const Expression& expression, const std::string& place, const std::vector<std::string>& visible) {
+void check_expression(const Expression& expression, const std::string& place,
+                      const std::vector<std::string>& visible) {
   for (const std::string& name : expression.names()) {
     if (std::ranges::find(visible, name) != visible.end()) continue;
-    throw Error(place + ": in '" + expression.text() + "': " + unknown_name("name", name, visible).what());
+    throw Error(place + ": in '" + expression.text() +
+                "': " + unknown_name("name", name, visible).what());
   }
 }
 
@@ -95,9 +99,12 @@ void check_names(const Problem& problem) {
 }
 
 void check_kernel_description(const Plan& plan, const KernelDescription& description) {
-  for (const BufferSpec& buffer : description.buffers) check_buffer(buffer, plan, !description.setup.empty());
+  for (const BufferSpec& buffer : description.buffers)
+    check_buffer(buffer, plan, !description.setup.empty());
   if (std::ranges::none_of(description.buffers, &BufferSpec::output)) {
-    throw Error("buffers: none has \"output\": true, so a wrong result could win; mark the kernel's results");
+    throw Error(
+        "buffers: none has \"output\": true, so a wrong result could win; mark the kernel's "
+        "results");
   }
   check_steps(description.setup, "setup", visible_names(plan));
   check_steps(description.reference, "reference", visible_names(plan));
@@ -106,7 +113,8 @@ void check_kernel_description(const Plan& plan, const KernelDescription& descrip
 void link_to_source(Plan& plan, const std::string& source) {
   const std::string code = without_comments(source);
   std::string options = plan.options;
-  for_each_step(plan.launches, "", [&](const Step& step, const std::string&) { options += " " + step.options; });
+  for_each_step(plan.launches, "",
+                [&](const Step& step, const std::string&) { options += " " + step.options; });
   const std::vector<std::string> words = identifiers(code + " " + options);
   const std::set<std::string> mentioned(words.begin(), words.end());
   const bool pastes_tokens = code.find("##") != std::string::npos;
@@ -116,7 +124,8 @@ void link_to_source(Plan& plan, const std::string& source) {
     // A word also defines NAME_word.
     const auto variant = mentioned.lower_bound(name + "_");
     const bool has_variant = variant != mentioned.end() && variant->starts_with(name + "_");
-    (pastes_tokens || has_variant || mentioned.contains(name) ? passed : plan.launch_only).insert(name);
+    (pastes_tokens || has_variant || mentioned.contains(name) ? passed : plan.launch_only)
+        .insert(name);
   };
   for (const ParameterSpec& parameter : plan.space.parameters) link(parameter.name);
   for (const Define& define : plan.space.defines) link(define.name);

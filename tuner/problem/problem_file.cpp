@@ -31,14 +31,19 @@ std::string fingerprints(const fs::path& folder, const std::vector<std::string>&
 }
 
 /// The program and the script that it runs. Later arguments may name files that it writes.
-std::vector<std::string> program_files(const fs::path& folder, const std::vector<std::string>& command) {
+std::vector<std::string> program_files(const fs::path& folder,
+                                       const std::vector<std::string>& command) {
   std::vector<std::string> files = {command.front()};
-  const auto script = std::find_if(command.begin() + 1, command.end(),
-                                   [](const std::string& argument) { return !argument.starts_with('-'); });
-  const bool is_interpreter = command.front().find('/') == std::string::npos || command.front().starts_with('/');
+  const auto script =
+      std::find_if(command.begin() + 1, command.end(),
+                   [](const std::string& argument) { return !argument.starts_with('-'); });
+  const bool is_interpreter =
+      command.front().find('/') == std::string::npos || command.front().starts_with('/');
   if (is_interpreter && script != command.end()) files.push_back(*script);
   std::error_code not_a_file;
-  std::erase_if(files, [&](const std::string& file) { return !fs::is_regular_file(folder / file, not_a_file); });
+  std::erase_if(files, [&](const std::string& file) {
+    return !fs::is_regular_file(folder / file, not_a_file);
+  });
   return files;
 }
 
@@ -46,12 +51,14 @@ void load_data(Problem& problem, const KernelDescription& description) {
   const auto load = [&](const std::string& file, const std::string& place, Scalar scalar) {
     if (file.empty() || problem.files.contains(file)) return;
     std::string& bytes = problem.files[file];
-    bytes = at_place(place, [&] { return read_bytes(fs::path(problem.folder) / file, max_data_bytes); });
+    bytes = at_place(place,
+                     [&] { return read_bytes(fs::path(problem.folder) / file, max_data_bytes); });
     if (is_npy(bytes)) at_place(place + ": " + file, [&] { npy_elements(bytes, scalar); });
   };
   std::string programs;
   const auto fingerprint = [&](const std::vector<std::string>& command) {
-    if (!command.empty()) programs += fingerprints(problem.folder, program_files(problem.folder, command));
+    if (!command.empty())
+      programs += fingerprints(problem.folder, program_files(problem.folder, command));
   };
   for (const BufferSpec& buffer : description.buffers) {
     load(buffer.fill.file, "buffers." + buffer.name + ".fill", buffer.type.scalar);
@@ -78,7 +85,8 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
     problem.source = *text.source;
   } else {
     const std::vector<std::string> files = read_list(file.at("source"), "source", read_string);
-    problem.source = at_place("source", [&] { return read_source(problem.folder, files, plan.options); });
+    problem.source =
+        at_place("source", [&] { return read_source(problem.folder, files, plan.options); });
   }
   Json kept = Json::object();
   for (const std::string& key : kernel_description_keys()) {
@@ -94,7 +102,8 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
 
 void read_command_problem(const JsonObject& file, Problem& problem) {
   for (const std::string key : {"source", "buffers", "launches", "setup", "reference"}) {
-    if (file.has(key)) throw Error("'command' takes the place of '" + key + "'; remove one of them");
+    if (file.has(key))
+      throw Error("'command' takes the place of '" + key + "'; remove one of them");
   }
   const std::vector<std::string> command = read_command(file);
   Scope holes;
@@ -102,7 +111,8 @@ void read_command_problem(const JsonObject& file, Problem& problem) {
   at_place("command", [&] { fill_holes(command, holes); });
   problem.workload = command_workload_name;
   problem.description = json_text(command);
-  problem.source = problem.description + "\n" + fingerprints(problem.folder, program_files(problem.folder, command));
+  problem.source = problem.description + "\n" +
+                   fingerprints(problem.folder, program_files(problem.folder, command));
   problem.needs_device = false;
 }
 
@@ -124,13 +134,15 @@ Problem parse_problem(ProblemText text, const Scope& sizes) {
     if (problem.plan.name.empty()) problem.plan.name = fs::path(text.origin).stem();
     problem.plan.sizes = at_place("--size", [&] { return with_sizes(problem.plan.sizes, sizes); });
     problem.check_sizes = file.list("check_sizes", read_sizes);
-    problem.counts = {file.optional("flops", read_expression), file.optional("bytes", read_expression),
+    problem.counts = {file.optional("flops", read_expression),
+                      file.optional("bytes", read_expression),
                       file.optional("local_bytes", read_expression)};
     problem.objective = file.optional("objective", read_expression);
     problem.folder = fs::absolute(text.folder);
     problem.files = std::move(text.files);
     // No file has the empty name, so it holds the fingerprints of what commands read.
-    problem.files[""] = at_place("depends", [&] { return fingerprints(problem.folder, file.list("depends", read_string)); });
+    problem.files[""] = at_place(
+        "depends", [&] { return fingerprints(problem.folder, file.list("depends", read_string)); });
     check_names(problem);
     if (file.has("command")) {
       read_command_problem(file, problem);
@@ -143,9 +155,11 @@ Problem parse_problem(ProblemText text, const Scope& sizes) {
 
 Problem read_problem_file(const fs::path& file, const Scope& sizes) {
   if (file.extension() == ".cl") {
-    throw Error(file.string() + " is a kernel, not a problem file; write one with: ocltune init " + file.string());
+    throw Error(file.string() + " is a kernel, not a problem file; write one with: ocltune init " +
+                file.string());
   }
-  return parse_problem({file, read_text(file, max_problem_bytes), fs::absolute(file).parent_path()}, sizes);
+  return parse_problem({file, read_text(file, max_problem_bytes), fs::absolute(file).parent_path()},
+                       sizes);
 }
 
 }  // namespace ocltune

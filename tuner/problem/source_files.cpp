@@ -54,8 +54,10 @@ class Inliner {
       copied = directive.end;
       if (directive.keyword == "include") include(directive);
       // A block comment may open on this line and close on a later one.
-      const std::string_view line = std::string_view(text).substr(directive.begin, copied - directive.begin);
-      if (line.find("/*") != std::string::npos && line.find("*/") == std::string::npos) source_ += "/*";
+      const std::string_view line =
+          std::string_view(text).substr(directive.begin, copied - directive.begin);
+      if (line.find("/*") != std::string::npos && line.find("*/") == std::string::npos)
+        source_ += "/*";
     }
     source_.append(text, copied).append(once ? "\n#endif\n" : "\n");
     open_.pop_back();
@@ -80,8 +82,9 @@ class Inliner {
   void include(const Directive& directive) {
     const std::string& quoted = directive.rest;
     if (!quoted.starts_with('"') && !quoted.starts_with('<')) {
-      throw Error(fmt::format("{}:{}: an #include through a macro cannot be followed; name the file",
-                              open_.back().string(), directive.line));
+      throw Error(
+          fmt::format("{}:{}: an #include through a macro cannot be followed; name the file",
+                      open_.back().string(), directive.line));
     }
     const std::string name = quoted.substr(1, quoted.find_first_of("\">", 1) - 1);
     std::vector<fs::path> folders = {open_.back().parent_path(), ""};
@@ -106,7 +109,8 @@ class Inliner {
 
 }  // namespace
 
-std::string read_source(const fs::path& folder, const std::vector<std::string>& files, const std::string& options) {
+std::string read_source(const fs::path& folder, const std::vector<std::string>& files,
+                        const std::string& options) {
   Inliner inliner(folder, options);
   for (const std::string& file : files) inliner.add(fs::path(file).lexically_normal());
   return inliner.source();

@@ -61,7 +61,8 @@ std::vector<Directive> directives(std::string_view code) {
     const std::size_t end = std::min(code.size(), code.find('\n', begin));
     if (std::string_view text = trimmed(code.substr(begin, end - begin)); text.starts_with('#')) {
       text = trimmed(text.substr(1));
-      const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_name_character) - text.begin());
+      const auto length = static_cast<std::size_t>(
+          std::ranges::find_if_not(text, is_name_character) - text.begin());
       found.push_back({line, begin, end, std::string(text.substr(0, length)),
                        std::string(trimmed(text.substr(length)))});
     }
@@ -83,7 +84,8 @@ std::vector<std::string> identifiers(std::string_view code) {
 std::string_view function_text(std::string_view code, std::string_view name) {
   for (std::size_t at = code.find(name); at != nowhere; at = code.find(name, at + 1)) {
     const std::size_t open = code.find_first_not_of(" \t\r\n", at + name.size());
-    if (open == nowhere || code[open] != '(' || (at > 0 && is_name_character(code[at - 1]))) continue;
+    if (open == nowhere || code[open] != '(' || (at > 0 && is_name_character(code[at - 1])))
+      continue;
     const std::size_t body = code.find_first_of("{;", closing(code, open, ')'));
     if (body != nowhere && code[body] == '{') return code.substr(at, closing(code, body, '}') - at);
   }
@@ -116,8 +118,10 @@ void refuse_overridden_macros(std::string_view code, const std::set<std::string>
       file.pop_back();
     } else if (keyword == "define") {
       if (passed.contains(name) && std::ranges::count(certain, false) == 0) {
-        throw Error(fmt::format("{0}:{1}: this #define overrides the tuned value of {2}; wrap it in #ifndef {2} ... #endif",
-                                file, static_cast<std::int64_t>(directive.line) + line_offset, name));
+        throw Error(
+            fmt::format("{0}:{1}: this #define overrides the tuned value of {2}; wrap it in "
+                        "#ifndef {2} ... #endif",
+                        file, static_cast<std::int64_t>(directive.line) + line_offset, name));
       }
       defined.insert(name);
     }

@@ -43,15 +43,19 @@ void read_ready(int& stream, std::string& text) {
 int spawn(const Child::Settings& settings, const std::array<int, 3>& streams, pid_t& pid) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int number = 0; number < 3; ++number) posix_spawn_file_actions_adddup2(&actions, streams[number], number);
-  if (!settings.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, settings.folder.c_str());
+  for (int number = 0; number < 3; ++number)
+    posix_spawn_file_actions_adddup2(&actions, streams[number], number);
+  if (!settings.folder.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, settings.folder.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, settings.own_group ? POSIX_SPAWN_SETPGROUP : 0);
   std::vector<char*> arguments;
-  for (const std::string& argument : settings.arguments) arguments.push_back(const_cast<char*>(argument.c_str()));
+  for (const std::string& argument : settings.arguments)
+    arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
-  const int code = posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(), environ);
+  const int code =
+      posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return code;
@@ -65,8 +69,9 @@ Child::Child(const Settings& settings) : own_group_(settings.own_group) {
   for (int number = 0; number < 3 && code == 0; ++number) {
     // Input is a socket, as only that can be written to a dead reader without SIGPIPE.
     std::array<int, 2> ends{-1, -1};
-    const int made = number == STDIN_FILENO ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())
-                                            : pipe2(ends.data(), O_CLOEXEC);
+    const int made = number == STDIN_FILENO
+                         ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())
+                         : pipe2(ends.data(), O_CLOEXEC);
     streams_[number] = ends[0];
     theirs[number] = ends[1];
     if (made != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0) code = errno;
@@ -100,7 +105,8 @@ void Child::watch(std::vector<pollfd>& watched) const {
 
 bool Child::exchange() {
   if (!unsent_.empty()) {
-    const ssize_t sent = ::send(streams_[STDIN_FILENO], &unsent_[sent_], unsent_.size() - sent_, MSG_NOSIGNAL);
+    const ssize_t sent =
+        ::send(streams_[STDIN_FILENO], &unsent_[sent_], unsent_.size() - sent_, MSG_NOSIGNAL);
     if (sent > 0) sent_ += static_cast<std::size_t>(sent);
     if (sent_ == unsent_.size() || (sent < 0 && errno != EAGAIN && errno != EINTR)) {
       std::string().swap(unsent_);

@@ -10,14 +10,16 @@ namespace {
 
 bool is_name(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
-         std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+         std::ranges::all_of(text,
+                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
 std::string fill_argument(const std::string& argument, const Scope& values) {
   std::string filled;
   for (std::size_t at = 0; at < argument.size(); ++at) {
     const std::size_t close = argument[at] == '{' ? argument.find('}', at) : std::string::npos;
-    const std::string name = close == std::string::npos ? "" : argument.substr(at + 1, close - at - 1);
+    const std::string name =
+        close == std::string::npos ? "" : argument.substr(at + 1, close - at - 1);
     if (name.starts_with('{') && is_name(name.substr(1)) && argument.compare(close, 2, "}}") == 0) {
       filled += name + "}";
       at = close + 1;
@@ -25,8 +27,10 @@ std::string fill_argument(const std::string& argument, const Scope& values) {
       filled += found->second.text();
       at = close;
     } else {
-      const bool in_script = filled.ends_with('$') || (argument.find(' ') != std::string::npos &&
-          std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; }));
+      const bool in_script =
+          filled.ends_with('$') ||
+          (argument.find(' ') != std::string::npos &&
+           std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; }));
       if (is_name(name) && !in_script) throw unknown_name("name", name, names_of(values));
       filled += argument[at];
     }

@@ -13,10 +13,12 @@ std::string mend_for(int code) {
   switch (code) {
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-      return "it is damaged or no ocltune store, and was left as it is; restore a copy, or name another with --store";
+      return "it is damaged or no ocltune store, and was left as it is; restore a copy, or name "
+             "another with --store";
     case SQLITE_FULL:
     case SQLITE_IOERR:
-      return "check that the disk is not full; what was stored before is safe, and the same command resumes";
+      return "check that the disk is not full; what was stored before is safe, and the same "
+             "command resumes";
     case SQLITE_BUSY:
       return "another program keeps it locked";
     default:
@@ -26,9 +28,11 @@ std::string mend_for(int code) {
 
 int bind_parameter(sqlite3_stmt* statement, int index, const Database::Parameter& parameter) {
   if (const auto* text = std::get_if<std::string>(&parameter)) {
-    return sqlite3_bind_text64(statement, index, text->data(), text->size(), SQLITE_STATIC, SQLITE_UTF8);
+    return sqlite3_bind_text64(statement, index, text->data(), text->size(), SQLITE_STATIC,
+                               SQLITE_UTF8);
   }
-  if (const auto* whole = std::get_if<std::int64_t>(&parameter)) return sqlite3_bind_int64(statement, index, *whole);
+  if (const auto* whole = std::get_if<std::int64_t>(&parameter))
+    return sqlite3_bind_int64(statement, index, *whole);
   const auto real = std::get<std::optional<double>>(parameter);
   return real ? sqlite3_bind_double(statement, index, *real) : sqlite3_bind_null(statement, index);
 }
@@ -45,9 +49,12 @@ std::optional<double> Database::Row::real(int column) const {
   return sqlite3_column_double(statement_, column);
 }
 
-std::int64_t Database::Row::integer(int column) const { return sqlite3_column_int64(statement_, column); }
+std::int64_t Database::Row::integer(int column) const {
+  return sqlite3_column_int64(statement_, column);
+}
 
-Database::Database(const std::filesystem::path& file) : name_(file), connection_(nullptr, sqlite3_close) {
+Database::Database(const std::filesystem::path& file)
+    : name_(file), connection_(nullptr, sqlite3_close) {
   sqlite3* opened = nullptr;
   // An absolute path cannot be taken for ":memory:" or a URI.
   const int code = sqlite3_open(std::filesystem::absolute(file).c_str(), &opened);
@@ -59,7 +66,8 @@ Database::Database(const std::filesystem::path& file) : name_(file), connection_
 
 void Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE) return;
-  throw Error("the store " + name_ + ": " + sqlite3_errmsg(connection_.get()) + "; " + mend_for(code));
+  throw Error("the store " + name_ + ": " + sqlite3_errmsg(connection_.get()) + "; " +
+              mend_for(code));
 }
 
 void Database::run(const std::string& sql, const std::vector<Parameter>& parameters,

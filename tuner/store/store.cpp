@@ -36,8 +36,9 @@ Item parsed(std::string_view text) {
 }
 
 std::string place_of(const BestEntry& entry) {
-  const std::vector<std::string> parts = {entry.plan.name, entry.source_hash, launch_hash(entry.plan),
-      to_text(entry.plan.sizes), entry.objective, entry.device.identity(), entry.device.driver};
+  const std::vector<std::string> parts = {
+      entry.plan.name, entry.source_hash,       launch_hash(entry.plan), to_text(entry.plan.sizes),
+      entry.objective, entry.device.identity(), entry.device.driver};
   return content_hash(json_text(parts));
 }
 
@@ -45,11 +46,13 @@ std::string place_of(const BestEntry& entry) {
 bool check_format(Database& database, const fs::path& file) {
   if (database.integer("SELECT count(*) FROM sqlite_master") == 0) return false;
   if (database.integer("PRAGMA application_id") != application_id) {
-    throw Error(file.string() + " is another program's database; name an ocltune store with --store");
+    throw Error(file.string() +
+                " is another program's database; name an ocltune store with --store");
   }
   if (const std::int64_t found = database.integer("PRAGMA user_version"); found != schema_version) {
     throw Error("the store " + file.string() + " has format version " + std::to_string(found) +
-                ", and this ocltune knows version " + std::to_string(schema_version) + "; use a newer ocltune");
+                ", and this ocltune knows version " + std::to_string(schema_version) +
+                "; use a newer ocltune");
   }
   return true;
 }
@@ -99,10 +102,12 @@ std::vector<Trial> Store::trials(const Study& study, std::optional<std::size_t> 
       R"(SELECT config, status, time_ms, bound_ms, cost_ms, metrics, detail, failed_sizes, verified
          FROM trials WHERE study = (SELECT id FROM studies WHERE key = ?) ORDER BY id DESC LIMIT ?)",
       {study.key, most ? static_cast<std::int64_t>(*most) : -1}, [&](const Row& row) {
-        found.push_back({parsed<Config>(row.text(0)), parse_status(row.text(1)), row.real(2), row.real(3),
-                         row.real(4).value(), parsed<Scope>(row.text(5)), std::string(row.text(6)),
-                         parsed<std::optional<Scope>>(row.text(7)), row.integer(8) != 0, true});
-        if (found.back().status == Status::ok && !found.back().time_ms) throw Error("a trial lacks its time");
+        found.push_back({parsed<Config>(row.text(0)), parse_status(row.text(1)), row.real(2),
+                         row.real(3), row.real(4).value(), parsed<Scope>(row.text(5)),
+                         std::string(row.text(6)), parsed<std::optional<Scope>>(row.text(7)),
+                         row.integer(8) != 0, true});
+        if (found.back().status == Status::ok && !found.back().time_ms)
+          throw Error("a trial lacks its time");
       });
   std::ranges::reverse(found);
   return found;
@@ -111,8 +116,8 @@ std::vector<Trial> Store::trials(const Study& study, std::optional<std::size_t> 
 std::vector<Study> Store::studies(const std::string& name) {
   std::vector<Study> found;
   if (readable() == nullptr) return found;
-  database_->run("SELECT key, version, sizes, device FROM studies WHERE name = ? ORDER BY id DESC", {name},
-                 [&](const Row& row) {
+  database_->run("SELECT key, version, sizes, device FROM studies WHERE name = ? ORDER BY id DESC",
+                 {name}, [&](const Row& row) {
                    found.push_back({std::string(row.text(0)), name, std::string(row.text(1)),
                                     parsed<Scope>(row.text(2)), parsed<DeviceInfo>(row.text(3))});
                  });
@@ -121,8 +126,9 @@ std::vector<Study> Store::studies(const std::string& name) {
 
 void Store::record(const Study& study, const Trial& trial) {
   transaction([&] {
-    database_->run("INSERT OR IGNORE INTO studies (key, name, version, sizes, device) VALUES (?, ?, ?, ?, ?)",
-                   {study.key, study.name, study.version, json_text(study.sizes), json_text(study.device)});
+    database_->run(
+        "INSERT OR IGNORE INTO studies (key, name, version, sizes, device) VALUES (?, ?, ?, ?, ?)",
+        {study.key, study.name, study.version, json_text(study.sizes), json_text(study.device)});
     database_->run(
         R"(REPLACE INTO trials (id, study, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
                                 failed_sizes, verified)
@@ -156,7 +162,8 @@ std::optional<BestEntry> Store::best_in_place_of(const BestEntry& entry) {
 }
 
 void Store::put_best(const BestEntry& entry) {
-  writable().run("REPLACE INTO bests VALUES (?, ?, ?)", {place_of(entry), entry.plan.name, json_text(entry)});
+  writable().run("REPLACE INTO bests VALUES (?, ?, ?)",
+                 {place_of(entry), entry.plan.name, json_text(entry)});
 }
 
 void Store::remove_best(const BestEntry& entry) {

@@ -32,7 +32,8 @@ class Store {
 
   /// Of one problem, or of all.
   std::vector<BestEntry> bests(const std::optional<std::string>& name = std::nullopt);
-  /// The entry in the place of `entry`: the same problem, source, launches, sizes, objective, device and driver.
+  /// The entry in the place of `entry`: the same problem, source, launches, sizes, objective,
+  /// device and driver.
   std::optional<BestEntry> best_in_place_of(const BestEntry& entry);
   void put_best(const BestEntry& entry);
   void remove_best(const BestEntry& entry);

@@ -7,11 +7,12 @@ namespace ocltune {
 
 Study study_of(const Problem& problem, const DeviceInfo& device) {
   const Plan& plan = problem.plan;
-  const std::string version = content_hash(problem.workload + source_hash(problem.source) + launch_hash(plan));
+  const std::string version =
+      content_hash(problem.workload + source_hash(problem.source) + launch_hash(plan));
   std::string parts = version;
   // The exact source counts here: even a blank line changes __LINE__.
-  for (const std::string& part : {plan.name, problem.source, problem.description, to_text(plan.sizes),
-                                  device.identity(), device.driver}) {
+  for (const std::string& part : {plan.name, problem.source, problem.description,
+                                  to_text(plan.sizes), device.identity(), device.driver}) {
     parts += content_hash(part);
   }
   for (const auto& [name, bytes] : problem.files) parts += content_hash(name) + content_hash(bytes);

@@ -16,8 +16,12 @@ constexpr double within_reach = 1.35;
 
 Finals::Finals(const Problem& problem, TrialBook& book, WorkerPool& pool, Sanitizer* sanitizer,
                Config default_config, std::optional<Config> stored_best, std::uint64_t seed)
-    : problem_(problem), book_(book), pool_(pool), sanitizer_(sanitizer),
-      default_config_(std::move(default_config)), stored_best_(std::move(stored_best)),
+    : problem_(problem),
+      book_(book),
+      pool_(pool),
+      sanitizer_(sanitizer),
+      default_config_(std::move(default_config)),
+      stored_best_(std::move(stored_best)),
       // The search uses seed 0; any that is no multiple of four gives other poison too.
       seed_(4 * seed + 1) {}
 
@@ -37,13 +41,17 @@ std::vector<Config> Finals::line_up() const {
     if (configs.size() == (needs_one ? 1 : most_finalists)) break;
   }
   for (const std::optional<Config>& guest : {stored_best_, std::optional(default_config_)}) {
-    if (guest && !has_rejected(*guest) && std::ranges::count(configs, *guest) == 0) configs.push_back(*guest);
+    if (guest && !has_rejected(*guest) && std::ranges::count(configs, *guest) == 0)
+      configs.push_back(*guest);
   }
   return configs;
 }
 
 Request Finals::request(Request::Task task, std::vector<Config> configs) const {
-  return {.task = task, .configs = std::move(configs), .default_config = default_config_, .seed = seed_};
+  return {.task = task,
+          .configs = std::move(configs),
+          .default_config = default_config_,
+          .seed = seed_};
 }
 
 void Finals::judge(const Reply& reply) {
@@ -58,7 +66,8 @@ void Finals::judge(const Reply& reply) {
   passed_[config] = reply;
   if (known == nullptr || known->status != Status::ok) return;
   if (!problem_.needs_device && !is_deterministic_) {
-    is_deterministic_ = book_.objective().scores(config, reply.rounds.front()).front() == book_.objective().score(*known);
+    is_deterministic_ = book_.objective().scores(config, reply.rounds.front()).front() ==
+                        book_.objective().score(*known);
   }
   if (!known->verified) {
     Trial verified = *known;
@@ -72,7 +81,8 @@ void Finals::verify() {
     std::vector<Config> unchecked = line_up();
     std::erase_if(unchecked, [&](const Config& config) {
       const Trial* known = book_.find(config);
-      return passed_.contains(config) || (is_deterministic_.value_or(false) && known != nullptr && known->verified);
+      return passed_.contains(config) ||
+             (is_deterministic_.value_or(false) && known != nullptr && known->verified);
     });
     if (unchecked.empty()) return;
     if (!problem_.needs_device && !is_deterministic_) unchecked.resize(1);
@@ -86,8 +96,10 @@ void Finals::verify() {
     }
     std::erase_if(replies, [](const Reply& reply) { return reply.trial.status != Status::ok; });
     for (Reply& reply : replies) {
-      const Reply found = sanitizer_ != nullptr ? sanitizer_->check(reply.trial.config, default_config_) : Reply{};
-      reply.skipped_checks.insert(reply.skipped_checks.end(), found.skipped_checks.begin(), found.skipped_checks.end());
+      const Reply found =
+          sanitizer_ != nullptr ? sanitizer_->check(reply.trial.config, default_config_) : Reply{};
+      reply.skipped_checks.insert(reply.skipped_checks.end(), found.skipped_checks.begin(),
+                                  found.skipped_checks.end());
       judge(found.trial.status == Status::ok ? reply : found);
     }
   }
@@ -99,8 +111,9 @@ std::optional<std::vector<Contestant>> Finals::race(double time_limit_ms) {
   if (is_deterministic_.value_or(false)) {
     for (const Config& config : configs) {
       const Trial* known = book_.find(config);
-      reply.rounds.push_back(passed_.contains(config) ? passed_.at(config).rounds.front()
-                                                     : std::vector<Measurement>{{*known->time_ms, {}, known->metrics}});
+      reply.rounds.push_back(passed_.contains(config)
+                                 ? passed_.at(config).rounds.front()
+                                 : std::vector<Measurement>{{*known->time_ms, {}, known->metrics}});
     }
   } else if (!configs.empty()) {
     Request timing = request(Request::Task::race, configs);
@@ -116,7 +129,8 @@ std::optional<std::vector<Contestant>> Finals::race(double time_limit_ms) {
     const Config& config = configs[index];
     const std::vector<Measurement>& runs = reply.rounds[index];
     const Reply checks = passed_.contains(config) ? passed_.at(config) : Reply{};
-    contestants.push_back({config, runs, book_.objective().scores(config, runs), checks.checked_sizes, checks.skipped_checks});
+    contestants.push_back({config, runs, book_.objective().scores(config, runs),
+                           checks.checked_sizes, checks.skipped_checks});
   }
   return contestants;
 }

@@ -13,7 +13,8 @@ namespace {
 Config changed(Config config, const Config& changes, const Space& space) {
   for (const auto& [name, value] : changes) {
     const auto parameter = std::ranges::find(space.parameters(), name, &Parameter::name);
-    if (parameter == space.parameters().end()) throw unknown_name("parameter", name, names_of(config));
+    if (parameter == space.parameters().end())
+      throw unknown_name("parameter", name, names_of(config));
     const std::vector<Value>& values = parameter->values;
     const auto listed = std::ranges::find(values, value.text(), &Value::text);
     if (listed == values.end() && (value.is_word() || values.front().is_word())) {
@@ -28,15 +29,19 @@ Config changed(Config config, const Config& changes, const Space& space) {
 
 }  // namespace
 
-Inspection inspect(const Problem& problem, const Config& changes, const PoolSettings& settings, const std::string& output_folder) {
+Inspection inspect(const Problem& problem, const Config& changes, const PoolSettings& settings,
+                   const std::string& output_folder) {
   PoolSettings one_worker = settings;
   one_worker.workers = 1;
   WorkerPool pool(problem, one_worker);
   const Plan& plan = problem.plan;
   const Space space = open_space(problem, pool.device());
   const Scope constants = constants_of(plan.sizes, pool.device());
-  Request request{.task = Request::Task::inspect, .default_config = default_config(plan, space, constants), .time_limit_ms = 200};
-  const Config config = at_place("--config", [&] { return changed(request.default_config, changes, space); });
+  Request request{.task = Request::Task::inspect,
+                  .default_config = default_config(plan, space, constants),
+                  .time_limit_ms = 200};
+  const Config config =
+      at_place("--config", [&] { return changed(request.default_config, changes, space); });
   if (const auto broken = broken_constraint(plan.space, constants, config)) {
     throw Error("--config: " + to_text(config) + " breaks the constraint '" + *broken + "'");
   }
@@ -52,20 +57,24 @@ Inspection inspect(const Problem& problem, const Config& changes, const PoolSett
   // As in a search, an unstated default that fails passes the reference's part on.
   const auto in_order = make_strategy("exhaustive", space, {});
   in_order->ask(1);
-  for (int tried = 0; tried < 16 && reply.in_reference && reply.error.empty() && !plan.stated_default &&
-                      request.default_config != config; ++tried) {
+  for (int tried = 0; tried < 16 && reply.in_reference && reply.error.empty() &&
+                      !plan.stated_default && request.default_config != config;
+       ++tried) {
     const std::vector<Point> next = in_order->ask(1);
     if (next.empty()) break;
     request.default_config = space.config(next.front());
     reply = pool.ask(request);
   }
   // The default's own failure is what the user came to see.
-  if (reply.mismatch || !reply.error.empty() || (reply.in_reference && config != request.default_config)) {
+  if (reply.mismatch || !reply.error.empty() ||
+      (reply.in_reference && config != request.default_config)) {
     refuse_faulty_problem(problem, reply.mismatch ? config : request.default_config, reply);
   }
 
-  Inspection inspection{reply.trial, problem.needs_device ? build_options(plan, full_scope(plan.space, constants, config)) : "",
-                        reply.trial.status == Status::compile_error ? reply.trial.detail : reply.build_log};
+  Inspection inspection{
+      reply.trial,
+      problem.needs_device ? build_options(plan, full_scope(plan.space, constants, config)) : "",
+      reply.trial.status == Status::compile_error ? reply.trial.detail : reply.build_log};
   if (reply.rounds.empty() || reply.rounds.front().empty()) return inspection;
   const Measurement typical = median_run(reply.rounds.front());
   inspection.launches = typical.launches;

@@ -16,9 +16,9 @@ struct Inspection {
   std::optional<double> time_ms;
 };
 
-/// Builds, checks and times one configuration: the default with `changes` laid over it, whose values
-/// need not be in the parameters' lists. Nothing is stored. With an `output_folder`, each output
-/// is saved there as NAME.npy, right or wrong.
+/// Builds, checks and times one configuration: the default with `changes` laid over it, whose
+/// values need not be in the parameters' lists. Nothing is stored. With an `output_folder`, each
+/// output is saved there as NAME.npy, right or wrong.
 Inspection inspect(const Problem& problem, const Config& changes, const PoolSettings& settings,
                    const std::string& output_folder = "");
 

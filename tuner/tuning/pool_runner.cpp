@@ -6,7 +6,8 @@
 
 namespace ocltune {
 
-void refuse_faulty_problem(const Problem& problem, const Config& default_config, const Reply& reply) {
+void refuse_faulty_problem(const Problem& problem, const Config& default_config,
+                           const Reply& reply) {
   const Trial& trial = reply.trial;
   const bool is_default = trial.config == default_config;
   const bool is_stated = problem.plan.stated_default.has_value();
@@ -20,18 +21,25 @@ void refuse_faulty_problem(const Problem& problem, const Config& default_config,
   }
   // A default that is not stated merely passes its part on to the next configuration.
   if (!reply.in_reference || (problem.default_is_reference && is_default && !is_stated)) return;
-  throw Error(fmt::format("{}: {} fails, so nothing can be checked ({}): {}", problem.origin,
-                          problem.default_is_reference ? named_default + " is the reference, and" : "the reference",
-                          status_name(trial.status), trial.detail));
+  throw Error(fmt::format(
+      "{}: {} fails, so nothing can be checked ({}): {}", problem.origin,
+      problem.default_is_reference ? named_default + " is the reference, and" : "the reference",
+      status_name(trial.status), trial.detail));
 }
 
-PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, Config default_config, bool cut_short,
-                       const Stopwatch& clock)
-    : problem_(problem), pool_(pool), default_config_(std::move(default_config)), cut_short_(cut_short), clock_(clock) {}
+PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, Config default_config,
+                       bool cut_short, const Stopwatch& clock)
+    : problem_(problem),
+      pool_(pool),
+      default_config_(std::move(default_config)),
+      cut_short_(cut_short),
+      clock_(clock) {}
 
 void PoolRunner::submit(const Config& config) {
   const bool is_default = config == default_config_;
-  pool_.submit({.configs = {config}, .default_config = default_config_, .goes_first = is_default,
+  pool_.submit({.configs = {config},
+                .default_config = default_config_,
+                .goes_first = is_default,
                 .may_cut_short = cut_short_ && !is_default});
 }
 
@@ -40,7 +48,8 @@ std::optional<Trial> PoolRunner::next_finished() {
   if (!reply) return std::nullopt;
   refuse_faulty_problem(problem_, default_config_, *reply);
   const Trial& trial = reply->trial;
-  if (trial.config == default_config_ && trial.status != Status::ok && !problem_.plan.stated_default) {
+  if (trial.config == default_config_ && trial.status != Status::ok &&
+      !problem_.plan.stated_default) {
     pool_.drop_requests();
     dropped_ = true;
   }

@@ -7,12 +7,14 @@
 namespace ocltune {
 
 /// Throws Error where a reply shows a mistake in the problem, not a bad candidate.
-void refuse_faulty_problem(const Problem& problem, const Config& default_config, const Reply& reply);
+void refuse_faulty_problem(const Problem& problem, const Config& default_config,
+                           const Reply& reply);
 
 /// Measures configurations in the pool's workers. No trial is handed over before the default's.
 class PoolRunner : public Runner {
  public:
-  PoolRunner(const Problem& problem, WorkerPool& pool, Config default_config, bool cut_short, const Stopwatch& clock);
+  PoolRunner(const Problem& problem, WorkerPool& pool, Config default_config, bool cut_short,
+             const Stopwatch& clock);
 
   std::size_t slots() const override { return pool_.size(); }
   void submit(const Config& config) override;

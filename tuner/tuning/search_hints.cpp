@@ -17,28 +17,34 @@ constexpr std::size_t most_trials_a_prior = 2000;
 
 /// Lower is more alike.
 double distance(const Study& study, const Study& other) {
-  double sum = (study.version == other.version ? 0 : 1) + (study.device.identity() == other.device.identity() ? 0 : 2) +
+  double sum = (study.version == other.version ? 0 : 1) +
+               (study.device.identity() == other.device.identity() ? 0 : 2) +
                (study.device.type == other.device.type ? 0 : 4);
   for (const auto& [name, size] : study.sizes) {
     const auto found = other.sizes.find(name);
     if (found == other.sizes.end()) continue;
-    sum += std::abs(std::log((1 + std::abs(size.number())) / (1 + std::abs(found->second.number())))) / 2;
+    sum +=
+        std::abs(std::log((1 + std::abs(size.number())) / (1 + std::abs(found->second.number())))) /
+        2;
   }
   return sum;
 }
 
 /// A parameter that has been added since takes its default; one that has gone is left out.
-Prior to_prior(std::vector<Trial> trials, const Space& space, const Config& defaults, const Objective& objective) {
+Prior to_prior(std::vector<Trial> trials, const Space& space, const Config& defaults,
+               const Objective& objective) {
   Prior prior;
   std::set<Point> seen;
   for (Trial& trial : trials) {
     Config config = defaults;
     for (auto& [name, value] : config) {
-      if (const auto found = trial.config.find(name); found != trial.config.end()) value = found->second;
+      if (const auto found = trial.config.find(name); found != trial.config.end())
+        value = found->second;
     }
     trial.config = std::move(config);
     try {
-      const auto observed = observe(space, trial, [&](const Trial& known) { return objective.score(known); });
+      const auto observed =
+          observe(space, trial, [&](const Trial& known) { return objective.score(known); });
       if (observed && seen.insert(observed->point).second) prior.push_back(*observed);
     } catch (const Error&) {
       return {};  // An earlier command that printed other metrics.
@@ -53,9 +59,11 @@ double largest_work_group(const Plan& plan, const Scope& constants, const Config
     const Scope scope = full_scope(plan.space, constants, config);
     for_each_step(plan.launches, "", [&](const Step& step, const std::string&) {
       const auto is_known = [&](const Expression& expression) {
-        return std::ranges::all_of(expression.names(), [&](const std::string& name) { return scope.contains(name); });
+        return std::ranges::all_of(expression.names(),
+                                   [&](const std::string& name) { return scope.contains(name); });
       };
-      const bool is_tuned = std::ranges::any_of(step.local, [](const Expression& size) { return !size.names().empty(); });
+      const bool is_tuned = std::ranges::any_of(
+          step.local, [](const Expression& size) { return !size.names().empty(); });
       if (!is_tuned || !std::ranges::all_of(step.local, is_known)) return;
       if (step.when && is_known(*step.when) && !step.when->evaluate(scope).truth()) return;
       double work_items = 1;
@@ -70,7 +78,8 @@ double largest_work_group(const Plan& plan, const Scope& constants, const Config
 
 }  // namespace
 
-SearchSettings search_hints(const Problem& problem, const Space& space, const Study& study, Store& store) {
+SearchSettings search_hints(const Problem& problem, const Space& space, const Study& study,
+                            Store& store) {
   const Scope constants = constants_of(study.sizes, study.device);
   const Config defaults = default_config(problem.plan, space, constants);
   const Objective objective(problem, constants);

@@ -12,11 +12,14 @@ TrialBook::TrialBook(const Problem& problem, const Space& space, Store& store, W
       pool_(pool),
       study_(study_of(problem, pool.device())),
       objective_(problem, constants_of(problem.plan.sizes, pool.device())) {
-  const Config stated = default_config(problem.plan, space, constants_of(problem.plan.sizes, pool.device()));
+  const Config stated =
+      default_config(problem.plan, space, constants_of(problem.plan.sizes, pool.device()));
   for (Trial& trial : store.trials(study_)) {
-    const bool check_was_dropped = trial.failed_sizes && std::ranges::count(problem.check_sizes, *trial.failed_sizes) == 0;
+    const bool check_was_dropped =
+        trial.failed_sizes && std::ranges::count(problem.check_sizes, *trial.failed_sizes) == 0;
     const std::optional<Point> point = space.point(trial.config);
-    if (check_was_dropped || !(trial.config == stated || (point && space.contains(*point)))) continue;
+    if (check_was_dropped || !(trial.config == stated || (point && space.contains(*point))))
+      continue;
     positions_[trial.config] = trials_.size();
     trials_.push_back(std::move(trial));
   }
@@ -81,8 +84,10 @@ std::vector<Config> TrialBook::due_again(bool cut_short) const {
   std::vector<Config> due;
   for (const Trial& trial : trials_) {
     const bool limit_rose = trial.status == Status::too_slow &&
-        !(cut_short && is_too_slow(trial.bound_ms.value_or(0), objective_.score(trial), best_score_));
-    if (limit_rose || (trial.status == Status::timeout && pool_.deadlines().would_wait_longer(trial))) {
+                            !(cut_short && is_too_slow(trial.bound_ms.value_or(0),
+                                                       objective_.score(trial), best_score_));
+    if (limit_rose ||
+        (trial.status == Status::timeout && pool_.deadlines().would_wait_longer(trial))) {
       due.push_back(trial.config);
     }
   }

@@ -18,8 +18,10 @@ constexpr double search_share = 0.88;
 constexpr std::size_t defaults_tried_in_order = 6;
 
 Budget choose_budget(const TuneSettings& settings, const Space& space) {
-  if (settings.budget.trials || settings.budget.seconds || settings.strategy == "exhaustive") return settings.budget;
-  const auto varied = std::ranges::count_if(space.parameters(), [](const Parameter& parameter) { return parameter.values.size() > 1; });
+  if (settings.budget.trials || settings.budget.seconds || settings.strategy == "exhaustive")
+    return settings.budget;
+  const auto varied = std::ranges::count_if(
+      space.parameters(), [](const Parameter& parameter) { return parameter.values.size() > 1; });
   const double trials = std::clamp(12.0 * static_cast<double>(varied), 40.0, 300.0);
   return {.trials = static_cast<std::size_t>(std::min(trials, space.count().valid))};
 }
@@ -73,25 +75,29 @@ class Tuning {
  private:
   void report(Progress::Phase phase, const Trial* latest = nullptr) const {
     if (!settings_.on_progress) return;
-    settings_.on_progress({phase, result_.device, result_.budget, planned_, book_.trials(), latest, book_.best(), clock_.elapsed_ms()});
+    settings_.on_progress({phase, result_.device, result_.budget, planned_, book_.trials(), latest,
+                           book_.best(), clock_.elapsed_ms()});
   }
 
   bool is_budget_spent() const {
     const Budget& budget = result_.budget;
     return (budget.trials && book_.trials().size() >= *budget.trials) ||
-           (budget.seconds && clock_.elapsed_ms() >= 1000 * *budget.seconds && !book_.trials().empty());
+           (budget.seconds && clock_.elapsed_ms() >= 1000 * *budget.seconds &&
+            !book_.trials().empty());
   }
 
   /// Without a stated default, the first configuration that works takes its place.
   void find_default_and_search() {
     if (problem_.plan.stated_default) {
-      entry_.default_config = default_config(problem_.plan, space_, constants_of(problem_.plan.sizes, result_.device));
+      entry_.default_config =
+          default_config(problem_.plan, space_, constants_of(problem_.plan.sizes, result_.device));
       return search();
     }
     const auto in_order = make_strategy("exhaustive", space_, {});
     const auto at_random = make_strategy("random", space_, {});
     for (std::size_t tried = 0; result_.end != TuneEnd::one_cause; ++tried) {
-      const std::vector<Point> next = (tried < defaults_tried_in_order ? in_order : at_random)->ask(1);
+      const std::vector<Point> next =
+          (tried < defaults_tried_in_order ? in_order : at_random)->ask(1);
       if (next.empty()) {
         result_.end = TuneEnd::space_exhausted;
         return;
@@ -118,31 +124,36 @@ class Tuning {
     if (result_.end == TuneEnd::enough) loop.budget.trials = 0;
     if (loop.budget.seconds) *loop.budget.seconds *= search_share;
     const Trial* known_default = book_.find(entry_.default_config);
-    if (known_default == nullptr || known_default->status == Status::too_slow || std::ranges::count(due, entry_.default_config) > 0) {
+    if (known_default == nullptr || known_default->status == Status::too_slow ||
+        std::ranges::count(due, entry_.default_config) > 0) {
       loop.first.push_back(entry_.default_config);
     }
     for (const Config& config : due) {
       if (config != entry_.default_config) loop.first.push_back(config);
     }
     const std::set<Config> again(loop.first.begin(), loop.first.end());
-    std::ranges::copy_if(book_.trials(), std::back_inserter(loop.known), [&](const Trial& trial) { return !again.contains(trial.config); });
+    std::ranges::copy_if(book_.trials(), std::back_inserter(loop.known),
+                         [&](const Trial& trial) { return !again.contains(trial.config); });
     loop.score = [&](const Trial& trial) { return book_.objective().score(trial); };
     loop.on_trial = [&](const Trial& trial) { return take(trial); };
 
     SearchSettings hints = search_hints(problem_, space_, book_.study(), store_);
     hints.seed = settings_.seed;
     hints.weigh_cost = result_.budget.seconds.has_value();
-    const auto strategy = settings_.make_strategy ? settings_.make_strategy(space_, hints)
-                                                  : make_strategy(settings_.strategy, space_, hints);
+    const auto strategy = settings_.make_strategy
+                              ? settings_.make_strategy(space_, hints)
+                              : make_strategy(settings_.strategy, space_, hints);
     PoolRunner runner(problem_, pool_, entry_.default_config, settings_.cut_short, clock_);
     const StopReason reason = run_search(space_, *strategy, runner, loop);
     if (settings_.pool.cancel != nullptr && *settings_.pool.cancel) throw Cancelled();
-    if (reason == StopReason::space_exhausted && result_.end == TuneEnd::budget_spent) result_.end = TuneEnd::space_exhausted;
+    if (reason == StopReason::space_exhausted && result_.end == TuneEnd::budget_spent)
+      result_.end = TuneEnd::space_exhausted;
   }
 
   bool take(const Trial& trial) {
     const bool is_repeat = book_.find(trial.config) != nullptr;
-    if (trial.status == Status::timeout && (is_repeat || trial.config == entry_.default_config)) timed_out_again_.insert(trial.config);
+    if (trial.status == Status::timeout && (is_repeat || trial.config == entry_.default_config))
+      timed_out_again_.insert(trial.config);
     book_.record(trial);
     report(Progress::Phase::searching, &trial);
     if (book_.best() == nullptr && trial.status != Status::ok) early_failures_.add(trial);
@@ -152,8 +163,12 @@ class Tuning {
       return false;
     }
     if (result_.end == TuneEnd::one_cause) result_.end = TuneEnd::budget_spent;
-    if (result_.end != TuneEnd::enough && settings_.is_enough && settings_.is_enough(book_.trials())) result_.end = TuneEnd::enough;
-    const bool default_gave_way = !problem_.plan.stated_default && trial.config == entry_.default_config && trial.status != Status::ok;
+    if (result_.end != TuneEnd::enough && settings_.is_enough &&
+        settings_.is_enough(book_.trials()))
+      result_.end = TuneEnd::enough;
+    const bool default_gave_way = !problem_.plan.stated_default &&
+                                  trial.config == entry_.default_config &&
+                                  trial.status != Status::ok;
     return !default_gave_way && (result_.end != TuneEnd::enough || is_repeat);
   }
 
@@ -162,7 +177,8 @@ class Tuning {
     const std::optional<BestEntry> stored = store_.best_in_place_of(entry_);
     if (!stored || book_.has_failed(stored->config)) return std::nullopt;
     const std::optional<Point> point = space_.point(stored->config);
-    if (stored->config == entry_.default_config || (point && space_.contains(*point))) return stored->config;
+    if (stored->config == entry_.default_config || (point && space_.contains(*point)))
+      return stored->config;
     return std::nullopt;
   }
 
@@ -170,13 +186,15 @@ class Tuning {
     if (book_.ranking().empty()) return {};
     report(Progress::Phase::finals);
     const std::optional<Config> stored = stored_config();
-    Finals finals(problem_, book_, pool_, sanitizer_ ? &*sanitizer_ : nullptr, entry_.default_config, stored, settings_.seed);
+    Finals finals(problem_, book_, pool_, sanitizer_ ? &*sanitizer_ : nullptr,
+                  entry_.default_config, stored, settings_.seed);
     while (true) {
       finals.verify();
       if (stored && finals.has_rejected(*stored)) store_.remove_best(entry_);
       if (!due_again().empty()) {
         search();
-      } else if (auto contestants = finals.race(std::clamp(0.06 * result_.search_ms, 400.0, 15'000.0))) {
+      } else if (auto contestants =
+                     finals.race(std::clamp(0.06 * result_.search_ms, 400.0, 15'000.0))) {
         return *contestants;
       }
     }

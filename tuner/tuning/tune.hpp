@@ -33,7 +33,8 @@ struct Progress {
 struct TuneSettings {
   PoolSettings pool;
   std::filesystem::path store = default_store_path();
-  /// With neither part set, `exhaustive` tries everything, and others get a count that suits the space.
+  /// With neither part set, `exhaustive` tries everything, and others get a count that suits the
+  /// space.
   Budget budget;
   std::size_t batch = 4;
   std::string strategy = "model";
@@ -75,7 +76,8 @@ struct TuneResult {
 };
 
 /// Searches, re-checks and re-times the finalists, and stores every trial and the winner.
-/// The program's `main` must have called serve_if_worker. Throws Error for a mistake in the problem.
+/// The program's `main` must have called serve_if_worker. Throws Error for a mistake in the
+/// problem.
 TuneResult tune(const Problem& problem, const TuneSettings& settings);
 
 }  // namespace ocltune

@@ -8,7 +8,8 @@
 namespace ocltune {
 
 BestEntry blank_entry(const Problem& problem, const DeviceInfo& device) {
-  return {problem.plan, source_hash(problem.source), problem.objective ? problem.objective->text() : "", device};
+  return {problem.plan, source_hash(problem.source),
+          problem.objective ? problem.objective->text() : "", device};
 }
 
 Measurement median_run(const std::vector<Measurement>& runs) {
@@ -16,11 +17,13 @@ Measurement median_run(const std::vector<Measurement>& runs) {
   std::map<std::string, std::vector<double>> launch_times_ms;
   for (const Measurement& run : runs) {
     times_ms.push_back(run.time_ms);
-    for (const LaunchTime& launch : run.launches) launch_times_ms[launch.kernel].push_back(launch.time_ms);
+    for (const LaunchTime& launch : run.launches)
+      launch_times_ms[launch.kernel].push_back(launch.time_ms);
   }
   Measurement typical = runs.back();
   typical.time_ms = median(times_ms);
-  for (LaunchTime& launch : typical.launches) launch.time_ms = median(launch_times_ms.at(launch.kernel));
+  for (LaunchTime& launch : typical.launches)
+    launch.time_ms = median(launch_times_ms.at(launch.kernel));
   return typical;
 }
 
@@ -36,7 +39,9 @@ void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
   std::vector<std::vector<double>> scores(contestants.size());
   std::ranges::transform(contestants, scores.begin(), &Contestant::scores);
   const Contestant* winner = &contestants[race_leader(scores)];
-  const auto is_beaten = [&](const Contestant& other) { return paired_lead(winner->scores, other.scores).low > 1; };
+  const auto is_beaten = [&](const Contestant& other) {
+    return paired_lead(winner->scores, other.scores).low > 1;
+  };
   for (const Contestant& contestant : contestants) {
     if (contestant.config == stored_best && !is_beaten(contestant)) winner = &contestant;
   }
@@ -57,7 +62,8 @@ void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
   result.skipped_checks = winner->skipped_checks;
 }
 
-void name_best_so_far(const TrialBook& book, BestEntry entry, const std::optional<BestEntry>& stored, TuneResult& result) {
+void name_best_so_far(const TrialBook& book, BestEntry entry,
+                      const std::optional<BestEntry>& stored, TuneResult& result) {
   result.best = stored;
   const Trial* best = book.best();
   if (best == nullptr) return;
@@ -66,7 +72,8 @@ void name_best_so_far(const TrialBook& book, BestEntry entry, const std::optiona
     const Trial* same = book.find(stored->config);
     if (same == nullptr || same->status != Status::ok) return;
     const Objective& objective = book.objective();
-    const double stored_score = std::min(objective.score(*same), objective.score(same->config, stored->time_ms, same->metrics));
+    const double stored_score = std::min(
+        objective.score(*same), objective.score(same->config, stored->time_ms, same->metrics));
     if (lead(objective.score(*best), stored_score) < 2) return;
   }
   entry.config = best->config;

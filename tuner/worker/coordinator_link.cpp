@@ -33,7 +33,8 @@ void leave_on_hang_up(int input) {
 }  // namespace
 
 CoordinatorLink::CoordinatorLink()
-    : input_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
+    : input_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)),
+      output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   // A worker that is paused when its coordinator is killed must wake up to notice.
@@ -66,7 +67,8 @@ void CoordinatorLink::begin_request() {
 }
 
 void CoordinatorLink::enter(Stage stage) {
-  if (announced_ && stage == notice_.stage && since_go_.elapsed_ms() < repeat_announcement_ms) return;
+  if (announced_ && stage == notice_.stage && since_go_.elapsed_ms() < repeat_announcement_ms)
+    return;
   if (notice_.stage == Stage::run) exclusive_ms_ += since_counted_.elapsed_ms();
   notice_.stage = stage;
   if (device_type_ == "cpu") {

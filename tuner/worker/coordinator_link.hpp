@@ -9,7 +9,8 @@
 namespace ocltune {
 
 /// A worker's end of its byte stream. It takes over standard input and output, so that nothing
-/// that a kernel or a driver prints can reach the stream, and ends the process with the coordinator.
+/// that a kernel or a driver prints can reach the stream, and ends the process with the
+/// coordinator.
 class CoordinatorLink {
  public:
   CoordinatorLink();

@@ -8,14 +8,16 @@ namespace ocltune {
 
 OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, objective, workload, description,
                      files, folder, needs_device, default_is_reference)
-OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail, failed_sizes, verified)
+OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
+                     failed_sizes, verified)
 OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms)
 OCLTUNE_JSON_MEMBERS(Measurement, time_ms, launches, metrics)
 OCLTUNE_JSON_MEMBERS(Deviation, max_absolute, mean_absolute, max_relative, mean_relative, elements)
 OCLTUNE_JSON_MEMBERS(SkippedCheck, sizes, reason)
 OCLTUNE_JSON_MEMBERS(Setup, problem, device, device_properties)
 OCLTUNE_JSON_MEMBERS(Hello, version, device, error)
-OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms, sizes, output_folder)
+OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms,
+                     sizes, output_folder)
 OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes)
 OCLTUNE_JSON_MEMBERS(Go, best_score)
 OCLTUNE_JSON_MEMBERS(Reply, trial, error, mismatch, in_reference, spoiled, checked_sizes,
@@ -57,7 +59,8 @@ std::optional<Message> take_message(std::string& received) {
   std::uint64_t length = 0;
   std::memcpy(&length, &received[start + frame_marker.size()], sizeof length);
   if (received.size() - start - header_bytes < length) return std::nullopt;
-  const Json json = Json::from_cbor(std::string_view(received).substr(start + header_bytes, length));
+  const Json json =
+      Json::from_cbor(std::string_view(received).substr(start + header_bytes, length));
   received = received.substr(start + header_bytes + length);
   return decode(json.at(0).get<std::size_t>(), json.at(1));
 }

@@ -22,11 +22,11 @@ class Scalars {
 
   std::size_t size() const { return bytes_.size() / width_; }
   bool is_padding(std::size_t index) const { return type_.lanes == 3 && index % 4 == 3; }
-  std::string_view bytes(std::size_t index) const {
-    return bytes_.substr(index * width_, width_);
-  }
+  std::string_view bytes(std::size_t index) const { return bytes_.substr(index * width_, width_); }
   bool is_unwritten(std::size_t index) const { return bytes(index) == poison_; }
-  double number(std::size_t index) const { return load_number(type_.scalar, &bytes_[index * width_]); }
+  double number(std::size_t index) const {
+    return load_number(type_.scalar, &bytes_[index * width_]);
+  }
   std::string text(std::size_t index) const {
     if (is_unwritten(index)) return "unwritten";
     return fmt::format("{:.{}g}", number(index), width_ == 8 || !is_real(type_.scalar) ? 19 : 8);
@@ -71,7 +71,8 @@ bool agrees(const Scalars& actual, const Scalars& expected, std::size_t index, S
     return std::isnan(got) && !expected.is_unwritten(index) && !actual.is_unwritten(index);
   }
   return std::isfinite(wanted) &&
-         std::abs(got - wanted) <= std::max(tolerance.absolute, tolerance.relative * std::abs(wanted));
+         std::abs(got - wanted) <=
+             std::max(tolerance.absolute, tolerance.relative * std::abs(wanted));
 }
 
 }  // namespace
@@ -92,11 +93,12 @@ std::optional<std::string> find_mismatch(const Output& output) {
     if (++wrong > wrong_elements_shown) continue;
     const std::size_t lanes = output.type.stored_lanes();
     examples += fmt::format("\n  {}[{}]{} is {}, expected {}", output.name, index / lanes,
-                            lanes > 1 ? fmt::format(".s{:x}", index % lanes) : "", actual.text(index),
-                            expected.text(index));
+                            lanes > 1 ? fmt::format(".s{:x}", index % lanes) : "",
+                            actual.text(index), expected.text(index));
   }
   if (wrong == 0) return std::nullopt;
-  return fmt::format("'{}' is wrong in {} of {} elements:{}", output.name, wrong, expected.size(), examples);
+  return fmt::format("'{}' is wrong in {} of {} elements:{}", output.name, wrong, expected.size(),
+                     examples);
 }
 
 void add_deviation(const Output& output, Deviation& deviation) {

@@ -26,8 +26,8 @@ DeviceInfo as_expressions_see(DeviceInfo device, const Setup& setup) {
 
 }  // namespace
 
-TestBench::TestBench(const Setup& setup, const DeviceInfo& device, WorkloadType type, Session* session,
-                     CoordinatorLink& link)
+TestBench::TestBench(const Setup& setup, const DeviceInfo& device, WorkloadType type,
+                     Session* session, CoordinatorLink& link)
     : problem_(setup.problem),
       device_(as_expressions_see(device, setup)),
       type_(std::move(type)),
@@ -60,7 +60,9 @@ Reply TestBench::handle(const Request& request) {
 
 void TestBench::fail(Status status, const std::string& detail) {
   Trial& trial = reply_.trial;
-  trial = {.status = status, .detail = detail.substr(0, max_detail_bytes), .failed_sizes = link_.notice().check_sizes};
+  trial = {.status = status,
+           .detail = detail.substr(0, max_detail_bytes),
+           .failed_sizes = link_.notice().check_sizes};
   reply_.in_reference = link_.notice().in_reference;
   reply_.spoiled = status == Status::bad_write || status == Status::crash;
   try {
@@ -74,11 +76,16 @@ void TestBench::fail(Status status, const std::string& detail) {
 
 void TestBench::carry_out() {
   switch (request_.task) {
-    case Request::Task::measure: return measure();
-    case Request::Task::race: return race();
-    case Request::Task::sanitize: return sanitize();
-    case Request::Task::inspect: return inspect();
-    case Request::Task::compare: return compare();
+    case Request::Task::measure:
+      return measure();
+    case Request::Task::race:
+      return race();
+    case Request::Task::sanitize:
+      return sanitize();
+    case Request::Task::inspect:
+      return inspect();
+    case Request::Task::compare:
+      return compare();
     case Request::Task::verify:
       reply_.rounds = {{checked_run(ready(request_.configs.front(), problem_.plan.sizes))}};
       return verify_at_check_sizes();
@@ -89,10 +96,12 @@ Scope TestBench::constants_at(const Scope& sizes) const { return constants_of(si
 
 Workload& TestBench::ready(const Config& config, const Scope& sizes) {
   Instance& instance = instances_[sizes];
-  if (!instance.prepared || instance.seed != request_.seed || instance.default_config != request_.default_config) {
+  if (!instance.prepared || instance.seed != request_.seed ||
+      instance.default_config != request_.default_config) {
     instance = {nullptr, request_.seed, request_.default_config};
-    instance.workload = type_.create({problem_, session_, sizes, constants_at(sizes), request_.seed,
-                                      request_.default_config, request_.task != Request::Task::sanitize});
+    instance.workload =
+        type_.create({problem_, session_, sizes, constants_at(sizes), request_.seed,
+                      request_.default_config, request_.task != Request::Task::sanitize});
   }
   // In a race, a session that has to compile says so itself.
   if (request_.task != Request::Task::race || !instance.prepared) link_.enter(Stage::build);
@@ -116,7 +125,8 @@ Measurement TestBench::run(Workload& workload) {
     measurement = workload.run();
     if (is_possible(measurement)) return measurement;
   }
-  throw Failure(Status::launch_error, "it gave an impossible time, " + Value(measurement.time_ms).text() + " ms");
+  throw Failure(Status::launch_error,
+                "it gave an impossible time, " + Value(measurement.time_ms).text() + " ms");
 }
 
 void TestBench::check_memory(Workload& workload) {
@@ -148,8 +158,12 @@ void TestBench::measure() {
   const Config& config = request_.configs.front();
   Workload& workload = ready(config, problem_.plan.sizes);
   const Measurement first = checked_run(workload);
-  const auto score = [&](double time_ms) { return objective_.score(config, time_ms, first.metrics); };
-  const auto behind = [&](double time_ms) { return link_.best_score() ? lead(*link_.best_score(), score(time_ms)) : 1; };
+  const auto score = [&](double time_ms) {
+    return objective_.score(config, time_ms, first.metrics);
+  };
+  const auto behind = [&](double time_ms) {
+    return link_.best_score() ? lead(*link_.best_score(), score(time_ms)) : 1;
+  };
   const auto is_cut = [&](double time_ms) {
     return request_.may_cut_short && is_too_slow(time_ms, score(time_ms), link_.best_score());
   };
@@ -176,7 +190,8 @@ void TestBench::measure() {
   // Noise only adds time, so of two runs the faster is the better guess.
   const double time_ms = times_ms.size() < 3 ? std::ranges::min(times_ms) : median(times_ms);
   reply_.trial = {.time_ms = time_ms, .metrics = first.metrics};
-  if (!std::isfinite(score(time_ms))) throw Failure(Status::wrong_result, "the objective is not a finite number");
+  if (!std::isfinite(score(time_ms)))
+    throw Failure(Status::wrong_result, "the objective is not a finite number");
   if (behind(time_ms) <= 1 || problem_.check_sizes.empty()) verify_at_check_sizes();
 }
 
@@ -208,7 +223,8 @@ void TestBench::race() {
     const bool is_first = reply_.rounds[index].empty();
     const Stopwatch stopwatch;
     Measurement measurement = run(workload);
-    if (is_first && session_ != nullptr && measurement.time_ms < long_run_ms) measurement = run(workload);
+    if (is_first && session_ != nullptr && measurement.time_ms < long_run_ms)
+      measurement = run(workload);
     reply_.rounds[index].push_back(measurement);
     return RaceRun{objective_.score(configs[index], measurement.time_ms, measurement.metrics),
                    is_first && session_ != nullptr ? measurement.time_ms : stopwatch.elapsed_ms()};
@@ -238,7 +254,8 @@ void TestBench::inspect() {
     if (request_.output_folder.empty()) break;
     std::vector<std::size_t> shape = {output.actual.size() / output.type.bytes()};
     if (output.type.lanes > 1) shape.push_back(output.type.stored_lanes());
-    write_npy(request_.output_folder + "/" + output.name + ".npy", output.type.scalar, shape, output.actual);
+    write_npy(request_.output_folder + "/" + output.name + ".npy", output.type.scalar, shape,
+              output.actual);
   }
   if (session_ == nullptr || reply_.spoiled) return;
   reply_.rounds.clear();

@@ -14,7 +14,8 @@ namespace ocltune {
 class TestBench {
  public:
   /// `session` is null where the problem needs no device.
-  TestBench(const Setup& setup, const DeviceInfo& device, WorkloadType type, Session* session, CoordinatorLink& link);
+  TestBench(const Setup& setup, const DeviceInfo& device, WorkloadType type, Session* session,
+            CoordinatorLink& link);
 
   Reply handle(const Request& request);
 

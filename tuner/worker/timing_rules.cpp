@@ -31,7 +31,8 @@ bool has_enough_runs(const std::vector<double>& times_ms, double behind) {
   const double total_ms = std::accumulate(times_ms.begin(), times_ms.end(), 0.0);
   if (behind > 2) return runs >= 5 || total_ms > 5;
   if (behind > 1.4) return runs >= 9 || (runs >= 2 && total_ms > 5) || total_ms > 50;
-  return runs >= 25 || (runs >= 3 && total_ms > 15) || (runs >= 2 && total_ms > 60) || total_ms > 200;
+  return runs >= 25 || (runs >= 3 && total_ms > 15) || (runs >= 2 && total_ms > 60) ||
+         total_ms > 200;
 }
 
 std::size_t race_leader(const std::vector<std::vector<double>>& scores) {
@@ -41,7 +42,8 @@ std::size_t race_leader(const std::vector<std::vector<double>>& scores) {
   return static_cast<std::size_t>(std::ranges::min_element(scores, {}, rank) - scores.begin());
 }
 
-void run_race(std::size_t contestants, double time_limit_ms, const std::function<RaceRun(std::size_t)>& run) {
+void run_race(std::size_t contestants, double time_limit_ms,
+              const std::function<RaceRun(std::size_t)>& run) {
   std::vector<std::vector<double>> scores(contestants);
   std::vector<double> spent_ms(contestants);
   std::vector<std::size_t> running(contestants);

@@ -22,10 +22,12 @@ std::string last_line(std::string_view output) {
 class CommandWorkload : public Workload {
  public:
   explicit CommandWorkload(const WorkloadContext& context)
-      : context_(context), template_(parse_json(context.problem.description).get<std::vector<std::string>>()) {}
+      : context_(context),
+        template_(parse_json(context.problem.description).get<std::vector<std::string>>()) {}
 
   void build(const Config& config) override {
-    command_ = fill_holes(template_, full_scope(context_.problem.plan.space, context_.constants, config));
+    command_ =
+        fill_holes(template_, full_scope(context_.problem.plan.space, context_.constants, config));
   }
   void prepare() override {}
   std::vector<Output> outputs() override { return {}; }
@@ -34,15 +36,17 @@ class CommandWorkload : public Workload {
     const Stopwatch stopwatch;
     const ProgramResult result = run_program(command_, context_.problem.folder);
     if (result.wait_status != 0) {
-      throw Failure(WIFSIGNALED(result.wait_status) ? Status::crash : Status::launch_error,
-                    command_.front() + ": " + describe_exit(result.wait_status) + "\n" + result.errors);
+      throw Failure(
+          WIFSIGNALED(result.wait_status) ? Status::crash : Status::launch_error,
+          command_.front() + ": " + describe_exit(result.wait_status) + "\n" + result.errors);
     }
     const std::string line = last_line(result.output);
     if (const Value time = Value::from_text(line); time.is_number()) return {time.number()};
     const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (!json.is_object()) {
-      throw Failure(Status::wrong_result, "the last line of output is neither a time in ms nor a JSON object: '" +
-                                              line.substr(0, 200) + "'");
+      throw Failure(Status::wrong_result,
+                    "the last line of output is neither a time in ms nor a JSON object: '" +
+                        line.substr(0, 200) + "'");
     }
     return with_metrics(json, stopwatch.elapsed_ms());
   }
@@ -51,7 +55,8 @@ class CommandWorkload : public Workload {
   Measurement with_metrics(const Json& json, double wall_ms) const {
     Measurement measurement{wall_ms};
     for (const auto& member : json.items()) {
-      if (member.value().is_number()) measurement.metrics[member.key()] = member.value().get<Value>();
+      if (member.value().is_number())
+        measurement.metrics[member.key()] = member.value().get<Value>();
     }
     if (const auto time = measurement.metrics.find("time_ms"); time != measurement.metrics.end()) {
       measurement.time_ms = time->second.number();
@@ -70,8 +75,9 @@ class CommandWorkload : public Workload {
 }  // namespace
 
 WorkloadType command_workload() {
-  return {command_workload_name,
-          [](const WorkloadContext& context) { return std::make_unique<CommandWorkload>(context); }};
+  return {command_workload_name, [](const WorkloadContext& context) {
+            return std::make_unique<CommandWorkload>(context);
+          }};
 }
 
 }  // namespace ocltune

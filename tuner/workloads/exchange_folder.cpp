@@ -14,18 +14,20 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Inputs get this time, which tells an in-place buffer that was rewritten from one that was not.
-const fs::file_time_type long_ago = fs::file_time_type::clock::from_sys(std::chrono::system_clock::time_point());
+const fs::file_time_type long_ago =
+    fs::file_time_type::clock::from_sys(std::chrono::system_clock::time_point());
 
 std::string sizes_json(const Scope& sizes) {
   std::vector<std::string> members;
-  for (const auto& [name, value] : sizes) members.push_back(fmt::format("\"{}\": {}", name, value.text()));
+  for (const auto& [name, value] : sizes)
+    members.push_back(fmt::format("\"{}\": {}", name, value.text()));
   return fmt::format("{{{}}}\n", fmt::join(members, ", "));
 }
 
 }  // namespace
 
-ExchangeFolder::ExchangeFolder(const std::vector<std::string>& command, const KernelBuffers& buffers,
-                               const WorkloadContext& context)
+ExchangeFolder::ExchangeFolder(const std::vector<std::string>& command,
+                               const KernelBuffers& buffers, const WorkloadContext& context)
     : program_(fmt::format("'{}'", fmt::join(command, " "))) {
   write_file(folder_.path() / "sizes.json", {sizes_json(context.sizes)});
   for (const auto& [name, buffer] : buffers) {
@@ -44,7 +46,8 @@ ExchangeFolder::ExchangeFolder(const std::vector<std::string>& command, const Ke
   if (program_.find("{folder}") == std::string::npos) arguments.push_back(folder_.path());
   const ProgramResult result = run_program(arguments, context.problem.folder);
   if (result.wait_status != 0) {
-    throw Error(fmt::format("{} failed: {}\n{}", program_, describe_exit(result.wait_status), result.errors));
+    throw Error(fmt::format("{} failed: {}\n{}", program_, describe_exit(result.wait_status),
+                            result.errors));
   }
 }
 
@@ -56,7 +59,8 @@ std::string ExchangeFolder::take(const KernelBuffer& buffer, std::size_t leading
   }
   return at_place(name + " from " + program_, [&] {
     const std::string bytes = read_bytes(file, 8 * buffer.bytes() + mebibyte);
-    return fitted(npy_elements(bytes, buffer.spec().type.scalar), buffer.spec(), {buffer.bytes(), leading_bytes});
+    return fitted(npy_elements(bytes, buffer.spec().type.scalar), buffer.spec(),
+                  {buffer.bytes(), leading_bytes});
   });
 }
 

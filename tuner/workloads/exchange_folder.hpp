@@ -15,7 +15,8 @@ namespace ocltune {
 class ExchangeFolder {
  public:
   /// Writes the buffers that have content, then runs the command. Throws Error if it fails.
-  ExchangeFolder(const std::vector<std::string>& command, const KernelBuffers& buffers, const WorkloadContext& context);
+  ExchangeFolder(const std::vector<std::string>& command, const KernelBuffers& buffers,
+                 const WorkloadContext& context);
 
   /// What the command wrote for a buffer: all its bytes, or just `leading_bytes`.
   std::string take(const KernelBuffer& buffer, std::size_t leading_bytes) const;

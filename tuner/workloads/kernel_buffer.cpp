@@ -12,36 +12,51 @@ namespace {
 std::size_t bytes_of(const BufferSpec& spec, const std::vector<std::size_t>& extent) {
   std::size_t bytes = spec.type.bytes();
   for (const std::size_t length : extent) {
-    if (__builtin_mul_overflow(bytes, length, &bytes)) return std::numeric_limits<std::size_t>::max();
+    if (__builtin_mul_overflow(bytes, length, &bytes))
+      return std::numeric_limits<std::size_t>::max();
   }
   return bytes;
 }
 
 cl::ImageFormat image_format(const BufferSpec& spec) {
   // In the order of Scalar.
-  constexpr std::array<cl_channel_type, 10> plain = {
-      CL_SIGNED_INT8, CL_UNSIGNED_INT8, CL_SIGNED_INT16, CL_UNSIGNED_INT16, CL_SIGNED_INT32,
-      CL_UNSIGNED_INT32, 0, 0, CL_HALF_FLOAT, CL_FLOAT};
-  constexpr std::array<cl_channel_type, 4> normalized = {CL_SNORM_INT8, CL_UNORM_INT8, CL_SNORM_INT16, CL_UNORM_INT16};
+  constexpr std::array<cl_channel_type, 10> plain = {CL_SIGNED_INT8,
+                                                     CL_UNSIGNED_INT8,
+                                                     CL_SIGNED_INT16,
+                                                     CL_UNSIGNED_INT16,
+                                                     CL_SIGNED_INT32,
+                                                     CL_UNSIGNED_INT32,
+                                                     0,
+                                                     0,
+                                                     CL_HALF_FLOAT,
+                                                     CL_FLOAT};
+  constexpr std::array<cl_channel_type, 4> normalized = {CL_SNORM_INT8, CL_UNORM_INT8,
+                                                         CL_SNORM_INT16, CL_UNORM_INT16};
   const auto scalar = static_cast<std::size_t>(spec.type.scalar);
-  if (spec.normalized && scalar >= normalized.size()) throw Error("only 8- and 16-bit integers can be 'normalized'");
-  const cl_channel_order order = spec.type.lanes == 1 ? CL_R : spec.type.lanes == 2 ? CL_RG : CL_RGBA;
+  if (spec.normalized && scalar >= normalized.size())
+    throw Error("only 8- and 16-bit integers can be 'normalized'");
+  const cl_channel_order order = spec.type.lanes == 1   ? CL_R
+                                 : spec.type.lanes == 2 ? CL_RG
+                                                        : CL_RGBA;
   return {order, spec.normalized ? normalized.at(scalar) : plain.at(scalar)};
 }
 
-cl::Image2D create_image(Session& session, const BufferSpec& spec, const std::vector<std::size_t>& extent) {
+cl::Image2D create_image(Session& session, const BufferSpec& spec,
+                         const std::vector<std::size_t>& extent) {
   const DeviceInfo& device = session.info();
   if (device.limit("image_support") == 0) throw Error(device.name + " does not support images");
   try {
     return {session.context(), CL_MEM_READ_WRITE, image_format(spec), extent[1], extent[0]};
   } catch (const cl::Error& error) {
-    throw Error(device.name + " does not support an image of " + spec.type.name() + " at this size (" + describe(error) + ")");
+    throw Error(device.name + " does not support an image of " + spec.type.name() +
+                " at this size (" + describe(error) + ")");
   }
 }
 
 }  // namespace
 
-KernelBuffer::KernelBuffer(Session& session, const BufferSpec& spec, const Scope& scope, std::uint64_t seed)
+KernelBuffer::KernelBuffer(Session& session, const BufferSpec& spec, const Scope& scope,
+                           std::uint64_t seed)
     : spec_(spec),
       queue_(session.queue()),
       extent_(extent_of(spec, scope)),
@@ -90,13 +105,15 @@ void KernelBuffer::check_unchanged() {
 
 void KernelBuffer::copy_to_image() {
   if (!image_) return;
-  queue_.enqueueCopyBufferToImage(storage_.memory(), *image_, 0, {0, 0, 0}, {extent_[1], extent_[0], 1});
+  queue_.enqueueCopyBufferToImage(storage_.memory(), *image_, 0, {0, 0, 0},
+                                  {extent_[1], extent_[0], 1});
   queue_.finish();
 }
 
 void KernelBuffer::copy_from_image() {
   if (!image_) return;
-  queue_.enqueueCopyImageToBuffer(*image_, storage_.memory(), {0, 0, 0}, {extent_[1], extent_[0], 1}, 0);
+  queue_.enqueueCopyImageToBuffer(*image_, storage_.memory(), {0, 0, 0},
+                                  {extent_[1], extent_[0], 1}, 0);
 }
 
 }  // namespace ocltune

@@ -9,7 +9,8 @@
 
 namespace ocltune {
 
-/// One of a problem file's buffers or images on the device, with the content that a run starts from.
+/// One of a problem file's buffers or images on the device, with the content that a run starts
+/// from.
 class KernelBuffer {
  public:
   KernelBuffer(Session& session, const BufferSpec& spec, const Scope& scope, std::uint64_t seed);

@@ -19,8 +19,8 @@ bool setup_follows_parameters(const Problem& problem, const std::vector<Step>& s
   bool follows = false;
   const auto note = [&](const std::vector<std::string>& names) {
     follows = follows || std::ranges::any_of(names, [&](const std::string& name) {
-      return tuned.contains(name) || tuned.contains(name.substr(0, name.rfind('_')));
-    });
+                return tuned.contains(name) || tuned.contains(name.substr(0, name.rfind('_')));
+              });
   };
   for_each_step(setup, "", [&](const Step& step, const std::string&) {
     for (const Expression& expression : expressions_of(step)) note(expression.names());
@@ -38,13 +38,15 @@ class KernelWorkload : public Workload {
         setup_each_time_(setup_follows_parameters(context.problem, description_.setup)) {}
 
   void build(const Config& config) override {
-    candidate_.emplace(plan_.launches, full_scope(plan_.space, context_.constants, config), context_);
+    candidate_.emplace(plan_.launches, full_scope(plan_.space, context_.constants, config),
+                       context_);
   }
 
   void prepare() override {
     const Scope scope = full_scope(plan_.space, context_.constants, context_.default_config);
     const bool runs_default = context_.needs_reference && description_.default_is_reference();
-    if (runs_default && broken_constraint(plan_.space, context_.constants, context_.default_config)) {
+    if (runs_default &&
+        broken_constraint(plan_.space, context_.constants, context_.default_config)) {
       throw SizesSkipped("the constraints exclude the default, which is the reference");
     }
     for (const BufferSpec& spec : description_.buffers) allocate(spec, scope);
@@ -98,7 +100,9 @@ class KernelWorkload : public Workload {
   void allocate(const BufferSpec& spec, const Scope& scope) {
     at_place("buffers." + spec.name, [&] {
       buffers_.erase(spec.name);
-      KernelBuffer& buffer = buffers_.try_emplace(spec.name, *context_.session, spec, scope, context_.seed).first->second;
+      KernelBuffer& buffer =
+          buffers_.try_emplace(spec.name, *context_.session, spec, scope, context_.seed)
+              .first->second;
       if (spec.fill.kind != Fill::Kind::none && spec.fill.kind != Fill::Kind::command) {
         buffer.set_initial(make_fill(spec, buffer.bytes(), scope, context_));
       } else if (spec.is_writable() || spec.fill.kind == Fill::Kind::command) {
@@ -115,7 +119,8 @@ class KernelWorkload : public Workload {
     for (const BufferSpec& spec : description_.buffers) {
       if (spec.fill.kind != Fill::Kind::command) continue;
       at_place("buffers." + spec.name + ".fill", [&] {
-        const auto folder = folders.try_emplace(spec.fill.command, spec.fill.command, buffers_, context_).first;
+        const auto folder =
+            folders.try_emplace(spec.fill.command, spec.fill.command, buffers_, context_).first;
         KernelBuffer& buffer = buffers_.at(spec.name);
         buffer.set_initial(folder->second.take(buffer, buffer.bytes()));
       });
@@ -127,7 +132,8 @@ class KernelWorkload : public Workload {
     if (description_.setup.empty()) return;
     std::map<std::string, std::string> before;
     for (auto& [name, buffer] : buffers_) {
-      if (setup_each_time_) buffer.set_initial(fills_.try_emplace(name, buffer.initial()).first->second);
+      if (setup_each_time_)
+        buffer.set_initial(fills_.try_emplace(name, buffer.initial()).first->second);
       before[name] = buffer.read();
     }
     StepRunner setup(description_.setup, scope, context_);
@@ -152,7 +158,8 @@ class KernelWorkload : public Workload {
     for (const BufferSpec& spec : description_.buffers) {
       if (!spec.scratch) continue;
       const auto found = buffers_.find(spec.name);
-      const bool same = found != buffers_.end() && found->second.extent() == KernelBuffer::extent_of(spec, scope);
+      const bool same =
+          found != buffers_.end() && found->second.extent() == KernelBuffer::extent_of(spec, scope);
       const auto is_fixed = [](const Expression& value) { return value.names().empty(); };
       if (same && std::ranges::all_of(spec.fill.values, is_fixed)) continue;
       if (found != buffers_.end()) found->second.check_guards();
@@ -168,23 +175,27 @@ class KernelWorkload : public Workload {
   static std::size_t compared_bytes(const KernelBuffer& buffer, const Scope& scope) {
     const BufferSpec& spec = buffer.spec();
     if (!spec.compare) return buffer.bytes();
-    return std::min(buffer.bytes() / spec.type.bytes(), evaluate_count(*spec.compare, scope)) * spec.type.bytes();
+    return std::min(buffer.bytes() / spec.type.bytes(), evaluate_count(*spec.compare, scope)) *
+           spec.type.bytes();
   }
 
   Output output(const KernelBuffer& buffer, std::string_view actual, const Scope& scope) const {
     const BufferSpec& spec = buffer.spec();
     const std::string_view expected = expected_.at(spec.name);
-    return {spec.name, spec.type, actual, expected.substr(0, compared_bytes(buffer, scope)), spec.tolerance,
-            buffer.poison_element()};
+    return {spec.name,      spec.type,
+            actual,         expected.substr(0, compared_bytes(buffer, scope)),
+            spec.tolerance, buffer.poison_element()};
   }
 
   void make_expected(const Scope& scope) {
     std::optional<ExchangeFolder> folder;
     std::optional<StepRunner> reference;
     if (!description_.reference_command.empty()) {
-      at_place("reference", [&] { folder.emplace(description_.reference_command, buffers_, context_); });
+      at_place("reference",
+               [&] { folder.emplace(description_.reference_command, buffers_, context_); });
     } else if (!description_.reference.empty() || description_.default_is_reference()) {
-      reference.emplace(description_.reference.empty() ? plan_.launches : description_.reference, scope, context_);
+      reference.emplace(description_.reference.empty() ? plan_.launches : description_.reference,
+                        scope, context_);
       reference->run(buffers_);
       check_memory();
     }
@@ -193,7 +204,8 @@ class KernelWorkload : public Workload {
       if (!spec.output) continue;
       const std::size_t compared = compared_bytes(buffer, scope);
       if (!spec.expect.empty()) {
-        if (context_.sizes != plan_.sizes) throw SizesSkipped(spec.expect + " holds the result for the tuned sizes only");
+        if (context_.sizes != plan_.sizes)
+          throw SizesSkipped(spec.expect + " holds the result for the tuned sizes only");
         expected_[name] = file_elements(spec.expect, spec, {buffer.bytes(), compared}, context_);
       } else if (folder) {
         expected_[name] = folder->take(buffer, compared);
@@ -201,8 +213,9 @@ class KernelWorkload : public Workload {
         expected_[name] = buffers_.at(reference->final_names().resolve(name)).read();
       }
       if (compared > 0 && proves_nothing(output(buffer, {}, scope))) {
-        throw Error("the reference leaves all of '" + name + "' unwritten or NaN, which proves nothing; "
-                      "check its arguments, and give the buffer a 'fill' if the kernel adds to it");
+        throw Error("the reference leaves all of '" + name +
+                    "' unwritten or NaN, which proves nothing; "
+                    "check its arguments, and give the buffer a 'fill' if the kernel adds to it");
       }
     }
   }
