@@ -28,7 +28,10 @@ constexpr std::array schema = {
          verified INTEGER NOT NULL, measured_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
          UNIQUE (study, config)))",
     "CREATE TABLE bests (place TEXT PRIMARY KEY, name TEXT NOT NULL, entry TEXT NOT NULL)",
-    "CREATE INDEX bests_by_name ON bests (name)"};
+    "CREATE INDEX bests_by_name ON bests (name)",
+    R"(CREATE TABLE limits (
+         device TEXT NOT NULL, driver TEXT NOT NULL, figures TEXT NOT NULL,
+         measured_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, PRIMARY KEY (device, driver)))"};
 
 template <typename Item>
 Item parsed(std::string_view text) {
@@ -168,6 +171,20 @@ void Store::put_best(const BestEntry& entry) {
 
 void Store::remove_best(const BestEntry& entry) {
   if (readable() != nullptr) database_->run("DELETE FROM bests WHERE place = ?", {place_of(entry)});
+}
+
+std::optional<Scope> Store::limits(const DeviceInfo& device) {
+  std::optional<Scope> found;
+  if (readable() == nullptr) return found;
+  database_->run("SELECT figures FROM limits WHERE device = ? AND driver = ?",
+                 {device.identity(), device.driver},
+                 [&](const Row& row) { found = parsed<Scope>(row.text(0)); });
+  return found;
+}
+
+void Store::put_limits(const DeviceInfo& device, const Scope& figures) {
+  writable().run("REPLACE INTO limits (device, driver, figures) VALUES (?, ?, ?)",
+                 {device.identity(), device.driver, json_text(figures)});
 }
 
 }  // namespace ocltune

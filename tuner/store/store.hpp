@@ -38,6 +38,10 @@ class Store {
   void put_best(const BestEntry& entry);
   void remove_best(const BestEntry& entry);
 
+  /// What `probe` measured on this device and driver, by name.
+  std::optional<Scope> limits(const DeviceInfo& device);
+  void put_limits(const DeviceInfo& device, const Scope& figures);
+
   /// All or nothing.
   void transaction(const std::function<void()>& action);
 
