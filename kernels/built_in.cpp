@@ -1,14 +1,16 @@
 #include "ocltune/kernels/built_in.hpp"
 
+#include "ocltune/kernels/mi/mi_problem.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/problem/problem_file.hpp"
 
 namespace ocltune {
 
-std::vector<WorkloadType> built_in_workloads() { return {}; }
+std::vector<WorkloadType> built_in_workloads() { return {mi_workload()}; }
 
 Problem open_problem(const std::string& name, const Scope& sizes,
                      const std::optional<std::filesystem::path>& input) {
+  if (name == "mi") return mi_problem(input, sizes);
   if (input)
     throw Error(
         "--input is for the built-in problem 'mi'; a problem file names its data with 'fill'");

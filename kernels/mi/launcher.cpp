@@ -1,0 +1,180 @@
+#include "ocltune/kernels/mi/launcher.hpp"
+
+#include <algorithm>
+
+#include "ocltune/kernels/mi/matrix.hpp"
+#include "ocltune/kernels/mi/plan.hpp"
+
+namespace ocltune::mi {
+namespace {
+
+/// These keep each buffer within the 128 MiB that every device allows.
+constexpr std::size_t max_panel_columns = 2048;
+constexpr std::size_t max_panel_residues = 32'000'000;
+
+std::vector<Panel> cut_into_panels(const RankedAlignment& alignment,
+                                   std::optional<std::size_t> panel_columns) {
+  const std::size_t columns = alignment.columns.size();
+  const std::size_t widest =
+      panel_columns.value_or(std::min(max_panel_columns, max_panel_residues / alignment.sequences));
+  const std::size_t width = ceil_div(columns, ceil_div(columns, widest));
+  std::vector<Panel> panels;
+  for (std::size_t begin = 0; begin < columns; begin += width) {
+    panels.push_back(
+        {alignment, std::span(alignment.columns).subspan(begin, std::min(width, columns - begin))});
+  }
+  return panels;
+}
+
+std::string_view bytes_of(const Words& words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(Words::value_type)};
+}
+
+GuardedBuffer upload(Session& session, const std::string& name, const Words& words) {
+  GuardedBuffer buffer(session, name, Scalar::u32, bytes_of(words).size(), 0);
+  buffer.write(bytes_of(words));
+  return buffer;
+}
+
+std::size_t number(const Config& config, const char* name) { return config.at(name).integer(); }
+
+struct Grid {
+  std::vector<std::size_t> global;
+  std::vector<std::size_t> local;
+};
+
+Grid grid_for(const Config& config, const DeviceInfo& device, std::size_t rows,
+              std::size_t columns) {
+  // The vector variants share the work out themselves.
+  if (number(config, "WIDTH") > 1) return {{device.limit("max_compute_units")}, {1}};
+  const std::string& variant = config.at("VARIANT").word();
+  const std::size_t items = number(config, "WORK_GROUP");
+  const std::size_t group_rows = variant == "planes" ? number(config, "TILE") : 1;
+  const std::size_t group_columns = variant == "planes"      ? number(config, "TILE")
+                                    : variant == "histogram" ? number(config, "ENTRIES")
+                                                             : items;
+  return {{ceil_div(columns, group_columns) * items, ceil_div(rows, group_rows)}, {items, 1}};
+}
+
+}  // namespace
+
+cl::Kernel build_kernel(Session& session, const Config& config) {
+  return session.kernel(kernel_source(), build_options(make_plan(), config),
+                        "mi_" + config.at("VARIANT").word());
+}
+
+Launcher::Launcher(Session& session, const RankedAlignment& alignment, const Config& config,
+                   std::optional<std::size_t> panel_columns)
+    : session_(session),
+      config_(config),
+      kernel_(build_kernel(session, config)),
+      panels_(cut_into_panels(alignment, panel_columns)),
+      terms_(upload(session, "terms", alignment.terms)),
+      steps_taken_(upload(session, "steps_taken", {0})),
+      out_(session, "out", Scalar::f32,
+           panels_[0].columns.size() * panels_[0].pitch() * sizeof(float), 0) {
+  const Layout layout = layout_of(config.at("VARIANT").word());
+  for (std::size_t panel = 0; panel < panels_.size(); ++panel) {
+    rows_.panels.push_back(layout.as_rows(panels_[panel], number(config, "WIDTH")));
+    columns_.panels.push_back(layout.as_columns(panels_[panel], number(config, "WIDTH")));
+    for (Side* side : {&rows_, &columns_}) {
+      side->panels.back().insert(side->panels.back().begin(), marginal_sums(panels_[panel]));
+    }
+    for (std::size_t earlier = 0; earlier <= panel; ++earlier) blocks_.push_back({earlier, panel});
+  }
+}
+
+void Launcher::load_side(Side& side, std::size_t panel, const std::string& name) {
+  if (!side.buffers.empty() && side.loaded == panel) return;
+  side.buffers.clear();
+  side.loaded = panel;
+  for (const Words& array : side.panels[panel]) {
+    side.buffers.push_back(upload(session_, name + std::to_string(side.buffers.size()), array));
+  }
+}
+
+void Launcher::load(std::size_t block) {
+  load_side(rows_, blocks_[block].row_panel, "row array ");
+  load_side(columns_, blocks_[block].column_panel, "column array ");
+}
+
+Measurement Launcher::launch() {
+  const Panel& rows = panels_[rows_.loaded];
+  const Panel& columns = panels_[columns_.loaded];
+  const std::size_t on_diagonal = &rows == &columns;
+  cl_uint argument = 0;
+  for (const cl_uint value : {rows.alignment.sequences, rows.columns.size(), columns.columns.size(),
+                              on_diagonal, columns.pitch()}) {
+    kernel_.setArg(argument++, value);
+  }
+  for (const GuardedBuffer* buffer :
+       {&terms_, rows_.buffers.data(), columns_.buffers.data(), &out_, &steps_taken_}) {
+    kernel_.setArg(argument++, buffer->memory());
+  }
+  for (const Side* side : {&rows_, &columns_}) {
+    for (const GuardedBuffer& buffer : std::span(side->buffers).subspan(1)) {
+      kernel_.setArg(argument++, buffer.memory());
+    }
+  }
+  steps_taken_.write(bytes_of({0}));
+  const Grid grid = grid_for(config_, session_.info(), rows.columns.size(), columns.columns.size());
+  session_.launch(kernel_, grid.global, grid.local);
+  return session_.finish();
+}
+
+void Launcher::check_memory() const {
+  for (const GuardedBuffer* buffer : {&terms_, &steps_taken_, &out_}) buffer->check_guards();
+  terms_.check_unchanged(bytes_of(panels_[0].alignment.terms));
+  for (const Side* side : {&rows_, &columns_}) {
+    for (std::size_t array = 0; array < side->buffers.size(); ++array) {
+      side->buffers[array].check_guards();
+      side->buffers[array].check_unchanged(bytes_of(side->panels[side->loaded][array]));
+    }
+  }
+}
+
+void Launcher::collect(std::vector<float>& square) {
+  const Panel& rows = panels_[rows_.loaded];
+  const Panel& columns = panels_[columns_.loaded];
+  std::vector<std::uint32_t> positions;
+  for (const Column& column : columns.columns) positions.push_back(column.position);
+  const cl::CommandQueue& queue = session_.queue();
+  void* const mapped = queue.enqueueMapBuffer(out_.memory(), CL_TRUE, CL_MAP_READ, 0, out_.bytes());
+  for (std::size_t row = 0; row < rows.columns.size(); ++row) {
+    const float* const from = static_cast<const float*>(mapped) + row * columns.pitch();
+    float* const to = &square[rows.columns[row].position * rows.alignment.columns.size()];
+    for (std::size_t column = &rows == &columns ? row : 0; column < positions.size(); ++column) {
+      to[positions[column]] = from[column];
+    }
+  }
+  queue.enqueueUnmapMemObject(out_.memory(), mapped);
+  queue.finish();
+}
+
+void mirror(std::vector<float>& square, std::size_t size) {
+  constexpr std::size_t tile = 16;
+  for (std::size_t first_row = 0; first_row < size; first_row += tile) {
+    const std::size_t end_row = std::min(first_row + tile, size);
+    for (std::size_t column = first_row + 1; column < size; ++column) {
+      for (std::size_t row = first_row; row < std::min(end_row, column); ++row) {
+        // One of the two is still zero.
+        square[column * size + row] = square[row * size + column] += square[column * size + row];
+      }
+    }
+  }
+}
+
+Matrix compute_matrix(Session& session, const RankedAlignment& alignment, const Config& config) {
+  Launcher launcher(session, alignment, config);
+  const std::size_t size = alignment.columns.size();
+  Matrix matrix{size, std::vector<float>(size * size)};
+  for (std::size_t block = 0; block < launcher.blocks(); ++block) {
+    launcher.load(block);
+    matrix.compute_ms += launcher.launch().time_ms;
+    launcher.collect(matrix.values);
+  }
+  mirror(matrix.values, size);
+  return matrix;
+}
+
+}  // namespace ocltune::mi

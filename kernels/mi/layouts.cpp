@@ -1,0 +1,257 @@
+#include "ocltune/kernels/mi/layouts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "ocltune/space/error.hpp"
+
+namespace ocltune::mi {
+namespace {
+
+/// A list of arrays would copy them.
+template <typename... Parts>
+Arrays take(Parts&... parts) {
+  Arrays arrays;
+  (arrays.push_back(std::move(parts)), ...);
+  return arrays;
+}
+
+Arrays ranks(const Panel& panel, std::size_t /*width*/) {
+  const std::size_t sequences = panel.alignment.sequences;
+  Words distinct;
+  Words bytes(ceil_div(panel.columns.size() * sequences, 4));
+  for (const Column& column : panel.columns) {
+    std::memcpy(reinterpret_cast<char*>(bytes.data()) + distinct.size() * sequences,
+                column.ranks.data(), sequences);
+    distinct.push_back(column.counts.size());
+  }
+  return take(distinct, bytes);
+}
+
+Arrays bit_planes(const Panel& panel, std::size_t /*width*/) {
+  const std::size_t words = ceil_div(panel.alignment.sequences, 32);
+  Words first_feature{0};
+  Words column_of;
+  for (const Column& column : panel.columns) {
+    column_of.resize(column_of.size() + column.repeated, first_feature.size() - 1);
+    first_feature.push_back(column_of.size());
+  }
+  Words planes(column_of.size() * words);
+  for (std::size_t index = 0; index < panel.columns.size(); ++index) {
+    const Column& column = panel.columns[index];
+    for (std::size_t sequence = 0; sequence < column.ranks.size(); ++sequence) {
+      const std::size_t rank = column.ranks[sequence];
+      if (rank >= column.repeated) continue;
+      planes[(first_feature[index] + rank) * words + sequence / 32] |= 1U << sequence % 32;
+    }
+  }
+  return take(first_feature, column_of, planes);
+}
+
+/// For each sequence, the words of its mask of earlier sequences with the same symbol.
+Words earlier_masks(const Column& column) {
+  const std::size_t words = ceil_div(column.ranks.size(), 32);
+  Words seen(column.counts.size() * words);
+  Words masks;
+  for (std::size_t sequence = 0; sequence < column.ranks.size(); ++sequence) {
+    std::uint32_t* const mask = &seen[column.ranks[sequence] * words];
+    masks.insert(masks.end(), mask, mask + words);
+    mask[sequence / 32] |= 1U << sequence % 32;
+  }
+  return masks;
+}
+
+Arrays masks_as_rows(const Panel& panel, std::size_t /*width*/) {
+  const Words& terms = panel.alignment.terms;
+  Words steps(std::max<std::size_t>(terms.size(), 4));
+  for (std::size_t count = 1; count < terms.size(); ++count) {
+    steps[count - 1] = terms[count] - terms[count - 1];
+  }
+  Words earlier;
+  Words masks;
+  for (const Column& column : panel.columns) {
+    std::array<std::uint32_t, symbol_count> seen{};
+    for (const std::uint8_t rank : column.ranks) earlier.push_back(seen[rank]++);
+    const Words own = earlier_masks(column);
+    masks.insert(masks.end(), own.begin(), own.end());
+  }
+  return take(steps, earlier, masks);
+}
+
+Arrays masks_as_columns(const Panel& panel, std::size_t /*width*/) {
+  Words masks;
+  for (std::size_t index = 0; index < panel.columns.size(); ++index) {
+    const Words own = earlier_masks(panel.columns[index]);
+    masks.resize(own.size() * panel.pitch());
+    for (std::size_t word = 0; word < own.size(); ++word) {
+      masks[word * panel.pitch() + index] = own[word];
+    }
+  }
+  return take(masks);
+}
+
+/// Lists the sequences of each column in groups: one for each repeated symbol but the commonest,
+/// and a last one for all that occur once. Each is padded to a multiple of `unit`.
+/// A sequence is listed as its number times `stride`.
+Arrays groups(const Panel& panel, std::size_t unit, std::size_t stride) {
+  Words first_group{0};
+  Words first_member{0};
+  for (const Column& column : panel.columns) {
+    const std::size_t first_single = std::max<std::size_t>(column.repeated, 1);
+    for (std::size_t rank = 1; rank <= first_single; ++rank) {
+      const std::size_t size =
+          rank < first_single ? column.counts[rank] : column.counts.size() - first_single;
+      first_member.push_back(first_member.back() + ceil_div(size, unit) * unit);
+    }
+    first_group.push_back(first_member.size() - 1);
+  }
+  Words members(first_member.back(), panel.alignment.sequences * stride);
+  // The commonest symbol's sequences are written here, which spares the loop a branch.
+  Words unlisted(panel.alignment.sequences);
+  for (std::size_t index = 0; index < panel.columns.size(); ++index) {
+    const Column& column = panel.columns[index];
+    std::array<std::uint32_t*, symbol_count> next{unlisted.data()};
+    for (std::size_t rank = 1; rank < column.counts.size(); ++rank) {
+      const std::size_t group = first_group[index] + rank - 1;
+      next[rank] =
+          group < first_group[index + 1] ? &members[first_member[group]] : next[rank - 1] + 1;
+    }
+    for (std::size_t sequence = 0; sequence < column.ranks.size(); ++sequence) {
+      *next[column.ranks[sequence]]++ = sequence * stride;
+    }
+  }
+  return take(first_group, first_member, members);
+}
+
+Arrays bytes_as_rows(const Panel& panel, std::size_t /*width*/) {
+  Arrays arrays = groups(panel, 1, 1);
+  Words& commonest_count = arrays.emplace_back();
+  for (const Column& column : panel.columns) commonest_count.push_back(column.counts[0]);
+  return arrays;
+}
+
+Arrays bytes_as_columns(const Panel& panel, std::size_t width) {
+  const std::size_t sequences = panel.alignment.sequences;
+  Words first_symbol{0};
+  Words largest_count;
+  Words totals;
+  Words flags;
+  for (std::size_t begin = 0; begin < panel.columns.size(); begin += 4 * width) {
+    const auto tile =
+        panel.columns.subspan(begin, std::min(4 * width, panel.columns.size() - begin));
+    const std::size_t first = first_symbol.back();
+    first_symbol.push_back(first + std::ranges::max_element(tile, {}, &Column::repeated)->repeated);
+    largest_count.resize(first_symbol.back());
+    totals.resize(first_symbol.back() * width);
+    flags.resize(first_symbol.back() * sequences * width);
+    for (std::size_t index = 0; index < tile.size(); ++index) {
+      const std::size_t lane = index % width;
+      const std::uint32_t flag = 1U << index / width * 8;
+      for (std::size_t sequence = 0; sequence < sequences; ++sequence) {
+        const std::size_t rank = tile[index].ranks[sequence];
+        if (rank >= tile[index].repeated) continue;
+        flags[((first + rank) * sequences + sequence) * width + lane] += flag;
+        totals[(first + rank) * width + lane] += flag;
+        largest_count[first + rank] =
+            std::max(largest_count[first + rank], tile[index].counts[rank]);
+      }
+    }
+  }
+  return take(first_symbol, largest_count, totals, flags);
+}
+
+/// Sets the bits of one column, whose features start at `first_feature` of the tile.
+void set_feature_bits(const Column& column, std::size_t first_feature, std::size_t width,
+                      std::uint32_t* tile) {
+  const std::size_t row_bytes = 4 * width;
+  std::array<std::uint8_t, symbol_count> byte{};
+  std::array<std::uint8_t, symbol_count> bit{};
+  for (std::size_t rank = 0; rank < column.repeated; ++rank) {
+    byte[rank] = (first_feature + rank) % row_bytes;
+    bit[rank] = 1U << (first_feature + rank) / row_bytes;
+  }
+  auto* row = reinterpret_cast<unsigned char*>(tile);
+  for (const std::uint8_t rank : column.ranks) {
+    row[byte[rank]] |= bit[rank];
+    row += row_bytes;
+  }
+}
+
+/// Tiles hold whole columns. They are filled from the end, so that the one left part empty is the
+/// first, which the fewest rows meet.
+Words tile_boundaries(const Panel& panel, std::size_t tile_features) {
+  Words boundaries;
+  std::size_t room = 0;
+  for (std::size_t end = panel.columns.size(); end > 0; --end) {
+    const std::size_t features = panel.columns[end - 1].repeated;
+    if (boundaries.empty() || features > room) {
+      boundaries.push_back(end);
+      room = tile_features;
+    }
+    room -= features;
+  }
+  boundaries.push_back(0);
+  std::ranges::reverse(boundaries);
+  return boundaries;
+}
+
+Arrays carry_save_as_columns(const Panel& panel, std::size_t width) {
+  const std::size_t tile_features = 32 * width;
+  Words first_column = tile_boundaries(panel, tile_features);
+  const std::size_t tiles = first_column.size() - 1;
+  const std::size_t tile_words = (panel.alignment.sequences + 1) * width;
+  Words feature_end;
+  Words totals(tiles * tile_features);
+  Words bits(tiles * tile_words);
+  for (std::size_t tile = 0; tile < tiles; ++tile) {
+    std::size_t feature = 0;
+    for (std::size_t index = first_column[tile]; index < first_column[tile + 1]; ++index) {
+      const Column& column = panel.columns[index];
+      std::copy_n(column.counts.data(), column.repeated,
+                  totals.data() + tile * tile_features + feature);
+      set_feature_bits(column, feature, width, &bits[tile * tile_words]);
+      feature += column.repeated;
+      feature_end.push_back(feature);
+    }
+  }
+  return take(first_column, feature_end, totals, bits);
+}
+
+Arrays carry_save_as_rows(const Panel& panel, std::size_t width) {
+  constexpr std::size_t radix = 241;  // MAX_RUN + 1 in carry_save.cl
+  const Words& terms = panel.alignment.terms;
+  const std::size_t counts = std::min(radix, terms.size());
+  Arrays arrays = groups(panel, 16, width / 2);
+  Words& paired_terms = arrays.emplace_back(radix * counts);
+  for (std::size_t high = 0; high < counts; ++high) {
+    for (std::size_t low = 0; low < counts; ++low) {
+      paired_terms[low + radix * high] = terms[low] + terms[high];
+    }
+  }
+  return arrays;
+}
+
+}  // namespace
+
+Layout layout_of(std::string_view variant) {
+  if (variant == "entry" || variant == "histogram") return {ranks, ranks};
+  if (variant == "planes") return {bit_planes, bit_planes};
+  if (variant == "masks") return {masks_as_rows, masks_as_columns};
+  if (variant == "bytes") return {bytes_as_rows, bytes_as_columns};
+  if (variant == "carry_save") return {carry_save_as_rows, carry_save_as_columns};
+  throw unknown_name("variant", variant,
+                     {"entry", "histogram", "planes", "masks", "bytes", "carry_save"});
+}
+
+Words marginal_sums(const Panel& panel) {
+  Words sums(panel.pitch());
+  for (std::size_t index = 0; index < panel.columns.size(); ++index) {
+    for (const std::uint32_t count : panel.columns[index].counts) {
+      sums[index] += panel.alignment.terms[count];
+    }
+  }
+  return sums;
+}
+
+}  // namespace ocltune::mi
