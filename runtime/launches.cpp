@@ -28,6 +28,10 @@ class Walk {
  private:
   void loop(const Step& step) {
     const Value passes = step.passes ? step.passes->evaluate(scope_) : Value();
+    if (step.passes && !passes.is_list()) {
+      throw Error("a loop's 'in' needs a list, but " + in_quotes(step.passes->text()) + " gives " +
+                  passes.text() + "; use range()");
+    }
     for (std::size_t pass = 0; !step.passes || pass < passes.list().size(); ++pass) {
       if (!step.variable.empty()) scope_[step.variable] = step.passes ? passes.list()[pass] : pass;
       const std::string flag = names_.resolve(step.while_flag);

@@ -40,15 +40,31 @@ std::array<std::string, 2> read_swap(const Json& json, const std::string& place)
   return {names[0], names[1]};
 }
 
+/// In a list, as elsewhere in a launch, a string is an expression.
+Expression read_passes(const Json& json, const std::string& place) {
+  if (!json.is_array()) {
+    require_kind(json, json.is_string(), place, "a list, or an expression such as \"range(8)\"");
+    return read_expression(json, place);
+  }
+  std::string items;
+  for (const Expression& item : read_list(json, place, read_expression)) {
+    items += (items.empty() ? "" : ", ") + item.text();
+  }
+  return at_place(place, [&] { return Expression("[" + items + "]"); });
+}
+
 Step read_loop(const Json& json, const std::string& place) {
   const JsonObject object(json, place, {"for", "in", "while", "launches", "swap", "when"});
   Step loop;
   loop.when = object.optional("when", read_expression);
   loop.variable = object.optional("for", read_string).value_or("");
-  loop.passes = object.optional("in", read_expression);
+  loop.passes = object.optional("in", read_passes);
   loop.while_flag = object.optional("while", read_string).value_or("");
   if (!loop.passes && loop.while_flag.empty()) {
     throw object.error("a group of launches needs 'for' with 'in', or 'while'");
+  }
+  if (object.has("for") && !is_identifier(loop.variable)) {
+    throw object.error("'for' takes just the variable's name, and 'in' its values");
   }
   loop.body = object.list("launches", read_step);
   if (loop.body.empty()) throw object.error("the group has no 'launches'; add at least one");
@@ -117,7 +133,12 @@ Scope read_sizes(const Json& json, const std::string& place) {
   for (const auto& member : json.items()) {
     const std::string inner = place + "." + member.key();
     const Expression size = read_expression(member.value(), inner);
-    const Value value = at_place(inner, [&] { return as_size(size.evaluate(sizes)); });
+    // It would keep its value when --size or check_sizes changes the other.
+    if (!size.names().empty()) {
+      throw Error(inner + ": a size is a plain number, so it cannot use " +
+                  in_quotes(size.names().front()) + "; put a computed value under 'defines'");
+    }
+    const Value value = at_place(inner, [&] { return as_size(size.evaluate({})); });
     sizes[member.key()] = value;
   }
   return sizes;

@@ -28,6 +28,8 @@ std::string header_field(std::string_view header, std::string_view key, char ope
 
 Scalar stored_type(const std::string& code) {
   if (code == "|b1") return Scalar::u8;
+  if (code == "<c8") return Scalar::f32;
+  if (code == "<c16") return Scalar::f64;
   for (int index = 0; index <= static_cast<int>(Scalar::f64); ++index) {
     if (type_code(static_cast<Scalar>(index)) == code) return static_cast<Scalar>(index);
   }
@@ -78,10 +80,13 @@ std::string npy_elements(std::string_view file_bytes, Scalar scalar) {
   const std::string_view header = file_bytes.substr(8 + length_bytes, length);
   const std::string_view data = file_bytes.substr(8 + length_bytes + header.size());
 
-  const Scalar stored = stored_type(header_field(header, "'descr'", '\'', '\''));
+  const std::string code = header_field(header, "'descr'", '\'', '\'');
+  const Scalar stored = stored_type(code);
+  // A complex number is two real ones, as in a float2.
+  const std::size_t width = size_of(stored) * (code[1] == 'c' ? 2 : 1);
   std::istringstream extents(header_field(header, "'shape'", '(', ')'));
   std::vector<std::size_t> shape;
-  auto bytes = static_cast<double>(size_of(stored));
+  auto bytes = static_cast<double>(width);
   for (std::size_t extent = 0; extents >> extent; extents.ignore()) {
     shape.push_back(extent);
     bytes *= static_cast<double>(extent);
@@ -90,7 +95,7 @@ std::string npy_elements(std::string_view file_bytes, Scalar scalar) {
     throw Error(fmt::format("its header promises {} bytes, but it holds {}", bytes, data.size()));
   }
   const bool fortran = header.find("True") != std::string_view::npos;
-  std::string elements = fortran ? to_c_order(data, shape, size_of(stored)) : std::string(data);
+  std::string elements = fortran ? to_c_order(data, shape, width) : std::string(data);
   if (stored != scalar) return convert(elements, stored, scalar);
   return elements;
 }

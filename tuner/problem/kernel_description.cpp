@@ -14,6 +14,7 @@ Fill read_fill(const Json& json, const std::string& place) {
             .command = read_command(JsonObject(json, place, {"command"}))};
   }
   if (json == "random") return {Fill::Kind::random};
+  require_kind(json, json != "", place, "\"random\" or a file's name");
   if (json.is_string()) return {.kind = Fill::Kind::file, .file = json.get<std::string>()};
   require_kind(json, json.is_number() || (json.is_array() && json.size() == 2), place,
                "\"random\", a range [low, high], a number, a file or a command");
@@ -62,6 +63,9 @@ BufferSpec read_buffer(const std::string& name, const Json& json, const std::str
   buffer.type = at_place(object.place("type"), [&] { return parse_element_type(type); });
   read_extent(object, buffer);
   buffer.normalized = object.optional("normalized", read_flag).value_or(false);
+  if (buffer.normalized && (buffer.image.empty() || buffer.type.scalar > Scalar::u16)) {
+    throw object.error("only an 'image' of 8- or 16-bit integers can be 'normalized'");
+  }
   buffer.fill = object.optional("fill", read_fill).value_or(Fill{});
   buffer.output = object.optional("output", read_flag).value_or(object.has("expect"));
   buffer.scratch = object.optional("scratch", read_flag).value_or(false);
@@ -77,28 +81,30 @@ BufferSpec read_buffer(const std::string& name, const Json& json, const std::str
 }
 
 BufferSpec& find_buffer(std::vector<BufferSpec>& buffers, const std::string& name,
-                        const std::string& place) {
+                        const std::string& place, const char* hint) {
   const auto found = std::ranges::find(buffers, name, &BufferSpec::name);
   if (found != buffers.end()) return *found;
   std::vector<std::string> names(buffers.size());
   std::ranges::transform(buffers, names.begin(), &BufferSpec::name);
-  throw Error(place + ": " + unknown_name("buffer", name, names).what() +
-              " (a number is passed with its type, as in {\"int\": \"n\"})");
+  throw Error(place + ": " + unknown_name("buffer", name, names).what() + hint);
 }
 
 void link_buffers(const Step& step, const std::string& place, std::vector<BufferSpec>& buffers) {
-  const auto written = [&](const std::string& name) -> const BufferSpec& {
-    BufferSpec& buffer = find_buffer(buffers, name, place);
+  const auto written = [&](const std::string& name, const char* key) -> const BufferSpec& {
+    BufferSpec& buffer = find_buffer(buffers, name, place + key, "");
     buffer.scratch = !buffer.output;
     return buffer;
   };
   for (const Argument& argument : step.args) {
-    if (argument.kind == Argument::Kind::buffer)
-      find_buffer(buffers, argument.name, place + ".args");
+    if (argument.kind != Argument::Kind::buffer) continue;
+    find_buffer(buffers, argument.name, place + ".args",
+                " (a number is passed with its type, as in {\"int\": \"n\"})");
   }
-  if (!step.while_flag.empty()) written(step.while_flag);
+  if (!step.while_flag.empty()) written(step.while_flag, ".while");
   for (const auto& [first, second] : step.swaps) {
-    if (written(first).type.scalar != written(second).type.scalar) {
+    const BufferSpec& one = written(first, ".swap");
+    const BufferSpec& other = written(second, ".swap");
+    if (one.type.scalar != other.type.scalar || one.image.empty() != other.image.empty()) {
       throw Error(place + ".swap: '" + first + "' and '" + second + "' must have the same type");
     }
   }

@@ -26,7 +26,7 @@ void check_steps(const std::vector<Step>& steps, const std::string& place,
   }
 }
 
-void check_buffer(const BufferSpec& buffer, const Plan& plan, bool has_setup) {
+void check_buffer(const BufferSpec& buffer, const Plan& plan, bool is_in_setup) {
   const std::string place = "buffers." + buffer.name;
   const std::vector<std::string> visible = visible_names(plan);
   std::vector<Expression> fixed = buffer.fill.values;
@@ -35,13 +35,16 @@ void check_buffer(const BufferSpec& buffer, const Plan& plan, bool has_setup) {
   for (const Expression& expression : fixed) {
     check_expression(expression, place, visible);
     for (const std::string& name : expression.names()) {
-      if (buffer.scratch || !tuned.contains(name)) continue;
+      const bool has_data =
+          buffer.fill.kind == Fill::Kind::file || buffer.fill.kind == Fill::Kind::command;
+      if ((buffer.scratch && !has_data) || !tuned.contains(name)) continue;
       throw Error(place + ": '" + expression.text() + "' depends on " + name +
-                  ", but only a scratch buffer may differ between configurations");
+                  ", but only a scratch buffer that no file or command fills may differ between "
+                  "configurations");
     }
   }
   if (buffer.compare) check_expression(*buffer.compare, place + ".compare", visible);
-  if (!buffer.is_writable() && buffer.fill.kind == Fill::Kind::none && !has_setup) {
+  if (!buffer.is_writable() && buffer.fill.kind == Fill::Kind::none && !is_in_setup) {
     throw Error(place + ": an input needs a 'fill'; or mark it as 'output' or 'scratch'");
   }
 }
@@ -99,8 +102,13 @@ void check_names(const Problem& problem) {
 }
 
 void check_kernel_description(const Plan& plan, const KernelDescription& description) {
-  for (const BufferSpec& buffer : description.buffers)
-    check_buffer(buffer, plan, !description.setup.empty());
+  std::set<std::string> in_setup;
+  for_each_step(description.setup, "", [&](const Step& step, const std::string&) {
+    for (const Argument& argument : step.args) in_setup.insert(argument.name);
+  });
+  for (const BufferSpec& buffer : description.buffers) {
+    check_buffer(buffer, plan, in_setup.contains(buffer.name));
+  }
   if (std::ranges::none_of(description.buffers, &BufferSpec::output)) {
     throw Error(
         "buffers: none has \"output\": true, so a wrong result could win; mark the kernel's "

@@ -61,7 +61,15 @@ void load_data(Problem& problem, const KernelDescription& description) {
       programs += fingerprints(problem.folder, program_files(problem.folder, command));
   };
   for (const BufferSpec& buffer : description.buffers) {
-    load(buffer.fill.file, "buffers." + buffer.name + ".fill", buffer.type.scalar);
+    const std::string& fill = buffer.fill.file;
+    const std::string place = "buffers." + buffer.name + ".fill";
+    std::error_code not_a_file;
+    if (!fill.empty() && fill.find('.') == std::string::npos && !problem.files.contains(fill) &&
+        !fs::exists(fs::path(problem.folder) / fill, not_a_file)) {
+      throw Error(place + ": there is no file " + in_quotes(fill) +
+                  "; give \"random\", a number, a range [low, high], a file or a command");
+    }
+    load(fill, place, buffer.type.scalar);
     load(buffer.expect, "buffers." + buffer.name + ".expect", buffer.type.scalar);
     fingerprint(buffer.fill.command);
     if (buffer.scratch) problem.plan.scratch_counts[buffer.name] = buffer.count;

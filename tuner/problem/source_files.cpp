@@ -31,6 +31,12 @@ std::vector<fs::path> include_folders(const std::string& options) {
   return folders;
 }
 
+std::string with_plain_line_ends(std::string text) {
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::erase(text, '\r');
+  return text;
+}
+
 class Inliner {
  public:
   Inliner(fs::path folder, const std::string& options)
@@ -41,16 +47,24 @@ class Inliner {
     if (std::ranges::find(open_, file) != open_.end()) return;
     if (open_.size() == max_include_depth) throw Error("includes nest deeper than the limit of 64");
     open_.push_back(file);
-    std::string text = read_text(folder_ / file, max_source_bytes);
-    std::erase(text, '\r');
+    const std::string text = with_plain_line_ends(read_text(folder_ / file, max_source_bytes));
     const std::vector<Directive> found = directives(without_comments(text));
     const bool once = std::ranges::any_of(found, is_pragma_once);
     if (once) source_ += fmt::format("#ifndef ONCE_{0}\n#define ONCE_{0}\n", content_hash(text));
     mark_line(1);
     std::size_t copied = 0;
     for (const Directive& directive : found) {
-      if (directive.keyword != "include" && !is_pragma_once(directive)) continue;
-      source_.append(text, copied, directive.begin - copied);
+      // A branch that is skipped skips the #line after its includes too.
+      const bool ends_branch = directive.keyword == "else" || directive.keyword == "endif";
+      if (ends_branch && copied > 0) {
+        source_.append(text, copied, directive.begin - copied)
+            .append("#" + directive.keyword + "\n");
+        mark_line(directive.line);
+      } else if (directive.keyword == "include" || is_pragma_once(directive)) {
+        source_.append(text, copied, directive.begin - copied);
+      } else {
+        continue;
+      }
       copied = directive.end;
       if (directive.keyword == "include") include(directive);
       // A block comment may open on this line and close on a later one.

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <map>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/problem/source_outline.hpp"
 
 namespace ocltune {
 namespace {
@@ -27,14 +30,69 @@ std::size_t literal_end(std::string_view source, std::size_t quote) {
   return at;
 }
 
-std::size_t closing(std::string_view code, std::size_t open, char close) {
-  int depth = 0;
-  for (std::size_t at = open; at < code.size(); ++at) {
-    if (code[at] == code[open]) ++depth;
-    if (code[at] == close && --depth == 0) return at;
+/// A preprocessor branch: whether it is compiled, and whether an earlier one of its #if was.
+/// Unset where that depends on the device or a configuration.
+struct Branch {
+  std::optional<bool> compiled;
+  std::optional<bool> any_taken;
+};
+
+/// Follows the conditions that only ask whether a name is defined, as guards and switches do.
+class Conditions {
+ public:
+  Conditions(const std::set<std::string>& passed, const std::string& options)
+      : passed_(passed), options_(options) {}
+
+  void follow(const std::string& keyword, const Tokens& words) {
+    if (keyword.starts_with("if")) {
+      const std::optional<bool> holds = truth(keyword, words);
+      open_.push_back({holds, holds});
+    } else if (keyword.starts_with("el") && !open_.empty()) {
+      Branch& branch = open_.back();
+      const std::optional<bool> holds = keyword == "else" ? true : truth("if", words);
+      if (branch.any_taken == false) {
+        branch = {holds, holds};
+      } else {
+        branch.compiled = branch.any_taken ? std::optional(false) : std::nullopt;
+      }
+    } else if (keyword == "endif" && !open_.empty()) {
+      open_.pop_back();
+    } else if ((keyword == "define" || keyword == "undef") && !words.empty() &&
+               std::ranges::count(open_, false, &Branch::compiled) == 0) {
+      defined_[words[0]] = is_certain() ? std::optional(keyword == "define") : std::nullopt;
+    }
   }
-  return nowhere;
-}
+
+  bool is_certain() const {
+    return std::ranges::all_of(open_, [](const Branch& branch) { return branch.compiled == true; });
+  }
+
+ private:
+  std::optional<bool> is_defined(const std::string& name) const {
+    if (defined_.contains(name)) return defined_.at(name);
+    if (passed_.contains(name)) return true;
+    const auto is_variant = [&](const std::string& tuned) { return name.starts_with(tuned + "_"); };
+    const bool may_be = options_.find(name) != nowhere || is_predefined(name) ||
+                        std::ranges::any_of(passed_, is_variant);
+    return may_be ? std::nullopt : std::optional(false);
+  }
+
+  std::optional<bool> truth(const std::string& keyword, Tokens words) const {
+    std::erase_if(words, [](const std::string& word) { return word == "(" || word == ")"; });
+    if (words == Tokens{"0"} || words == Tokens{"1"}) return words[0] == "1";
+    if (keyword != "if") words.insert(words.begin(), "defined");
+    if (keyword == "ifndef") words.insert(words.begin(), "!");
+    const bool negated = !words.empty() && words[0] == "!";
+    if (words.size() != (negated ? 3 : 2) || words[words.size() - 2] != "defined") return {};
+    const std::optional<bool> found = is_defined(words.back());
+    return found ? std::optional(*found != negated) : std::nullopt;
+  }
+
+  const std::set<std::string>& passed_;
+  const std::string& options_;
+  std::map<std::string, std::optional<bool>> defined_;
+  std::vector<Branch> open_;
+};
 
 }  // namespace
 
@@ -81,50 +139,30 @@ std::vector<std::string> identifiers(std::string_view code) {
   return names;
 }
 
-std::string_view function_text(std::string_view code, std::string_view name) {
-  for (std::size_t at = code.find(name); at != nowhere; at = code.find(name, at + 1)) {
-    const std::size_t open = code.find_first_not_of(" \t\r\n", at + name.size());
-    if (open == nowhere || code[open] != '(' || (at > 0 && is_name_character(code[at - 1])))
-      continue;
-    const std::size_t body = code.find_first_of("{;", closing(code, open, ')'));
-    if (body != nowhere && code[body] == '{') return code.substr(at, closing(code, body, '}') - at);
-  }
-  return {};
+bool is_predefined(std::string_view name) {
+  constexpr std::array prefixes = {"__", "cl_", "cles_", "CL_", "CLK_", "FP_", "FLT_", "DBL_"};
+  return std::ranges::any_of(prefixes, [&](const char* start) { return name.starts_with(start); });
 }
 
 void refuse_overridden_macros(std::string_view code, const std::set<std::string>& passed,
                               const std::string& options) {
-  std::set<std::string> defined = passed;
-  // For each open #if: whether its branch is certain to be compiled, as an include guard's is.
-  std::vector<bool> certain;
+  Conditions conditions(passed, options);
   std::string file = "the source";
   std::int64_t line_offset = 0;
   for (const Directive& directive : directives(code)) {
-    const std::vector<std::string> words = identifiers(directive.rest);
+    const Tokens words = tokens_of(directive.rest);
     const std::string name = words.empty() ? "" : words.front();
-    const std::string& keyword = directive.keyword;
-    if (keyword.starts_with("if")) {
-      const bool maybe_given = defined.contains(name) || options.find(name) != nowhere ||
-                               name.starts_with("__") || name.starts_with("cl_") ||
-                               passed.contains(name.substr(0, name.rfind('_')));
-      certain.push_back(keyword == "ifndef" && !maybe_given);
-    } else if (keyword.starts_with("el") && !certain.empty()) {
-      certain.back() = false;
-    } else if (keyword == "endif" && !certain.empty()) {
-      certain.pop_back();
-    } else if (keyword == "line" && directive.rest.ends_with('"')) {
+    if (directive.keyword == "line" && directive.rest.ends_with('"')) {
       line_offset = std::atoll(name.c_str()) - static_cast<std::int64_t>(directive.line) - 1;
       file = directive.rest.substr(directive.rest.find('"') + 1);
-      file.pop_back();
-    } else if (keyword == "define") {
-      if (passed.contains(name) && std::ranges::count(certain, false) == 0) {
-        throw Error(
-            fmt::format("{0}:{1}: this #define overrides the tuned value of {2}; wrap it in "
-                        "#ifndef {2} ... #endif",
-                        file, static_cast<std::int64_t>(directive.line) + line_offset, name));
-      }
-      defined.insert(name);
+      if (!file.empty()) file.pop_back();
+    } else if (directive.keyword == "define" && passed.contains(name) && conditions.is_certain()) {
+      throw Error(
+          fmt::format("{0}:{1}: this #define overrides the tuned value of {2}; wrap it in "
+                      "#ifndef {2} ... #endif",
+                      file, static_cast<std::int64_t>(directive.line) + line_offset, name));
     }
+    conditions.follow(directive.keyword, words);
   }
 }
 

@@ -24,8 +24,9 @@ struct Directive {
 /// These take text without comments.
 std::vector<Directive> directives(std::string_view code);
 std::vector<std::string> identifiers(std::string_view code);
-/// From a function's name to its closing brace; empty if the code does not define it.
-std::string_view function_text(std::string_view code, std::string_view name);
+
+/// Whether the name is of a kind that OpenCL compilers define.
+bool is_predefined(std::string_view name);
 
 /// Throws Error where the source's own #define would replace the value passed for one of `passed`.
 void refuse_overridden_macros(std::string_view code, const std::set<std::string>& passed,

@@ -4,6 +4,7 @@
 
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/files/npy.hpp"
+#include "ocltune/tuner/problem/problem_checks.hpp"
 #include "ocltune/tuner/process/child.hpp"
 #include "ocltune/tuner/process/command_template.hpp"
 #include "ocltune/tuner/workloads/fills.hpp"
@@ -17,6 +18,19 @@ namespace fs = std::filesystem;
 const fs::file_time_type long_ago =
     fs::file_time_type::clock::from_sys(std::chrono::system_clock::time_point());
 
+/// The sizes, and the defines that are the same in every configuration.
+Scope fixed_values(const WorkloadContext& context) {
+  const Plan& plan = context.problem.plan;
+  const Scope scope = full_scope(plan.space, context.constants, context.default_config);
+  const std::set<std::string> tuned = tuned_names(plan);
+  Scope values = context.sizes;
+  for (const Define& define : plan.space.defines) {
+    const Value& value = scope.at(define.name);
+    if (!tuned.contains(define.name) && value.is_number()) values[define.name] = value;
+  }
+  return values;
+}
+
 std::string sizes_json(const Scope& sizes) {
   std::vector<std::string> members;
   for (const auto& [name, value] : sizes)
@@ -29,7 +43,8 @@ std::string sizes_json(const Scope& sizes) {
 ExchangeFolder::ExchangeFolder(const std::vector<std::string>& command,
                                const KernelBuffers& buffers, const WorkloadContext& context)
     : program_(fmt::format("'{}'", fmt::join(command, " "))) {
-  write_file(folder_.path() / "sizes.json", {sizes_json(context.sizes)});
+  Scope holes = fixed_values(context);
+  write_file(folder_.path() / "sizes.json", {sizes_json(holes)});
   for (const auto& [name, buffer] : buffers) {
     if (!buffer.initial()) continue;
     std::vector<std::size_t> shape = buffer.extent();
@@ -39,7 +54,6 @@ ExchangeFolder::ExchangeFolder(const std::vector<std::string>& command,
     write_npy(file, type.scalar, shape, *buffer.initial());
     fs::last_write_time(file, long_ago);
   }
-  Scope holes = context.sizes;
   holes.try_emplace("folder", folder_.path().string());
   holes.try_emplace("seed", context.seed % (std::uint64_t{1} << 31));
   std::vector<std::string> arguments = fill_holes(command, holes);

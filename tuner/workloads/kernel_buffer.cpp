@@ -33,8 +33,6 @@ cl::ImageFormat image_format(const BufferSpec& spec) {
   constexpr std::array<cl_channel_type, 4> normalized = {CL_SNORM_INT8, CL_UNORM_INT8,
                                                          CL_SNORM_INT16, CL_UNORM_INT16};
   const auto scalar = static_cast<std::size_t>(spec.type.scalar);
-  if (spec.normalized && scalar >= normalized.size())
-    throw Error("only 8- and 16-bit integers can be 'normalized'");
   const cl_channel_order order = spec.type.lanes == 1   ? CL_R
                                  : spec.type.lanes == 2 ? CL_RG
                                                         : CL_RGBA;

@@ -26,31 +26,83 @@ std::string missing_features(const std::string& source, const DeviceInfo& device
   return lines;
 }
 
-/// OpenCL checks only an argument's size, so an int passed for a float would go unnoticed.
-void check_value_type(const cl::Kernel& kernel, const Step& step, cl_uint index) {
-  const ElementType given = step.args[index].type;
-  ElementType declared;
+/// What the kernel declares; nothing where the driver does not say.
+struct Declared {
+  Argument::Kind kind;
+  std::string type_name;
+};
+
+std::optional<Declared> declared_argument(const cl::Kernel& kernel, cl_uint index) {
   try {
-    declared = parse_element_type(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
-  } catch (const std::exception&) {
-    return;  // A typedef, or a driver that does not say.
+    const cl_uint space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
+    std::string name = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
+    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return {{Argument::Kind::local, name}};
+    const bool is_value = space == CL_KERNEL_ARG_ADDRESS_PRIVATE && !name.starts_with("image");
+    return {{is_value ? Argument::Kind::value : Argument::Kind::buffer, name}};
+  } catch (const cl::Error&) {
+    return std::nullopt;
   }
-  if (is_real(declared.scalar) == is_real(given.scalar) && declared.bytes() == given.bytes())
-    return;
-  throw Mismatch(
-      fmt::format("kernel '{}': args[{}] is given as {}, but the kernel takes {}; change its type",
-                  step.kernel, index, given.name(), declared.name()));
 }
 
-void check_arguments(const cl::Kernel& kernel, const Step& step) {
-  const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
-  if (count != step.args.size()) {
-    throw Mismatch(
-        fmt::format("kernel '{}' takes {} arguments, but its 'args' lists {}; make them agree",
-                    step.kernel, count, step.args.size()));
+/// Nothing for a typedef or a struct.
+std::optional<ElementType> plain_type(std::string type_name) {
+  std::erase(type_name, '*');
+  try {
+    return parse_element_type(type_name);
+  } catch (const Error&) {
+    return std::nullopt;
   }
-  for (cl_uint index = 0; index < count; ++index) {
-    if (step.args[index].kind == Argument::Kind::value) check_value_type(kernel, step, index);
+}
+
+const char* kind_text(Argument::Kind kind) {
+  if (kind == Argument::Kind::buffer) return "a buffer's name";
+  return kind == Argument::Kind::local ? "local memory, as {\"local\": bytes}"
+                                       : "a value, such as {\"int\": \"n\"}";
+}
+
+/// OpenCL checks only an argument's size, so an int passed for a float would go unnoticed.
+std::optional<std::string> misfit(const Argument& given, const Declared& declared,
+                                  const KernelBuffers& buffers) {
+  const bool is_struct = given.kind == Argument::Kind::bytes;
+  if ((is_struct ? Argument::Kind::value : given.kind) != declared.kind) {
+    return fmt::format("is {} in the kernel; give {}", declared.type_name,
+                       kind_text(declared.kind));
+  }
+  const std::optional<ElementType> type = plain_type(declared.type_name);
+  if (given.kind == Argument::Kind::value && type &&
+      (is_real(type->scalar) != is_real(given.type.scalar) ||
+       type->bytes() != given.type.bytes())) {
+    return fmt::format("is given as {}, but the kernel takes {}; change its type",
+                       given.type.name(), type->name());
+  }
+  if (given.kind != Argument::Kind::buffer) return std::nullopt;
+  const BufferSpec& buffer = buffers.at(given.name).spec();
+  // Bytes, halves and scratch memory are often read as something else, and floats as integers.
+  const bool is_other_real = type && type->scalar >= Scalar::f32 && !buffer.scratch &&
+                             size_of(buffer.type.scalar) >= 4 && buffer.type.scalar != type->scalar;
+  const bool is_image = declared.type_name.starts_with("image");
+  if (!is_other_real && (is_image ? !buffer.image.empty() : buffer.image.empty() || !type))
+    return {};
+  return fmt::format("is {} in the kernel, but '{}' is {} of {}; make them agree",
+                     declared.type_name, buffer.name,
+                     buffer.image.empty() ? "a buffer" : "an image", buffer.type.name());
+}
+
+void check_argument_count(const cl::Kernel& kernel, const Step& step) {
+  const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+  if (count == step.args.size()) return;
+  throw Mismatch(
+      fmt::format("kernel '{}' takes {} arguments, but its 'args' lists {}; make them agree",
+                  step.kernel, count, step.args.size()));
+}
+
+void check_argument_types(const cl::Kernel& kernel, const Step& step,
+                          const KernelBuffers& buffers) {
+  for (cl_uint index = 0; index < step.args.size(); ++index) {
+    const std::optional<Declared> declared = declared_argument(kernel, index);
+    if (const auto fault = declared ? misfit(step.args[index], *declared, buffers) : std::nullopt) {
+      throw Mismatch(fmt::format("kernel '{}': args[{}] {}", step.kernel, index, *fault));
+    }
   }
 }
 
@@ -63,13 +115,15 @@ StepRunner::StepRunner(const std::vector<Step>& steps, Scope scope, const Worklo
       session_(*context.session),
       options_(build_options(problem_.plan, scope_) + " -cl-kernel-arg-info") {
   // What the device cannot launch is not worth compiling.
+  std::set<const Step*> chosen;
   walk_launches(steps_, scope_, {[&](const Launch& launch) {
+                  chosen.insert(&launch.step);
                   if (const auto obstacle =
                           launch_obstacle(launch.global, launch.local, 0, session_.info())) {
                     throw Failure(Status::launch_error, launch.step.kernel + ": " + *obstacle);
                   }
                 }});
-  walk_launches(steps_, scope_, {[&](const Launch& launch) { kernel_for(launch.step); }});
+  for (const Step* step : chosen) kernel_for(*step);
 }
 
 const cl::Kernel& StepRunner::kernel_for(const Step& step) {
@@ -77,7 +131,7 @@ const cl::Kernel& StepRunner::kernel_for(const Step& step) {
   try {
     const cl::Kernel kernel =
         session_.kernel(problem_.source, options_ + " " + step.options, step.kernel);
-    check_arguments(kernel, step);
+    check_argument_count(kernel, step);
     return kernels_[&step] = kernel;
   } catch (const Failure& failure) {
     if (failure.status() != Status::compile_error) throw;
@@ -112,6 +166,7 @@ void StepRunner::launch(const Launch& launch, KernelBuffers& buffers) {
 }
 
 Measurement StepRunner::run(KernelBuffers& buffers) {
+  for (const auto& [step, kernel] : kernels_) check_argument_types(kernel, *step, buffers);
   const LaunchVisitor visitor{.launch = [&](const Launch& bound) { launch(bound, buffers); },
                               .clear = [&](const std::string& flag) { buffers.at(flag).clear(); },
                               .is_set =
