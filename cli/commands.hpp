@@ -9,6 +9,9 @@ CommandEntry space_command();
 CommandEntry tune_command();
 CommandEntry run_command();
 
+CommandEntry probe_command();
+CommandEntry compare_command();
+
 CommandEntry replay_command();
 
 CommandEntry mi_command();

@@ -6,6 +6,7 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
+#include "ocltune/cli/roofline_text.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -52,6 +53,7 @@ class SpaceCommand : public Command {
     const SpaceCount count = space.count();
     const std::vector<Config> samples =
         sample_configs(space, std::min<std::size_t>(samples_, 100'000), options_.seed);
+    const VariantFloors floors(problem, space, options_);
     if (options_.json) {
       JsonOutput parameters;
       for (const Parameter& parameter : space.parameters())
@@ -62,8 +64,9 @@ class SpaceCommand : public Command {
           .set("exact", count.exact);
       json.set("combinations", as_size(count.combinations))
           .set("parameters", parameters)
-          .set("samples", samples)
-          .print();
+          .set("samples", samples);
+      floors.add_to(json);
+      json.print();
       return exit_done;
     }
     fmt::print("{}: {}{} valid configurations of {} combinations\n", problem.plan.name,
@@ -77,6 +80,7 @@ class SpaceCommand : public Command {
     }
     if (!samples.empty()) fmt::print("For example:\n");
     for (const Config& config : samples) fmt::print("  {}\n", to_text(config));
+    floors.print();
     return exit_done;
   }
 

@@ -1,5 +1,6 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/progress_line.hpp"
+#include "ocltune/cli/roofline_text.hpp"
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
 
@@ -15,13 +16,16 @@ class TuneCommand : public Command {
 
   int run() override {
     const Problem problem = options_.open();
-    const TuneResult result = tune(problem, search_.tune_settings(options_));
+    const TuneSettings settings = search_.tune_settings(options_);
+    const TuneResult result = tune(problem, settings);
     clear_progress_line();
     explain_end(result);
+    const WinnerRoofline roofline(problem, settings, result);
     if (options_.json) {
-      tune_json(problem, result).print();
+      tune_json(problem, result).set("roofline", roofline.json()).print();
     } else {
       print_tune_summary(problem, result);
+      roofline.print();
     }
     return result.best ? exit_done : exit_no_result;
   }

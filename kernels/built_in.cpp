@@ -1,12 +1,13 @@
 #include "ocltune/kernels/built_in.hpp"
 
 #include "ocltune/kernels/mi/mi_problem.hpp"
+#include "ocltune/kernels/probe/probe.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/problem/problem_file.hpp"
 
 namespace ocltune {
 
-std::vector<WorkloadType> built_in_workloads() { return {mi_workload()}; }
+std::vector<WorkloadType> built_in_workloads() { return {mi_workload(), probe_workload()}; }
 
 Problem open_problem(const std::string& name, const Scope& sizes,
                      const std::optional<std::filesystem::path>& input) {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/cli/json_output.hpp"
+#include "ocltune/tuner/comparison/comparison.hpp"
+
+namespace ocltune::cli {
+
+struct ComparisonReport {
+  std::string problem;
+  /// The machine's devices, and those of them that were compared.
+  std::vector<Device> installed;
+  std::vector<Device> devices;
+  /// The size that --sweep varies.
+  std::optional<std::string> swept;
+  /// One for each of its values, in rising order; else just one.
+  std::vector<Comparison> comparisons;
+};
+
+JsonOutput comparison_json(const ComparisonReport& report);
+void print_comparison(const ComparisonReport& report);
+
+}  // namespace ocltune::cli
