@@ -20,3 +20,15 @@ matching() { printf '%s\n' "${@:2}" | { grep -E "$1" || true; }; }
 matching '\.(c|h|cpp|hpp|cl)$' "$@" | xargs -r clang-format-16 "${format[@]}"
 matching '\.(c|cpp)$' "$@" |
   xargs -r -n 1 -P "$jobs" clang-tidy-16 -p build --quiet --extra-arg=-Wno-unknown-warning-option
+
+mapfile -t python_files < <(matching '\.py$' "$@")
+((${#python_files[@]} > 0)) || exit 0
+tools=build/lint-tools
+if [[ ! -x $tools/bin/mypy ]]; then
+  python3 -m venv "$tools"
+  "$tools/bin/pip" install --quiet "ruff==0.17.8" "mypy==2.5.0" "numpy==2.4.6"
+fi
+if [[ ${format[0]} == -i ]]; then "$tools/bin/ruff" format "${python_files[@]}"; fi
+"$tools/bin/ruff" format --check "${python_files[@]}"
+"$tools/bin/ruff" check "${python_files[@]}"
+matching '^(bench|examples|scripts)/' "${python_files[@]}" | xargs -r "$tools/bin/mypy"

@@ -1,5 +1,6 @@
 #include "ocltune/tuner/worker/worker.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -28,6 +29,10 @@ const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
   // Crashes are routine here.
   const rlimit no_core_files{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_files);
+  // Otherwise each compile gives its memory back, and the next one faults it in again.
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
 
   CoordinatorLink link;
   const Setup setup = std::get<Setup>(link.receive());
