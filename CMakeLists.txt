@@ -23,6 +23,7 @@ target_compile_definitions(ocltune_tuner PRIVATE OCLTUNE_VERSION="${PROJECT_VERS
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels/*.cl)
 ocltune_embed_texts(ocltune_kernels ${kernel_sources})
+include(cmake/results.cmake)
 
 ocltune_layer(cli USES kernels PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)
 add_executable(ocltune cli/main.cpp)

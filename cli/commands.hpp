@@ -9,6 +9,12 @@ CommandEntry space_command();
 CommandEntry tune_command();
 CommandEntry run_command();
 
+CommandEntry best_command();
+CommandEntry check_command();
+CommandEntry export_command();
+CommandEntry import_command();
+CommandEntry forget_command();
+
 CommandEntry probe_command();
 CommandEntry compare_command();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +36,13 @@ struct BestEntry {
   std::optional<Speedup> speedup;
   /// The further sizes at which it gave the right result.
   std::vector<Scope> checked_sizes;
+  /// The most local memory that one of its launches took, the kernel's own arrays included.
+  std::size_t local_bytes = 0;
+  /// Other configurations, by their to_text(), and how many times slower each was. Unset: it
+  /// failed.
+  std::map<std::string, std::optional<double>> rivals;
+  /// ISO 8601 in UTC, so that the later text is the later time.
+  std::string measured_at;
 };
 
 /// Identifies OpenCL source. Line endings, blank lines and #line directives do not count.

@@ -9,6 +9,7 @@ namespace ocltune {
 OCLTUNE_JSON_MEMBERS(DeviceInfo, name, vendor, platform, driver, type, extensions, properties)
 OCLTUNE_JSON_MEMBERS(Speedup, value, low, high)
 OCLTUNE_JSON_MEMBERS(BestEntry, plan, source_hash, objective, device, config, time_ms,
-                     default_config, default_time_ms, speedup, checked_sizes)
+                     default_config, default_time_ms, speedup, checked_sizes, local_bytes, rivals,
+                     measured_at)
 
 }  // namespace ocltune

@@ -91,11 +91,17 @@ DeviceInfo describe_device(cl_device_id device) {
   for (const auto& [name, what] : numeric_properties) {
     info.properties[std::string("device.") + name] = query<std::uint64_t>(device, what);
   }
+  // A device may have more than the three dimensions that a launch can use.
+  std::array<std::size_t, 16> work_items{};
+  require_success(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof work_items,
+                                  work_items.data(), nullptr));
+  info.properties["device.max_work_item_sizes"] =
+      Value::List(work_items.begin(), work_items.begin() + 3);
   return info;
 }
 
 std::vector<std::string> device_property_names() {
-  std::vector<std::string> names = {"device.type"};
+  std::vector<std::string> names = {"device.type", "device.max_work_item_sizes"};
   for (const auto& property : numeric_properties) {
     names.push_back(std::string("device.") + property.name);
   }

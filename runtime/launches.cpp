@@ -135,6 +135,13 @@ std::optional<std::string> launch_obstacle(const std::vector<std::size_t>& globa
       work_items > static_cast<double>(limit)) {
     return "the work-group is larger than the device's limit of " + to_string(limit);
   }
+  const auto extents = device.properties.find("device.max_work_item_sizes");
+  for (std::size_t axis = 0; extents != device.properties.end() && axis < local.size(); ++axis) {
+    if (const Value& limit = extents->second.list().at(axis); limit < Value(local[axis])) {
+      return "the local size " + to_string(local[axis]) + " is above the device's limit of " +
+             limit.text() + " in that dimension";
+    }
+  }
   if (const std::size_t limit = device.limit("local_mem_size"); local_bytes > limit) {
     return "it needs " + to_string(local_bytes) + " bytes of local memory; the device has " +
            to_string(limit);

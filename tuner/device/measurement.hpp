@@ -12,6 +12,7 @@ struct LaunchTime {
   std::string kernel;
   /// Summed over the passes of a loop.
   double time_ms = 0;
+  std::size_t local_bytes = 0;
 };
 
 /// One run of one configuration.

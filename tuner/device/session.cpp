@@ -119,7 +119,7 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
   cl::Event event;
   queue_.enqueueNDRangeKernel(kernel, cl::NullRange, to_range(global), to_range(local), nullptr,
                               &event);
-  launched_.push_back({name, event});
+  launched_.push_back({name, event, local_bytes});
   if (may_compile) {
     queue_.flush();
     wait_until_running(event);
@@ -146,12 +146,13 @@ Measurement Session::finish() {
   queue_.finish();
   const double host_ms = since_first_launch_.elapsed_ms();
   Measurement measurement;
-  for (const auto& [kernel, event] : launched) {
+  for (const auto& [kernel, event, local_bytes] : launched) {
     const double time_ms = ms_between(event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
                                       event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
     auto entry = std::ranges::find(measurement.launches, kernel, &LaunchTime::kernel);
     if (entry == measurement.launches.end()) entry = measurement.launches.insert(entry, {kernel});
     entry->time_ms += time_ms;
+    entry->local_bytes = std::max(entry->local_bytes, local_bytes);
     measurement.time_ms += time_ms;
   }
   // The gaps between launches are part of what a many-pass variant costs.

@@ -50,6 +50,7 @@ class Session {
   struct Launched {
     std::string kernel;
     cl::Event event;
+    std::size_t local_bytes = 0;
   };
 
   bool is_new_shape(const cl::Kernel& kernel, const std::string& name,

@@ -6,8 +6,10 @@
 
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
 #include "ocltune/tuner/loop/search_loop.hpp"
 #include "ocltune/tuner/problem/objective.hpp"
+#include "ocltune/tuner/tuning/rivals.hpp"
 
 namespace ocltune {
 namespace {
@@ -91,6 +93,18 @@ SearchSettings search_hints(const Problem& problem, const Space& space, const St
   SearchSettings settings;
   for (const Study& other : others) {
     Prior prior = to_prior(store.trials(other, most_trials_a_prior), space, defaults, objective);
+    if (prior.size() > 1) settings.priors.push_back(std::move(prior));
+  }
+  // Imported and shipped bests come without their trials.
+  for (const BestEntry& entry : known_bests(problem, store)) {
+    const auto has_trials = [&](const Study& other) {
+      return other.sizes == entry.plan.sizes && other.device.identity() == entry.device.identity();
+    };
+    if (settings.priors.size() >= most_priors || std::ranges::any_of(others, has_trials) ||
+        (has_trials(study) && !store.trials(study, 1).empty())) {
+      continue;
+    }
+    Prior prior = to_prior(trials_of(entry), space, defaults, objective);
     if (prior.size() > 1) settings.priors.push_back(std::move(prior));
   }
   if (!problem.plan.launches.empty()) {

@@ -4,8 +4,10 @@
 #include <set>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
+#include "ocltune/tuner/tuning/rivals.hpp"
 #include "ocltune/tuner/tuning/search_hints.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
 
@@ -205,6 +207,7 @@ class Tuning {
       if (stored_before && book_.has_failed(stored_before->config)) store_.remove_best(entry_);
       return;
     }
+    note_rivals(book_, known_bests(problem_, store_), *result_.best);
     store_.transaction([&] {
       // Another tuner may have stored its own winner, which ours has never been timed against.
       const std::optional<BestEntry> stored = store_.best_in_place_of(entry_);

@@ -1,5 +1,7 @@
 #include "ocltune/tuner/tuning/verdict.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
 
 #include "ocltune/tuner/statistics.hpp"
@@ -8,8 +10,14 @@
 namespace ocltune {
 
 BestEntry blank_entry(const Problem& problem, const DeviceInfo& device) {
-  return {problem.plan, source_hash(problem.source),
-          problem.objective ? problem.objective->text() : "", device};
+  const auto now = std::chrono::system_clock::now();
+  const std::chrono::duration since_epoch = now.time_since_epoch();
+  return {.plan = problem.plan,
+          .source_hash = source_hash(problem.source),
+          .objective = problem.objective ? problem.objective->text() : "",
+          .device = device,
+          .measured_at = fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(now),
+                                     since_epoch / std::chrono::milliseconds(1) % 1000)};
 }
 
 Measurement median_run(const std::vector<Measurement>& runs) {
@@ -50,6 +58,8 @@ void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
   entry.config = winner->config;
   entry.time_ms = typical.time_ms;
   entry.checked_sizes = winner->checked_sizes;
+  for (const LaunchTime& launch : typical.launches)
+    entry.local_bytes = std::max(entry.local_bytes, launch.local_bytes);
   for (const Contestant& contestant : contestants) {
     if (&contestant != winner && !is_beaten(contestant)) result.tied.push_back(contestant.config);
     if (contestant.config != entry.default_config) continue;

@@ -10,7 +10,7 @@ OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, objective, work
                      files, folder, needs_device, default_is_reference)
 OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
                      failed_sizes, verified)
-OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms)
+OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms, local_bytes)
 OCLTUNE_JSON_MEMBERS(Measurement, time_ms, launches, metrics)
 OCLTUNE_JSON_MEMBERS(Deviation, max_absolute, mean_absolute, max_relative, mean_relative, elements)
 OCLTUNE_JSON_MEMBERS(SkippedCheck, sizes, reason)

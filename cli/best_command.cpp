@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/entry_output.hpp"
+#include "ocltune/cli/number_text.hpp"
+#include "ocltune/cli/problem_options.hpp"
+#include "ocltune/space/error.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
+
+namespace ocltune::cli {
+namespace {
+
+std::string match_text(const Choice& choice) {
+  return fmt::format("{} ({})", match_name(choice.match),
+                     choice.entry ? "from " + entry_place(*choice.entry) : choice.reason);
+}
+
+/// A host program includes it too, so it has the values that only shape the launch.
+std::string header_text(Plan plan, const Scope& scope, Match match) {
+  plan.launch_only.clear();
+  std::string text = fmt::format("/* Written by ocltune best. Match: {}. */\n", match_name(match));
+  for (const auto& [name, value] : macros(plan, scope)) {
+    text += fmt::format("#define {} {}\n", name, value);
+  }
+  return text;
+}
+
+class BestCommand : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.add("PROBLEM", options_.name,
+                  "A problem file or a built-in problem; without one, every best is listed");
+    options_.declare_options(arguments);
+    arguments.add("--bests", file_, "An exported file to look in, in place of the store");
+    arguments.choice("--format", format_, {"text", "defines", "header", "source"},
+                     "Build options, a C header, or the source with its includes inlined");
+    arguments.example("ocltune best examples/transpose/transpose.json --format defines");
+  }
+
+  int run() override {
+    if (options_.json && format_ != "text") throw Error("give either --json or --format");
+    if (options_.name.empty()) return list();
+    const Problem problem = options_.open();
+    if (format_ == "source") {
+      if (!problem.needs_device) throw Error(problem.origin + ": a command has no OpenCL source");
+      fmt::print("{}", problem.source);
+      return exit_done;
+    }
+    const DeviceInfo device = options_.device_for(problem);
+    if (file_) {
+      print(problem, device, find_best(problem, device, read_bests_file(*file_)));
+    } else {
+      Store store(options_.store_path());
+      print(problem, device, find_best(problem, device, store));
+    }
+    return exit_done;
+  }
+
+  void print(const Problem& problem, const DeviceInfo& device, const Choice& choice) const {
+    const Plan& plan = problem.plan;
+    const Scope scope = full_scope(plan.space, constants_of(plan.sizes, device), choice.config);
+    const std::string options = build_options(plan, scope);
+    const bool is_exact = choice.match == Match::exact;
+    if (options_.json) {
+      JsonOutput json;
+      json.set("problem", plan.name).set("device", device.name).set("sizes", plan.sizes);
+      json.set("config", choice.config).set("match", match_name(choice.match));
+      json.set("time_ms", is_exact ? JsonOutput(choice.entry->time_ms) : nullptr);
+      json.set("options", options).set("from", choice.entry ? entry_json(*choice.entry) : nullptr);
+      json.set("reason", choice.entry ? nullptr : JsonOutput(choice.reason)).print();
+    } else if (format_ != "text") {
+      if (!is_exact) fmt::print(stderr, "Match: {}\n", match_text(choice));
+      fmt::print("{}",
+                 format_ == "header" ? header_text(plan, scope, choice.match) : options + "\n");
+    } else {
+      fmt::print("Config    {}\nMatch     {}\n", to_text(choice.config), match_text(choice));
+      if (is_exact) fmt::print("Time      {}\n", time_text(choice.entry->time_ms));
+      if (is_exact && choice.entry->speedup) {
+        fmt::print("Speedup   {}\n", speedup_text(*choice.entry->speedup));
+      }
+      if (problem.needs_device) fmt::print("Options   {}\n", options);
+    }
+  }
+
+  int list() const {
+    if (format_ != "text") throw Error("--format needs a PROBLEM");
+    std::vector<BestEntry> entries =
+        file_ ? read_bests_file(*file_) : Store(options_.store_path()).bests();
+    std::ranges::sort(entries, [](const BestEntry& left, const BestEntry& right) {
+      return std::tie(left.plan.name, left.device.name, left.plan.sizes, left.measured_at) <
+             std::tie(right.plan.name, right.device.name, right.plan.sizes, right.measured_at);
+    });
+    if (options_.json) {
+      JsonOutput list = JsonOutput::array();
+      for (const BestEntry& entry : entries) list.push(entry_json(entry));
+      JsonOutput().set("bests", list).print();
+      return exit_done;
+    }
+    if (entries.empty()) fmt::print("Nothing has been tuned yet.\n");
+    for (const BestEntry& entry : entries) {
+      fmt::print("{}\n  {}\n  {}{}, source {:.8}, {:.10}\n", entry_place(entry),
+                 to_text(entry.config), time_text(entry.time_ms),
+                 entry.speedup ? ", " + speedup_text(*entry.speedup) : "", entry.source_hash,
+                 entry.measured_at);
+    }
+    return exit_done;
+  }
+
+  ProblemOptions options_;
+  std::optional<std::string> file_;
+  std::string format_ = "text";
+};
+
+}  // namespace
+
+CommandEntry best_command() {
+  return {"best", "Look up the best configuration, or list the store", create<BestCommand>};
+}
+
+}  // namespace ocltune::cli

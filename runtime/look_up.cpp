@@ -1,0 +1,271 @@
+#include "ocltune/runtime/look_up.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "ocltune/runtime/device_match.hpp"
+#include "ocltune/runtime/launches.hpp"
+#include "ocltune/space/error.hpp"
+
+namespace ocltune {
+namespace {
+
+using Entries = std::vector<const BestEntry*>;
+
+/// What a configuration is taken to lose, at least, on a device that never ran it.
+constexpr double unknown_slowdown = 2;
+/// Where `default` is not stated, how many configurations are tried against the device's limits.
+constexpr std::size_t most_defaults_tried = 10'000;
+
+/// 0 for equal sizes; 1 for each doubling of one.
+double size_distance(const Scope& asked, const Scope& tuned) {
+  double sum = 0;
+  for (const auto& [name, size] : asked) {
+    const double other = tuned.at(name).number();
+    sum += std::abs(std::log2((1 + std::abs(size.number())) / (1 + std::abs(other))));
+  }
+  return sum;
+}
+
+bool has_failed_in(const Entries& entries, const Config& config) {
+  const std::string text = to_text(config);
+  return std::ranges::any_of(entries, [&](const BestEntry* entry) {
+    const auto rival = entry->rivals.find(text);
+    return rival != entry->rivals.end() && !rival->second;
+  });
+}
+
+std::optional<double> measured_slowdown(const BestEntry& entry, const Config& config) {
+  if (config == entry.config) return 1;
+  const auto rival = entry.rivals.find(to_text(config));
+  if (rival != entry.rivals.end()) return rival->second;
+  if (config == entry.default_config && entry.speedup) return entry.speedup->value;
+  return std::nullopt;
+}
+
+double assumed_slowdown(const BestEntry& entry, const Config& config) {
+  if (const auto measured = measured_slowdown(entry, config)) return *measured;
+  double worst = unknown_slowdown;
+  for (const auto& rival : entry.rivals) worst = std::max(worst, rival.second.value_or(0));
+  return worst;
+}
+
+class LookUp {
+ public:
+  LookUp(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries)
+      : plan_(plan),
+        device_(device),
+        constants_(constants_of(plan.sizes, device)),
+        space_(plan.space, constants_) {
+    const std::vector<std::string> size_names = names_of(plan.sizes);
+    for (const BestEntry& entry : entries) {
+      if (names_of(entry.plan.sizes) != size_names) continue;
+      if (is_same_device(entry.device, device)) {
+        own_.push_back(&entry);
+      } else if (is_similar_device(entry.device, device)) {
+        similar_.push_back(&entry);
+      }
+    }
+    const auto nearness = [&](const BestEntry* entry) {
+      return std::pair(!has_asked_sizes(*entry), size_distance(plan.sizes, entry->plan.sizes));
+    };
+    std::ranges::stable_sort(own_, {}, nearness);
+    std::ranges::stable_sort(similar_, {}, nearness);
+    if (!entries.empty()) {
+      reason_ = "it was tuned only on other kinds of device, or with other names for its sizes";
+      recorded_default_ = entries.front().default_config;
+    }
+  }
+
+  Choice choose() {
+    for (const bool same_driver : {true, false}) {
+      for (const BestEntry* entry : own_) {
+        if ((entry->device.driver == device_.driver) != same_driver) continue;
+        const Match match = !same_driver              ? Match::other_driver
+                            : has_asked_sizes(*entry) ? Match::exact
+                                                      : Match::other_size;
+        if (may_offer_winner(*entry, match == Match::exact ? Entries{} : own_)) {
+          return {entry->config, match, *entry};
+        }
+      }
+    }
+    if (std::optional<Choice> borrowed = borrow()) return std::move(*borrowed);
+    return {.config = runnable_default(), .reason = reason_};
+  }
+
+ private:
+  bool has_asked_sizes(const BestEntry& entry) const { return entry.plan.sizes == plan_.sizes; }
+
+  /// Why `config` cannot be launched here, if it cannot.
+  std::optional<std::string> obstacle(const Config& config) const {
+    std::optional<std::string> found;
+    const auto check = [&](const Launch& launch) {
+      std::size_t local_bytes = 0;
+      for (const BoundArgument& argument : launch.args) local_bytes += argument.local_bytes;
+      if (!found) found = launch_obstacle(launch.global, launch.local, local_bytes, device_);
+    };
+    try {
+      const Scope scope = full_scope(plan_.space, constants_, config);
+      walk_launches(plan_.launches, scope, {check});
+      for (const auto& scratch : plan_.scratch_counts) evaluate_count(scratch.second, scope);
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return found;
+  }
+
+  bool is_allowed(const Config& config) const {
+    if (const auto point = space_.point(config)) return space_.contains(*point);
+    // A stated default need not be among the listed values.
+    try {
+      return plan_.stated_default && config == default_config(plan_, space_, constants_);
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  std::optional<std::string> objection(const BestEntry& entry, const Entries& witnesses) const {
+    const auto is_second_size = [&](const Scope& sizes) { return sizes != entry.plan.sizes; };
+    if (!has_asked_sizes(entry) && std::ranges::none_of(entry.checked_sizes, is_second_size)) {
+      return "it was verified at no second size; add 'check_sizes' to the problem";
+    }
+    if (!is_allowed(entry.config)) return "the problem does not allow it at these sizes";
+    if (has_failed_in(witnesses, entry.config)) return "it failed in another tuning";
+    if (entry.local_bytes > 0 && entry.local_bytes > device_.limit("local_mem_size")) {
+      return "it needs more local memory than the device has";
+    }
+    return obstacle(entry.config);
+  }
+
+  bool may_offer_winner(const BestEntry& entry, const Entries& witnesses) {
+    const std::optional<std::string> found = objection(entry, witnesses);
+    if (found && !has_refused_) {
+      reason_ = "the best at " + to_text(entry.plan.sizes) + " (" + to_text(entry.config) +
+                ") is not offered: " + *found;
+      has_refused_ = true;
+    }
+    return !found;
+  }
+
+  /// A configuration that won nowhere must have been right on two devices at these very sizes.
+  /// Its need of local memory is not recorded, so one of them must have no more than this one.
+  bool may_offer_rival(const Config& config, const Entries& judges, const Entries& all) const {
+    Entries ran;
+    std::ranges::copy_if(judges, std::back_inserter(ran), [&](const BestEntry* judge) {
+      return has_asked_sizes(*judge) && measured_slowdown(*judge, config);
+    });
+    const auto is_no_larger = [&](const BestEntry* judge) {
+      return judge->device.limit("local_mem_size") <= device_.limit("local_mem_size");
+    };
+    return ran.size() >= 2 && std::ranges::any_of(ran, is_no_larger) && is_allowed(config) &&
+           !has_failed_in(all, config) && !obstacle(config);
+  }
+
+  /// Each similar device's entry of the nearest size.
+  Entries judges() const {
+    Entries nearest;
+    for (const BestEntry* entry : similar_) {
+      const auto is_same = [&](const BestEntry* other) {
+        return is_same_device(entry->device, other->device);
+      };
+      if (std::ranges::none_of(nearest, is_same)) nearest.push_back(entry);
+    }
+    return nearest;
+  }
+
+  /// The log of the product of its slowdowns. A device that was tuned at a far size counts less.
+  double regret(const Config& config, const Entries& judges) const {
+    double sum = 0;
+    for (const BestEntry* judge : judges) {
+      sum += std::log(assumed_slowdown(*judge, config)) /
+             (1 + size_distance(plan_.sizes, judge->plan.sizes));
+    }
+    return sum;
+  }
+
+  std::optional<Choice> borrow() {
+    struct Candidate {
+      Config config;
+      const BestEntry* entry;
+      std::pair<double, bool> rank;
+    };
+    const Entries judging = judges();
+    std::vector<Candidate> candidates;
+    const auto add = [&](const Config& config, const BestEntry* entry) {
+      candidates.push_back(
+          {config, entry, {regret(config, judging), !is_same_vendor(entry->device, device_)}});
+    };
+    for (const BestEntry* entry : similar_) add(entry->config, entry);
+    for (const BestEntry* judge : judging) {
+      if (!has_asked_sizes(*judge) || judging.size() < 2) continue;
+      for (const auto& [text, slowdown] : judge->rivals) {
+        if (slowdown) add(config_from_text(text), judge);
+      }
+    }
+    std::ranges::stable_sort(candidates, {}, &Candidate::rank);
+
+    Entries witnesses = own_;
+    witnesses.insert(witnesses.end(), similar_.begin(), similar_.end());
+    for (const auto& [config, entry, rank] : candidates) {
+      if (config == entry->config ? may_offer_winner(*entry, witnesses)
+                                  : may_offer_rival(config, judging, witnesses)) {
+        return Choice{config, Match::similar_device, *entry};
+      }
+    }
+    return std::nullopt;
+  }
+
+  Config runnable_default() const {
+    Config config = default_config(plan_, space_, constants_);
+    if (!plan_.stated_default) {
+      // Tuning has found out which configuration is the first that works.
+      if (is_allowed(recorded_default_) && !obstacle(recorded_default_)) return recorded_default_;
+      std::size_t tried = 0;
+      space_.for_each([&](const Point& point) {
+        config = space_.config(point);
+        return obstacle(config) && ++tried < most_defaults_tried;
+      });
+    }
+    if (const auto found = obstacle(config)) {
+      throw Error("nothing tuned suits " + device_.name + " at " + to_text(plan_.sizes) +
+                  ", and the default (" + to_text(config) + ") cannot run there: " + *found);
+    }
+    return config;
+  }
+
+  const Plan& plan_;
+  const DeviceInfo& device_;
+  Scope constants_;
+  Space space_;
+  /// Each with the nearest size first.
+  Entries own_;
+  Entries similar_;
+  Config recorded_default_;
+  std::string reason_ = "it has not been tuned";
+  bool has_refused_ = false;
+};
+
+}  // namespace
+
+const char* match_name(Match match) {
+  constexpr std::array names = {"exact", "other_size", "other_driver", "similar_device", "default"};
+  return names.at(static_cast<std::size_t>(match));
+}
+
+Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries) {
+  return LookUp(plan, device, entries).choose();
+}
+
+Config config_from_text(std::string_view text) {
+  Config config;
+  while (!text.empty()) {
+    const std::string_view item = text.substr(0, text.find(' '));
+    text.remove_prefix(std::min(text.size(), item.size() + 1));
+    const std::size_t equals = item.find('=');
+    config.emplace(item.substr(0, equals), Value::from_text(item.substr(equals + 1)));
+  }
+  return config;
+}
+
+}  // namespace ocltune

@@ -1,0 +1,76 @@
+#include "ocltune/tuner/deploy/known_bests.hpp"
+
+#include <algorithm>
+
+#include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/tuner/deploy/shipped_results.hpp"
+#include "ocltune/tuner/files/files.hpp"
+
+namespace ocltune {
+namespace {
+
+std::vector<BestEntry> entries_in(std::string_view text) {
+  std::vector<BestEntry> entries;
+  for (ProblemBests& problem : parse_bests_file(text)) {
+    std::ranges::move(problem, std::back_inserter(entries));
+  }
+  return entries;
+}
+
+std::string objective_of(const Problem& problem) {
+  return problem.objective ? problem.objective->text() : "";
+}
+
+std::string what_changed(const Problem& problem, const BestEntry& entry) {
+  if (entry.source_hash != source_hash(problem.source)) {
+    return "the source has changed since it was tuned";
+  }
+  if (entry.objective != objective_of(problem)) {
+    return "it was tuned for another objective, " +
+           (entry.objective.empty() ? "time_ms" : entry.objective);
+  }
+  return "the options, defines, launches or scratch counts have changed since it was tuned";
+}
+
+}  // namespace
+
+std::vector<BestEntry> known_bests(const Problem& problem, Store& store) {
+  std::vector<BestEntry> entries = store.bests(problem.plan.name);
+  sort_latest_first(entries);
+  for (const std::string_view text : shipped_results()) {
+    if (text.find('"' + problem.plan.name + '"') == std::string_view::npos) continue;
+    // The user's own problem may have a built-in's name, but then not its source.
+    std::ranges::move(current_bests(problem, entries_in(text)), std::back_inserter(entries));
+  }
+  return entries;
+}
+
+std::vector<BestEntry> current_bests(const Problem& problem, std::vector<BestEntry> entries) {
+  const std::string source = source_hash(problem.source);
+  const std::string launches = launch_hash(problem.plan);
+  std::erase_if(entries, [&](const BestEntry& entry) {
+    return entry.plan.name != problem.plan.name || entry.source_hash != source ||
+           entry.objective != objective_of(problem) || launch_hash(entry.plan) != launches;
+  });
+  return entries;
+}
+
+Choice find_best(const Problem& problem, const DeviceInfo& device, std::vector<BestEntry> entries) {
+  std::erase_if(entries,
+                [&](const BestEntry& entry) { return entry.plan.name != problem.plan.name; });
+  const std::vector<BestEntry> current = current_bests(problem, entries);
+  Choice choice = at_place(problem.origin, [&] { return look_up(problem.plan, device, current); });
+  if (current.empty() && !entries.empty()) choice.reason = what_changed(problem, entries.front());
+  return choice;
+}
+
+Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store) {
+  return find_best(problem, device, known_bests(problem, store));
+}
+
+std::vector<BestEntry> read_bests_file(const std::filesystem::path& file) {
+  const std::string text = read_text(file, max_bests_file_bytes);
+  return at_place(file.string(), [&] { return entries_in(text); });
+}
+
+}  // namespace ocltune

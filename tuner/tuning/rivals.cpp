@@ -1,0 +1,73 @@
+#include "ocltune/tuner/tuning/rivals.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ocltune/runtime/look_up.hpp"
+#include "ocltune/tuner/statistics.hpp"
+
+namespace ocltune {
+namespace {
+
+using Slowdowns = std::map<std::string, std::optional<double>>;
+
+constexpr std::size_t most_runners_up = 8;
+constexpr std::size_t most_rivals = 24;
+
+std::vector<std::string> fastest_first(const Slowdowns& slowdowns) {
+  std::vector<std::string> configs;
+  for (const auto& [config, slowdown] : slowdowns) {
+    if (slowdown) configs.push_back(config);
+  }
+  std::ranges::stable_sort(configs, {},
+                           [&](const std::string& config) { return *slowdowns.at(config); });
+  return configs;
+}
+
+}  // namespace
+
+Slowdowns choose_rivals(const Slowdowns& slowdowns, const std::vector<BestEntry>& others) {
+  Slowdowns rivals;
+  const auto keep = [&](const std::string& config, std::size_t most) {
+    const auto measured = slowdowns.find(config);
+    if (measured != slowdowns.end() && rivals.size() < most) rivals.insert(*measured);
+  };
+  const std::vector<std::string> ranking = fastest_first(slowdowns);
+  for (const std::string& config : ranking) keep(config, most_runners_up);
+  for (const BestEntry& other : others) keep(to_text(other.config), most_rivals);
+  for (const std::string& config : ranking) {
+    const auto names_it = [&](const BestEntry& other) { return other.rivals.contains(config); };
+    if (std::ranges::any_of(others, names_it)) keep(config, most_rivals);
+  }
+  return rivals;
+}
+
+void note_rivals(const TrialBook& book, const std::vector<BestEntry>& others, BestEntry& winner) {
+  const Trial* own = book.find(winner.config);
+  if (own == nullptr || own->status != Status::ok) return;
+  const double own_score = book.objective().score(*own);
+  Slowdowns slowdowns;
+  for (const Trial& trial : book.trials()) {
+    if (&trial == own) continue;
+    std::optional<double>& slowdown = slowdowns[to_text(trial.config)];
+    if (book.has_failed(trial.config)) continue;
+    // The finals have shown the winner to be no slower, whatever the search's times said.
+    const double ratio = std::max(1.0, lead(own_score, book.objective().score(trial)));
+    slowdown = std::round(100 * ratio) / 100;
+  }
+  winner.rivals = choose_rivals(slowdowns, others);
+}
+
+std::vector<Trial> trials_of(const BestEntry& entry) {
+  std::vector<Trial> trials = {{.config = entry.config, .time_ms = entry.time_ms}};
+  for (const auto& [config, slowdown] : entry.rivals) {
+    trials.push_back({config_from_text(config), slowdown ? Status::ok : Status::launch_error});
+    if (slowdown) trials.back().time_ms = *slowdown * entry.time_ms;
+  }
+  if (entry.default_time_ms) {
+    trials.push_back({.config = entry.default_config, .time_ms = entry.default_time_ms});
+  }
+  return trials;
+}
+
+}  // namespace ocltune
