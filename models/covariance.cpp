@@ -31,6 +31,7 @@ void squared_distances(const Eigen::MatrixXf& rows, const float* other, const fl
   for (Index first = 0; first < distances.size(); first += block) {
     float sums[block] = {};
     for (Index feature = 0; feature < rows.cols(); ++feature) {
+      if (weights[feature] == 0) continue;
       const float* values = rows.data() + feature * rows.rows() + first;
 #pragma GCC unroll 8
       for (Index lane = 0; lane < block; ++lane) {
@@ -72,7 +73,7 @@ Covariance::Covariance(const std::vector<Feature>& features, const Hyperparamete
   for (Index index = 0; index < weights_.size(); ++index) {
     const Feature& feature = features[index];
     // The Matérn function's factor of sqrt(3) is folded into the distance.
-    weights_[index] = static_cast<float>(3 * hyperparameters.weights[index]);
+    weights_[index] = feature.weight > 0 ? static_cast<float>(3 * hyperparameters.weights[index]) : 0;
     caps_[index] = feature.categorical ? 1 : std::numeric_limits<float>::max();
     slopes_[index] = static_cast<float>(feature.slope);
     slope_variances_[index] = static_cast<float>(feature.slope_variance);
@@ -93,10 +94,10 @@ Eigen::MatrixXf Covariance::between(const Eigen::MatrixXf& left, const FeatureMa
     squared_distances(left, right[other].data(), weights_.data(), caps_.data(), distances);
     distances = distances.sqrt();
     result.col(other) = signal_variance_ * (1 + distances) * (-distances).exp() + offset_variance;
-    for (const Index feature : trending_) {
-      result.col(other) += slope_variances_[feature] * right[other][feature] * left.col(feature);
-    }
   }
+  const Eigen::MatrixXf scaled =
+      slope_variances_(trending_).asDiagonal() * as_eigen(right)(trending_, Eigen::all);
+  result.noalias() += Eigen::MatrixXf(left(Eigen::all, trending_)) * scaled;
   return result;
 }
 
@@ -108,10 +109,16 @@ Eigen::VectorXf Covariance::expected_trend(const Eigen::MatrixXf& rows) const {
   return rows * slopes_;
 }
 
-Covariance::Training Covariance::among(const Eigen::MatrixXf& padded_rows,
-                                       const FeatureMatrix& rows) const {
+Eigen::MatrixXd Covariance::of_trends(const FeatureMatrix& rows) const {
+  const Eigen::MatrixXd values = as_eigen(rows)(trending_, Eigen::all).cast<double>();
+  const Eigen::MatrixXd scaled = slope_variances_(trending_).cast<double>().asDiagonal() * values;
+  return (values.transpose() * scaled).array() + offset_variance;
+}
+
+Covariance::Training Covariance::among(const Eigen::MatrixXf& padded_rows, const FeatureMatrix& rows,
+                                       Eigen::MatrixXd trends) const {
   const auto count = static_cast<Index>(rows.size());
-  Training result{Eigen::MatrixXd::Zero(count, count), Eigen::MatrixXf::Zero(count, count),
+  Training result{std::move(trends), Eigen::MatrixXf::Zero(count, count),
                   Eigen::MatrixXf::Zero(count, count)};
   Eigen::ArrayXf buffer(padded_rows.rows());
   for (Index other = 0; other < count; ++other) {
@@ -126,11 +133,7 @@ Covariance::Training Covariance::among(const Eigen::MatrixXf& padded_rows,
     decay = signal_variance_ * (-distances).exp();
     signal = (1 + distances) * decay;
     decay *= -1.5F;
-    total = signal.cast<double>() + offset_variance;
-    for (const Index feature : trending_) {
-      total += double{slope_variances_[feature]} * rows[other][feature] *
-               padded_rows.col(feature).head(length).array().cast<double>();
-    }
+    total += signal.cast<double>();
     total[other] += noise_variance_;
   }
   return result;
@@ -138,8 +141,9 @@ Covariance::Training Covariance::among(const Eigen::MatrixXf& padded_rows,
 
 Eigen::VectorXd Covariance::summed_differences(const Eigen::MatrixXf& padded_rows,
                                                const Eigen::MatrixXf& factors) const {
-  Eigen::VectorXd sums(caps_.size());
+  Eigen::VectorXd sums = Eigen::VectorXd::Zero(caps_.size());
   for (Index feature = 0; feature < sums.size(); ++feature) {
+    if (weights_[feature] == 0) continue;
     sums[feature] =
         summed_squares(padded_rows.col(feature).data(), factors.cols(), caps_[feature], factors);
   }

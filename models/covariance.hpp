@@ -23,14 +23,16 @@ class Covariance {
   Eigen::VectorXf variances(const Eigen::MatrixXf& rows) const;
   Eigen::VectorXf expected_trend(const Eigen::MatrixXf& rows) const;
 
-  /// The matrices of a training set. Only their upper triangles are set.
+  /// The part of a training set's covariance that no hyperparameter changes.
+  Eigen::MatrixXd of_trends(const FeatureMatrix& rows) const;
+  /// The matrices of a training set. Only their upper triangles are valid.
   struct Training {
     Eigen::MatrixXd with_noise;
     /// The part that scales with the signal variance, and its derivative by the squared distance.
     Eigen::MatrixXf signal;
     Eigen::MatrixXf derivative;
   };
-  Training among(const Eigen::MatrixXf& padded_rows, const FeatureMatrix& rows) const;
+  Training among(const Eigen::MatrixXf& padded_rows, const FeatureMatrix& rows, Eigen::MatrixXd trends) const;
 
   /// For each feature, the sum over pairs of rows of factor * squared difference.
   /// `factors` has padded columns, and is zero below the diagonal.

@@ -14,6 +14,7 @@ struct Feature {
   /// Other features should span about one unit.
   bool categorical = false;
   /// The likeliest weight of its squared difference in the distance between two rows.
+  /// With a weight of 0 it acts through its trend alone.
   double weight = 1;
   /// A linear trend along it: the expected slope, and the variance of that expectation.
   double slope = 0;

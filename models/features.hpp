@@ -1,15 +1,15 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "ocltune/models/feature_matrix.hpp"
-#include "ocltune/space/space.hpp"
+#include "ocltune/models/work_group.hpp"
 
 namespace ocltune {
 
-/// The work-items in a point's work-group, or 0 if unknown.
-using WorkGroupSize = std::function<double(const Point&)>;
+/// A parameter's values, or nothing if any of them is a word.
+std::vector<double> numbers_of(const Parameter& parameter);
+bool is_power_of_two(double value);
 
 /// Describes a configuration by numbers along which a kernel's speed tends to change.
 class FeatureEncoder {
@@ -23,7 +23,7 @@ class FeatureEncoder {
   std::vector<float> encode(const Point& point) const;
 
  private:
-  /// A feature that is the sum of one entry from each of some parameters' tables.
+  /// A feature that depends on one parameter.
   struct Term {
     std::size_t feature;
     std::size_t parameter;

@@ -49,7 +49,7 @@ GaussianProcess::GaussianProcess(const TrainingSet& data, const Hyperparameters&
   const auto count = static_cast<Index>(data.rows.size());
   const Eigen::MatrixXf padded = Covariance::padded(data.rows, 0, count);
   const Eigen::MatrixXd inverse =
-      inverse_cholesky_factor(covariance.among(padded, data.rows).with_noise);
+      inverse_cholesky_factor(covariance.among(padded, data.rows, covariance.of_trends(data.rows)).with_noise);
   const Eigen::VectorXd residuals = Eigen::VectorXd::Map(data.targets.data(), count) -
                                     covariance.expected_trend(padded).head(count).cast<double>();
   const Eigen::VectorXd coefficients = inverse.transpose() * (inverse * residuals);

@@ -19,7 +19,7 @@ struct TrainingSet {
 struct Hyperparameters {
   std::vector<double> weights;
   double signal_variance = 1;
-  double noise_variance = 0.01;
+  double noise_variance = 0.02;
 };
 
 /// What is believed before any data.

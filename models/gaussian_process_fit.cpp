@@ -50,6 +50,7 @@ Eigen::MatrixXd upper_gram(const Eigen::MatrixXd& factor) {
 struct Objective {
   const TrainingSet& data;
   Eigen::MatrixXf padded;
+  Eigen::MatrixXd trends;
   VectorXd centre;
   double prior_precision;
   VectorXd best;
@@ -60,7 +61,7 @@ struct Objective {
     const auto count = static_cast<Index>(data.rows.size());
     const Hyperparameters values = from_logarithms(logarithms);
     const Covariance covariance(data.features, values);
-    const Covariance::Training matrices = covariance.among(padded, data.rows);
+    const Covariance::Training matrices = covariance.among(padded, data.rows, trends);
     const Eigen::MatrixXd inverse = inverse_cholesky_factor(matrices.with_noise);
     const VectorXd whitened =
         inverse * (VectorXd::Map(data.targets.data(), count) -
@@ -114,6 +115,7 @@ Hyperparameters fit_hyperparameters(const TrainingSet& data, const Hyperparamete
   if (steps <= 0 || data.rows.size() < 2) return start;
   Objective objective{.data = data,
                       .padded = Covariance::padded(data.rows, 0, data.rows.size()),
+                      .trends = Covariance(data.features, start).of_trends(data.rows),
                       .centre = to_logarithms(prior_hyperparameters(data.features)),
                       .prior_precision = 1 / (prior_spread * prior_spread),
                       .best = to_logarithms(start),

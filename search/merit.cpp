@@ -5,50 +5,47 @@
 #include <numeric>
 
 namespace ocltune {
-namespace {
 
 bool is_measured(const Observation& trial) {
   return trial.status == Status::ok && std::isfinite(trial.value);
 }
 
-bool is_slow(const Observation& trial) {
-  return trial.status == Status::too_slow || trial.status == Status::timeout;
-}
-
-}  // namespace
-
-bool is_better(const Observation& left, const Observation& right) {
-  return is_measured(left) && (!is_measured(right) || left.value < right.value);
-}
-
 std::vector<Observation> telling_trials(const std::vector<Observation>& trials, std::size_t limit) {
-  std::vector<const Observation*> order;
-  for (const Observation& trial : trials) order.push_back(&trial);
-  std::ranges::stable_sort(order, [](auto* left, auto* right) { return is_better(*left, *right); });
-  const std::size_t count = std::min(limit, order.size());
-  const std::size_t best = count / 2;
+  std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(trials.size());
+  for (const Observation& trial : trials) {
+    order.emplace_back(is_measured(trial) ? trial.value : HUGE_VAL, order.size());
+  }
+  std::ranges::sort(order);
+  const std::size_t best = limit * 3 / 8;
+  const std::size_t latest = limit / 4;
+  const std::size_t stride = trials.size() <= limit ? 1 : (trials.size() - best) / (limit - best - latest) + 1;
+  const auto is_latest = [&](std::size_t index) { return index + latest >= trials.size(); };
   std::vector<Observation> chosen;
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::size_t spread = best + (index - best) * (order.size() - best) / (count - best);
-    chosen.push_back(*order[index < best ? index : spread]);
+  for (std::size_t rank = 0, passed = 0; rank < order.size(); ++rank) {
+    const std::size_t index = order[rank].second;
+    if (rank < best || is_latest(index) || ++passed % stride == 0) chosen.push_back(trials[index]);
   }
   return chosen;
 }
 
 std::vector<double> merits(const std::vector<Observation>& trials) {
   const auto measured = static_cast<std::size_t>(std::ranges::count_if(trials, is_measured));
-  if (measured == 0) return std::vector<double>(trials.size());
+  std::vector<double> result(trials.size());
+  if (measured == 0) return result;
   const double best = trials.front().value;
-  const double median = trials[measured / 2].value;
-  const double worst = trials[measured - 1].value;
-  double scale = best > 0 ? best : (median > best ? median : worst) - best;
-  if (scale <= 0) scale = 1;
-  std::vector<double> result;
-  for (const Observation& trial : trials) {
-    double value = is_measured(trial) ? trial.value : median;
-    if (is_slow(trial)) value = trial.value > median ? trial.value : worst;
-    result.push_back(scale / (value - best + scale));
-  }
+  // Like 1 / time, but the same for any unit and origin, as an objective may be negative.
+  const auto slower = std::find_if(trials.begin() + measured / 2, trials.begin() + measured,
+                                   [&](const Observation& trial) { return trial.value > best; });
+  const double scale = slower == trials.begin() + measured ? 1 : 2 * (slower->value - best);
+  const auto merit = [&](const Observation& trial) { return scale / (trial.value - best + scale); };
+  // The cap keeps a failure below the successes where those are all alike.
+  const double failure = std::min(merit(trials[measured * 9 / 10]), 0.5);
+  std::ranges::transform(trials, result.begin(), [&](const Observation& trial) {
+    if (is_measured(trial)) return merit(trial);
+    const bool cut_short = trial.status == Status::too_slow || trial.status == Status::timeout;
+    return cut_short && trial.value > best ? std::min(merit(trial), failure) : failure;
+  });
   return standardised(std::move(result));
 }
 

@@ -2,18 +2,19 @@
 
 #include <vector>
 
-#include "ocltune/search/strategy.hpp"
+#include "ocltune/models/observation.hpp"
 
 namespace ocltune {
 
-/// Orders trials from best to worst. Those that failed come last.
-bool is_better(const Observation& left, const Observation& right);
+bool is_measured(const Observation& trial);
 
-/// At most `limit` trials to learn from, best first: the best, and an even spread of the rest.
+/// At most `limit` trials to learn from: the best, the latest, and an even spread of the rest.
+/// They are ordered best first, and those that failed come last.
 std::vector<Observation> telling_trials(const std::vector<Observation>& trials, std::size_t limit);
 
-/// What a model learns to predict for trials ordered best first. Higher is better.
+/// What a model learns to predict for trials ordered best first: standardised, and higher is better.
 /// It follows speed rather than time, so that the slow tail does not take the model's attention.
+/// A failure counts as one of the slowest, which teaches the model to avoid its like.
 std::vector<double> merits(const std::vector<Observation>& trials);
 
 /// Shifted and scaled to a mean of 0 and, unless all are equal, a variance of 1.

@@ -4,127 +4,145 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "ocltune/models/features.hpp"
-#include "ocltune/models/gaussian_process.hpp"
+#include "ocltune/search/batch.hpp"
 #include "ocltune/search/merit.hpp"
 #include "ocltune/search/sequence_strategy.hpp"
 
 namespace ocltune {
 namespace {
 
-constexpr std::size_t opening_trials = 8;
+// These limits keep the time of an `ask` the same in any space and after any number of trials.
 constexpr std::size_t most_training_rows = 256;
-constexpr double optimism = 3;
+constexpr std::size_t most_picks_at_once = 64;
+constexpr std::size_t most_neighbours = 200;
+constexpr std::size_t fresh_samples = 100;
+constexpr int climbs = 2;
 
-struct Candidate {
-  Point point;
-  std::vector<float> row;
-  double mean = 0;
-  double score = 0;
-  bool beside_best = false;
-};
-
+/// Where the model has no candidate left, it falls back on random search, which knows for certain
+/// when a space has run out.
 class ModelStrategy : public SequenceStrategy {
  public:
   ModelStrategy(const Space& space, const SearchSettings& settings)
       : SequenceStrategy(shuffled_points(space, settings.seed)),
         space_(space),
-        random_(settings.seed + 1),
-        encoder_(space.parameters(), settings.work_group_size),
-        hyperparameters_(prior_hyperparameters(encoder_.features())) {}
+        random_(settings.seed),
+        surrogate_(space, settings),
+        opening_(opening_points(surrogate_.priors(), space)),
+        plausible_(plausible_points()) {}
 
   std::vector<Point> ask(std::size_t count) override {
     std::vector<Point> picks;
-    if (trials_.size() >= opening_trials) picks = pick(count);
-    for (Point& point : SequenceStrategy::ask(count - picks.size())) picks.push_back(point);
+    const auto take = [&](const std::vector<Point>& points) {
+      for (const Point& point : points) {
+        claim(point);
+        picks.push_back(point);
+      }
+      return !points.empty();
+    };
+    for (const Point& point : opening_) {
+      if (picks.size() < count && !is_taken(point)) take({point});
+    }
+    while (picks.size() < count) {
+      if (!take(pick(std::min(count - picks.size(), most_picks_at_once)))) break;
+    }
+    take(SequenceStrategy::ask(count - picks.size()));
     return picks;
+  }
+
+  void claim(const Point& point) override {
+    SequenceStrategy::claim(point);
+    in_flight_.push_back(point);
   }
 
   void tell(const Observation& observation) override {
     SequenceStrategy::tell(observation);
+    std::erase(in_flight_, observation.point);
     const auto [place, is_new] = places_.try_emplace(observation.point, trials_.size());
     if (is_new) trials_.emplace_back();
     trials_[place->second] = observation;
+    is_fitted_ = false;
+  }
+
+  void withdraw(const Point& point) override {
+    SequenceStrategy::withdraw(point);
+    std::erase(in_flight_, point);
   }
 
  private:
   std::vector<Point> pick(std::size_t count) {
-    const std::vector<Observation> trials = telling_trials(trials_, most_training_rows);
-    TrainingSet data{encoder_.features(), FeatureMatrix(encoder_.features().size()), merits(trials)};
-    for (const Observation& trial : trials) data.rows.push_back(encoder_.encode(trial.point));
-    hyperparameters_ = fit_hyperparameters(data, hyperparameters_, 6);
-    const GaussianProcess model(data, hyperparameters_);
-
-    std::vector<Candidate> pool;
-    std::unordered_set<Point, PointHash> seen;
-    const auto consider = [&](const std::vector<Point>& points, bool beside_best) {
-      FeatureMatrix rows(data.rows.width());
-      std::size_t index = pool.size();
-      for (const Point& point : points) {
-        if (is_taken(point) || !seen.insert(point).second) continue;
-        pool.push_back({.point = point, .row = encoder_.encode(point), .beside_best = beside_best});
-        rows.push_back(pool.back().row);
-      }
-      for (const Prediction& prediction : model.predict(rows)) {
-        pool[index].mean = prediction.mean;
-        pool[index++].score = prediction.mean + optimism * std::sqrt(prediction.variance);
-      }
-    };
-    for (std::size_t rank = 0; rank < 3; ++rank) {
-      consider(space_.neighbours(trials[rank].point), rank == 0);
+    if (!is_fitted_) {
+      training_ = telling_trials(trials_, most_training_rows);
+      surrogate_.fit(training_);
+      is_fitted_ = true;
     }
-    std::vector<Point> samples(500);
-    for (Point& point : samples) point = space_.sample(random_);
-    consider(samples, false);
-    for (int round = 0; round < 3; ++round) {
-      std::ranges::stable_sort(pool, std::greater(), &Candidate::score);
-      for (std::size_t rank = 0; rank < std::min<std::size_t>(3, pool.size()); ++rank) {
-        consider(space_.neighbours(pool[rank].point), false);
-      }
-    }
-    std::ranges::stable_sort(pool, std::greater(), &Candidate::score);
-    std::size_t kept = 0;
-    std::erase_if(pool, [&](const Candidate& next) { return ++kept > 200 && !next.beside_best; });
-    return spread_picks(model, pool, count);
+    std::vector<Candidate> shortlist = promising_candidates(std::max<std::size_t>(64, 8 * count));
+    const auto latest = static_cast<std::ptrdiff_t>(std::min(in_flight_.size(), most_picks_at_once));
+    return pick_batch(surrogate_, std::move(shortlist), {in_flight_.end() - latest, in_flight_.end()},
+                      count);
   }
 
-  // Each pick lowers the variance of the candidates like it, as if it had been measured.
-  std::vector<Point> spread_picks(const GaussianProcess& model, const std::vector<Candidate>& pool,
-                                  std::size_t count) {
-    const std::size_t size = pool.size();
-    FeatureMatrix rows(encoder_.features().size());
-    for (const Candidate& candidate : pool) rows.push_back(candidate.row);
-    std::vector<float> joint = model.joint_covariance(rows);
-    std::vector<Point> picks;
-    while (picks.size() < std::min(count, size)) {
-      const bool local = ++picked_ % 4 == 0;
-      std::size_t best = 0;
-      std::pair best_key(false, -HUGE_VAL);
-      for (std::size_t index = 0; index < size; ++index) {
-        if (is_taken(pool[index].point)) continue;
-        const double deviation = std::sqrt(std::max(joint[index * size + index], 0.0F));
-        const std::pair key(local && pool[index].beside_best, pool[index].mean + optimism * deviation);
-        if (key > best_key) std::tie(best, best_key) = std::pair(index, key);
-      }
-      claim(picks.emplace_back(pool[best].point));
-      const std::vector<float> column(joint.begin() + best * size, joint.begin() + (best + 1) * size);
-      const auto variance = static_cast<float>(column[best] + hyperparameters_.noise_variance);
-      for (std::size_t row = 0; row < size; ++row) {
-        for (std::size_t other = 0; other < size; ++other) {
-          joint[row * size + other] -= column[row] / variance * column[other];
-        }
-      }
+  /// Looks around the best trials and all over the space, and then climbs from the best it saw.
+  std::vector<Candidate> promising_candidates(std::size_t count) {
+    std::vector<Candidate> pool;
+    std::unordered_set<Point, PointHash> seen;
+    const auto consider = [&](std::vector<Point> points) {
+      std::erase_if(points,
+                    [&](const Point& point) { return is_taken(point) || !seen.insert(point).second; });
+      std::ranges::move(surrogate_.judge(std::move(points)), std::back_inserter(pool));
+      std::ranges::stable_sort(pool, std::greater(), &Candidate::score);
+      pool.resize(std::min(pool.size(), count));
+    };
+    std::vector<Point> points = samples(fresh_samples);
+    std::ranges::sample(plausible_, std::back_inserter(points), fresh_samples, random_);
+    for (const PriorModel* prior : surrogate_.priors_in_use()) {
+      points.insert(points.end(), prior->favourites.begin(), prior->favourites.end());
     }
-    return picks;
+    for (std::size_t rank = 0; rank < std::min<std::size_t>(3, training_.size()); ++rank) {
+      add_neighbours(training_[rank].point, points);
+    }
+    consider(std::move(points));
+    for (int climb = 0; climb < climbs; ++climb) {
+      points.clear();
+      for (std::size_t rank = 0; rank < std::min<std::size_t>(4, pool.size()); ++rank) {
+        add_neighbours(pool[rank].point, points);
+      }
+      consider(std::move(points));
+    }
+    return pool;
+  }
+
+  void add_neighbours(const Point& point, std::vector<Point>& points) {
+    std::vector<Point> neighbours = space_.neighbours(point);
+    std::sample(std::make_move_iterator(neighbours.begin()), std::make_move_iterator(neighbours.end()),
+                std::back_inserter(points), most_neighbours, random_);
+  }
+
+  std::vector<Point> samples(std::size_t count) {
+    std::vector<Point> points(count);
+    for (Point& point : points) point = space_.sample(random_);
+    return points;
+  }
+
+  /// Points that follow the hunch are too rare for a small sample to hold many.
+  std::vector<Point> plausible_points() {
+    std::vector<std::pair<double, Point>> ranked;
+    for (Point& point : samples(2000)) ranked.emplace_back(surrogate_.hunch()(point), std::move(point));
+    std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Point>::first);
+    std::vector<Point> points;
+    for (std::size_t rank = 0; rank < ranked.size() / 8; ++rank) points.push_back(ranked[rank].second);
+    return points;
   }
 
   Space space_;
   Random random_;
-  FeatureEncoder encoder_;
-  Hyperparameters hyperparameters_;
+  Surrogate surrogate_;
+  std::vector<Point> opening_;
+  std::vector<Point> plausible_;
+  std::vector<Point> in_flight_;
   std::vector<Observation> trials_;
   std::unordered_map<Point, std::size_t, PointHash> places_;
-  std::size_t picked_ = 0;
+  std::vector<Observation> training_;
+  bool is_fitted_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -32,11 +33,14 @@ using Prior = std::vector<Observation>;
 
 struct SearchSettings {
   std::uint64_t seed = 0;
+  /// The most similar first. Their points need not be valid in this space.
   std::vector<Prior> priors;
   /// Under a time budget, a cheap trial is worth more than a dear one.
   bool weigh_cost = false;
   /// The work-items in a point's work-group (0 if unknown). Unset: guessed from parameters' names.
   std::function<double(const Point&)> work_group_size;
+  /// The same, along the first dimension only.
+  std::function<double(const Point&)> work_group_width;
 };
 
 std::vector<std::string> strategy_names();

@@ -1,0 +1,61 @@
+#include "ocltune/models/work_group.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "ocltune/models/features.hpp"
+
+namespace ocltune {
+namespace {
+
+struct Side {
+  std::size_t parameter;
+  std::string name;
+  std::vector<double> lengths;
+};
+
+std::string plain_name(std::string name) {
+  std::erase(name, '_');
+  std::ranges::transform(name, name.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return name;
+}
+
+std::vector<Side> sides_of(const std::vector<Parameter>& parameters) {
+  // The last two are CLBlast's.
+  constexpr std::string_view starts[] = {"blocksize", "blockdim", "localsize", "workgroup",
+                                         "groupsize", "threads",  "wg",        "mdimc",
+                                         "ndimc"};
+  std::vector<Side> sides;
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    Side side{index, plain_name(parameters[index].name), numbers_of(parameters[index])};
+    if (side.lengths.empty() || std::ranges::min(side.lengths) < 1) continue;
+    const auto begins = [&](std::string_view start) { return side.name.starts_with(start); };
+    if (std::ranges::any_of(starts, begins)) sides.push_back(std::move(side));
+  }
+  return sides;
+}
+
+WorkGroupSize product_of(std::vector<Side> sides) {
+  if (sides.empty()) return {};
+  return [sides = std::move(sides)](const Point& point) {
+    double size = 1;
+    for (const Side& side : sides) size *= side.lengths[point[side.parameter]];
+    return size;
+  };
+}
+
+}  // namespace
+
+WorkGroupSize guess_work_group_size(const std::vector<Parameter>& parameters) {
+  return product_of(sides_of(parameters));
+}
+
+WorkGroupSize guess_work_group_width(const std::vector<Parameter>& parameters) {
+  std::vector<Side> sides = sides_of(parameters);
+  std::ranges::stable_partition(sides, [](const Side& side) { return side.name.ends_with('x'); });
+  if (sides.size() > 1) sides.erase(sides.begin() + 1, sides.end());
+  return product_of(std::move(sides));
+}
+
+}  // namespace ocltune

@@ -1,0 +1,132 @@
+#include "ocltune/search/surrogate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "ocltune/search/merit.hpp"
+
+namespace ocltune {
+namespace {
+
+// Each fit starts from the last, so a few steps keep up with the trials.
+constexpr int fit_steps = 3;
+constexpr double prior_spread = 1.2;
+// Fast configurations are often isolated, so it pays to be bolder than is usual.
+constexpr double full_optimism = 4;
+
+// Failures and costs only temper the optimism, so their models can do without fitting.
+GaussianProcess rough_model(const TrainingSet& data) {
+  Hyperparameters rough = prior_hyperparameters(data.features);
+  rough.noise_variance = 0.1;
+  return {data, rough};
+}
+
+std::optional<GaussianProcess> model_failures(const std::vector<Feature>& features,
+                                              const FeatureMatrix& rows,
+                                              const std::vector<Observation>& trials) {
+  if (std::ranges::all_of(trials, is_measured)) return std::nullopt;
+  TrainingSet data{features, rows};
+  for (const Observation& trial : trials) data.targets.push_back(is_measured(trial) ? 0 : 1);
+  return rough_model(data);
+}
+
+GaussianProcess model_costs(const std::vector<Feature>& features, const FeatureMatrix& rows,
+                            const std::vector<Observation>& trials) {
+  TrainingSet data{features, FeatureMatrix(rows.width())};
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    if (trials[index].cost_ms <= 0) continue;
+    data.rows.push_back(rows[index]);
+    data.targets.push_back(std::log(trials[index].cost_ms));
+  }
+  const double total = std::accumulate(data.targets.begin(), data.targets.end(), 0.0);
+  for (double& target : data.targets) target -= total / static_cast<double>(data.targets.size());
+  return rough_model(data);
+}
+
+std::vector<double> means_or_zeros(const std::optional<GaussianProcess>& model,
+                                   const FeatureMatrix& rows) {
+  return model ? model->predict_means(rows) : std::vector<double>(rows.size());
+}
+
+}  // namespace
+
+double Candidate::score() const { return mean + optimism * std::sqrt(std::max(variance, 0.0)); }
+
+Surrogate::Surrogate(const Space& space, const SearchSettings& settings)
+    : encoder_(space.parameters(), settings.work_group_size),
+      hunch_(space.parameters(), settings),
+      priors_(model_priors(settings.priors, space, encoder_)),
+      weigh_cost_(settings.weigh_cost) {}
+
+void Surrogate::fit(const std::vector<Observation>& trials) {
+  std::vector<Point> points;
+  for (const Observation& trial : trials) points.push_back(trial.point);
+  const FeatureMatrix encoded = encode(points);
+  const std::vector<double> targets = merits(trials);
+  priors_in_use_ = most_useful(priors_, encoded, targets);
+  const TrainingSet data{features_with_advice(), with_advice(encoded, points), targets};
+  if (!model_) hyperparameters_ = prior_hyperparameters(data.features);
+  // Trials that arrive in bulk, as when a run resumes, need more steps.
+  const int steps = trials.size() > trial_count_ + 8 ? 3 * fit_steps : fit_steps;
+  hyperparameters_ = fit_hyperparameters(data, hyperparameters_, steps, prior_spread);
+  model_.emplace(data, hyperparameters_);
+  failure_model_ = model_failures(encoder_.features(), encoded, trials);
+  if (weigh_cost_) cost_model_ = model_costs(encoder_.features(), encoded, trials);
+  trial_count_ = trials.size();
+}
+
+std::vector<Candidate> Surrogate::judge(std::vector<Point> points) const {
+  const FeatureMatrix encoded = encode(points);
+  const FeatureMatrix rows = with_advice(encoded, points);
+  const std::vector<double> failures = means_or_zeros(failure_model_, encoded);
+  const std::vector<double> log_costs = means_or_zeros(cost_model_, encoded);
+  const std::vector<Prediction> predictions = model_->predict(rows);
+  // Early on, the search explores only where the hunch points; by 60 trials, everywhere.
+  const double faith = 0.65 / (1 + std::pow(static_cast<double>(trial_count_) / 30, 4));
+  std::vector<Candidate> candidates;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    const double hunch = rows[index][encoded.width()];
+    const double success = 1 - std::clamp(failures[index], 0.0, 1.0);
+    const double optimism = full_optimism * success * std::exp(faith * hunch - log_costs[index] / 2);
+    candidates.push_back({std::move(points[index]), predictions[index].mean,
+                          predictions[index].variance, optimism});
+  }
+  return candidates;
+}
+
+std::vector<float> Surrogate::covariance(const std::vector<Point>& points) const {
+  return model_->joint_covariance(with_advice(encode(points), points));
+}
+
+FeatureMatrix Surrogate::encode(const std::vector<Point>& points) const {
+  FeatureMatrix rows(encoder_.features().size());
+  for (const Point& point : points) rows.push_back(encoder_.encode(point));
+  return rows;
+}
+
+FeatureMatrix Surrogate::with_advice(const FeatureMatrix& encoded,
+                                     const std::vector<Point>& points) const {
+  std::vector<std::vector<double>> advice(1);
+  for (const Point& point : points) advice[0].push_back(hunch_(point));
+  for (const PriorModel* prior : priors_in_use_) advice.push_back(prior->model.predict_means(encoded));
+  FeatureMatrix rows(encoded.width() + advice.size());
+  std::vector<float> row;
+  for (std::size_t index = 0; index < encoded.size(); ++index) {
+    row.assign(encoded[index].begin(), encoded[index].end());
+    for (const std::vector<double>& column : advice) row.push_back(static_cast<float>(column[index]));
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+std::vector<Feature> Surrogate::features_with_advice() const {
+  std::vector<Feature> features = encoder_.features();
+  features.push_back({.name = "hunch", .weight = 0, .slope = 0.6, .slope_variance = 0.4});
+  const auto count = static_cast<double>(priors_in_use_.size());
+  features.resize(features.size() + priors_in_use_.size(),
+                  {.name = "prior", .weight = 0, .slope = 1 / count, .slope_variance = 5 / count});
+  return features;
+}
+
+}  // namespace ocltune

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+
+#include "ocltune/search/hunch.hpp"
+#include "ocltune/search/transfer.hpp"
+
+namespace ocltune {
+
+/// An untested point, as the model sees it.
+struct Candidate {
+  Point point;
+  double mean = 0;
+  double variance = 0;
+  /// How many standard deviations above its mean it is given credit for.
+  double optimism = 0;
+
+  double score() const;
+};
+
+/// The model of merit: a Gaussian process over a point's features, with a linear trend along the
+/// hunch and along each prior's prediction. The trials correct the slopes, so bad advice fades.
+class Surrogate {
+ public:
+  Surrogate(const Space& space, const SearchSettings& settings);
+
+  /// `trials` are ordered best first. Call it before anything below.
+  void fit(const std::vector<Observation>& trials);
+  std::vector<Candidate> judge(std::vector<Point> points) const;
+  /// Between the points' merits, row by row.
+  std::vector<float> covariance(const std::vector<Point>& points) const;
+  double noise_variance() const { return hyperparameters_.noise_variance; }
+
+  const Hunch& hunch() const { return hunch_; }
+  const std::vector<PriorModel>& priors() const { return priors_; }
+  const std::vector<const PriorModel*>& priors_in_use() const { return priors_in_use_; }
+
+ private:
+  FeatureMatrix encode(const std::vector<Point>& points) const;
+  /// Appends the hunch and the priors' predictions to each encoded row.
+  FeatureMatrix with_advice(const FeatureMatrix& encoded, const std::vector<Point>& points) const;
+  std::vector<Feature> features_with_advice() const;
+
+  FeatureEncoder encoder_;
+  Hunch hunch_;
+  std::vector<PriorModel> priors_;
+  std::vector<const PriorModel*> priors_in_use_;
+  Hyperparameters hyperparameters_;
+  std::optional<GaussianProcess> model_;
+  /// Of the chance that a trial fails, once one has.
+  std::optional<GaussianProcess> failure_model_;
+  /// Of the logarithm of a trial's cost over the typical one, under a time budget.
+  std::optional<GaussianProcess> cost_model_;
+  bool weigh_cost_;
+  std::size_t trial_count_ = 0;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,51 @@
+#include <doctest/doctest.h>
+
+#include "support/run_ocltune.hpp"
+
+using namespace ocltune::testing;
+
+namespace {
+
+/// Row 16 * x + y; the fastest is x = 11, y = 4.
+std::string write_bowl(const Workspace& workspace) {
+  std::string csv = "x,y,time_ms,cost_ms\n";
+  for (int x = 0; x < 16; ++x) {
+    for (int y = 0; y < 16; ++y) {
+      const int time_ms = 5 + (x - 11) * (x - 11) + (y - 4) * (y - 4);
+      csv += std::to_string(x) + "," + std::to_string(y) + "," + std::to_string(time_ms) + ",500\n";
+    }
+  }
+  return workspace.write("bowl.csv", csv);
+}
+
+}  // namespace
+
+TEST_CASE("replay scores a search beside random search, and its trials serve as a prior") {
+  const Workspace workspace;
+  const std::string file = write_bowl(workspace);
+  const std::string saved = workspace.path("trials.csv");
+  const auto result =
+      workspace.result({"replay", file, "--budget", "50", "--repeats", "6", "--trials-out", saved});
+  CHECK(result["runs"].size() == 6);
+  CHECK(result["runs"][0]["rows"].size() == 50);
+  CHECK(result["scores"][0]["trials"] == 25);
+  CHECK(result["scores"][1]["score"] == 1);
+  CHECK(result["scores"][1]["random"] < 1);
+
+  const auto informed = workspace.result({"replay", file, "--budget", "1", "--prior", saved});
+  CHECK(informed["runs"][0]["rows"][0] == 16 * 11 + 4);
+  CHECK(workspace.ocltune({"replay", file, "--budget", "0.1m"}).says("6.0 s for 12 trials"));
+}
+
+TEST_CASE("replay refuses bad usage, naming the option") {
+  const Workspace workspace;
+  const std::string file = write_bowl(workspace);
+  const std::vector<std::pair<std::string, std::string>> mistakes = {
+      {"--budget", "0"},   {"--budget", "1.5"}, {"--budget", "10x"}, {"--budget", "infs"},
+      {"--repeats", "0"},  {"--batch", "0"},    {"--slots", "0"},    {"--strategy", "best"}};
+  for (const auto& [option, value] : mistakes) {
+    const Outcome outcome = workspace.ocltune({"replay", file, option, value});
+    CHECK(outcome.status == 2);
+    CHECK(outcome.says(option));
+  }
+}
