@@ -40,7 +40,8 @@ class ReplayCommand : public Command {
     arguments.add("--batch", settings_.batch, "Trials between refits of the model");
     arguments.add("--slots", settings_.slots, "Trials that run at once");
     arguments.add("--seed", seed_, "The first repeat's seed; each further repeat adds one");
-    arguments.add("--prior", prior_files_, "Recordings of the same kernel elsewhere, to learn from");
+    arguments.add("--prior", prior_files_,
+                  "Recordings of the same kernel elsewhere, to learn from");
     arguments.add("--trials-out", trials_file_, "Save the last repeat as a recording");
     arguments.flag("--json", json_, "Print JSON");
     arguments.example("ocltune replay gemm-RTX3090.csv.gz --budget 50 --repeats 20");
@@ -140,8 +141,8 @@ class ReplayCommand : public Command {
     fmt::print("\nScore: the fastest time over the best time found (repeats: {}).\n",
                settings_.repeats);
     if (summary.simulated_ms > 0) {
-      fmt::print("Simulated tuning time: {:.1f} s for {:.0f} trials.\n", summary.simulated_ms / 1000,
-                 summary.trials);
+      fmt::print("Simulated tuning time: {:.1f} s for {:.0f} trials.\n",
+                 summary.simulated_ms / 1000, summary.trials);
     }
   }
 

@@ -35,7 +35,8 @@ void squared_distances(const Eigen::MatrixXf& rows, const float* other, const fl
       const float* values = rows.data() + feature * rows.rows() + first;
 #pragma GCC unroll 8
       for (Index lane = 0; lane < block; ++lane) {
-        sums[lane] += weights[feature] * capped_square(values[lane] - other[feature], caps[feature]);
+        sums[lane] +=
+            weights[feature] * capped_square(values[lane] - other[feature], caps[feature]);
       }
     }
     std::copy_n(sums, block, distances.data() + first);
@@ -50,7 +51,8 @@ double summed_squares(const float* values, Index count, float cap, const Eigen::
     for (Index first = 0; first < other; first += block) {
 #pragma GCC unroll 8
       for (Index lane = 0; lane < block; ++lane) {
-        sums[lane] += column[first + lane] * capped_square(values[first + lane] - values[other], cap);
+        sums[lane] +=
+            column[first + lane] * capped_square(values[first + lane] - values[other], cap);
       }
     }
   }
@@ -73,7 +75,8 @@ Covariance::Covariance(const std::vector<Feature>& features, const Hyperparamete
   for (Index index = 0; index < weights_.size(); ++index) {
     const Feature& feature = features[index];
     // The Matérn function's factor of sqrt(3) is folded into the distance.
-    weights_[index] = feature.weight > 0 ? static_cast<float>(3 * hyperparameters.weights[index]) : 0;
+    weights_[index] =
+        feature.weight > 0 ? static_cast<float>(3 * hyperparameters.weights[index]) : 0;
     caps_[index] = feature.categorical ? 1 : std::numeric_limits<float>::max();
     slopes_[index] = static_cast<float>(feature.slope);
     slope_variances_[index] = static_cast<float>(feature.slope_variance);
@@ -115,8 +118,8 @@ Eigen::MatrixXd Covariance::of_trends(const FeatureMatrix& rows) const {
   return (values.transpose() * scaled).array() + offset_variance;
 }
 
-Covariance::Training Covariance::among(const Eigen::MatrixXf& padded_rows, const FeatureMatrix& rows,
-                                       Eigen::MatrixXd trends) const {
+Covariance::Training Covariance::among(const Eigen::MatrixXf& padded_rows,
+                                       const FeatureMatrix& rows, Eigen::MatrixXd trends) const {
   const auto count = static_cast<Index>(rows.size());
   Training result{std::move(trends), Eigen::MatrixXf::Zero(count, count),
                   Eigen::MatrixXf::Zero(count, count)};
@@ -164,8 +167,10 @@ Eigen::MatrixXd inverse_cholesky_factor(const Eigen::MatrixXd& matrix) {
   Eigen::MatrixXd inverse = Eigen::MatrixXd::Identity(size, size);
   for (Index first = 0; first < size; first += panel) {
     const Index rest = size - first;
-    cholesky.matrixLLT().bottomRightCorner(rest, rest).triangularView<Eigen::Lower>().solveInPlace(
-        inverse.block(first, first, rest, std::min(panel, rest)));
+    cholesky.matrixLLT()
+        .bottomRightCorner(rest, rest)
+        .triangularView<Eigen::Lower>()
+        .solveInPlace(inverse.block(first, first, rest, std::min(panel, rest)));
   }
   return inverse;
 }

@@ -32,7 +32,8 @@ class Covariance {
     Eigen::MatrixXf signal;
     Eigen::MatrixXf derivative;
   };
-  Training among(const Eigen::MatrixXf& padded_rows, const FeatureMatrix& rows, Eigen::MatrixXd trends) const;
+  Training among(const Eigen::MatrixXf& padded_rows, const FeatureMatrix& rows,
+                 Eigen::MatrixXd trends) const;
 
   /// For each feature, the sum over pairs of rows of factor * squared difference.
   /// `factors` has padded columns, and is zero below the diagonal.

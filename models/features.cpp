@@ -79,7 +79,9 @@ void FeatureEncoder::add_parameter(std::size_t index, const Parameter& parameter
   for (const double number : numbers) powers.push_back(is_power_of_two(number) ? 0.5F : -0.5F);
   if (std::ranges::min(powers) < std::ranges::max(powers)) {
     // Among tile sizes such as 1 to 4, the odd one out often behaves quite differently.
-    add({.name = parameter.name + " is a power of two", .weight = std::ranges::max(numbers) > 8 ? 0.12 : 0.35}, powers);
+    add({.name = parameter.name + " is a power of two",
+         .weight = std::ranges::max(numbers) > 8 ? 0.12 : 0.35},
+        powers);
   }
 }
 

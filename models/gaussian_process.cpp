@@ -48,15 +48,14 @@ GaussianProcess::GaussianProcess(const TrainingSet& data, const Hyperparameters&
   const Covariance covariance(data.features, hyperparameters);
   const auto count = static_cast<Index>(data.rows.size());
   const Eigen::MatrixXf padded = Covariance::padded(data.rows, 0, count);
-  const Eigen::MatrixXd inverse =
-      inverse_cholesky_factor(covariance.among(padded, data.rows, covariance.of_trends(data.rows)).with_noise);
+  const Eigen::MatrixXd inverse = inverse_cholesky_factor(
+      covariance.among(padded, data.rows, covariance.of_trends(data.rows)).with_noise);
   const Eigen::VectorXd residuals = Eigen::VectorXd::Map(data.targets.data(), count) -
                                     covariance.expected_trend(padded).head(count).cast<double>();
   const Eigen::VectorXd coefficients = inverse.transpose() * (inverse * residuals);
-  state_ = std::make_shared<State>(State{covariance, data.rows, data.targets,
-                                         hyperparameters.noise_variance,
-                                         inverse.transpose().cast<float>(),
-                                         coefficients.cast<float>()});
+  state_ = std::make_shared<State>(
+      State{covariance, data.rows, data.targets, hyperparameters.noise_variance,
+            inverse.transpose().cast<float>(), coefficients.cast<float>()});
 }
 
 std::vector<Prediction> GaussianProcess::predict(const FeatureMatrix& rows) const {
@@ -66,7 +65,8 @@ std::vector<Prediction> GaussianProcess::predict(const FeatureMatrix& rows) cons
 std::vector<double> GaussianProcess::predict_means(const FeatureMatrix& rows) const {
   std::vector<double> means;
   means.reserve(rows.size());
-  for (const Prediction& prediction : state_->predict(rows, false)) means.push_back(prediction.mean);
+  for (const Prediction& prediction : state_->predict(rows, false))
+    means.push_back(prediction.mean);
   return means;
 }
 

@@ -23,9 +23,9 @@ std::string plain_name(std::string name) {
 
 std::vector<Side> sides_of(const std::vector<Parameter>& parameters) {
   // The last two are CLBlast's.
-  constexpr std::string_view starts[] = {"blocksize", "blockdim", "localsize", "workgroup",
-                                         "groupsize", "threads",  "wg",        "mdimc",
-                                         "ndimc"};
+  constexpr std::string_view starts[] = {"blocksize", "blockdim",  "localsize",
+                                         "workgroup", "groupsize", "threads",
+                                         "wg",        "mdimc",     "ndimc"};
   std::vector<Side> sides;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     Side side{index, plain_name(parameters[index].name), numbers_of(parameters[index])};

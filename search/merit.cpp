@@ -19,7 +19,8 @@ std::vector<Observation> telling_trials(const std::vector<Observation>& trials, 
   std::ranges::sort(order);
   const std::size_t best = limit * 3 / 8;
   const std::size_t latest = limit / 4;
-  const std::size_t stride = trials.size() <= limit ? 1 : (trials.size() - best) / (limit - best - latest) + 1;
+  const std::size_t stride =
+      trials.size() <= limit ? 1 : (trials.size() - best) / (limit - best - latest) + 1;
   const auto is_latest = [&](std::size_t index) { return index + latest >= trials.size(); };
   std::vector<Observation> chosen;
   for (std::size_t rank = 0, passed = 0; rank < order.size(); ++rank) {

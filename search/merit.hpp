@@ -12,9 +12,9 @@ bool is_measured(const Observation& trial);
 /// They are ordered best first, and those that failed come last.
 std::vector<Observation> telling_trials(const std::vector<Observation>& trials, std::size_t limit);
 
-/// What a model learns to predict for trials ordered best first: standardised, and higher is better.
-/// It follows speed rather than time, so that the slow tail does not take the model's attention.
-/// A failure counts as one of the slowest, which teaches the model to avoid its like.
+/// What a model learns to predict for trials ordered best first: standardised, and higher is
+/// better. It follows speed rather than time, so that the slow tail does not take the model's
+/// attention. A failure counts as one of the slowest, which teaches the model to avoid its like.
 std::vector<double> merits(const std::vector<Observation>& trials);
 
 /// Shifted and scaled to a mean of 0 and, unless all are equal, a variance of 1.

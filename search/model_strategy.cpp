@@ -76,9 +76,10 @@ class ModelStrategy : public SequenceStrategy {
       is_fitted_ = true;
     }
     std::vector<Candidate> shortlist = promising_candidates(std::max<std::size_t>(64, 8 * count));
-    const auto latest = static_cast<std::ptrdiff_t>(std::min(in_flight_.size(), most_picks_at_once));
-    return pick_batch(surrogate_, std::move(shortlist), {in_flight_.end() - latest, in_flight_.end()},
-                      count);
+    const auto latest =
+        static_cast<std::ptrdiff_t>(std::min(in_flight_.size(), most_picks_at_once));
+    return pick_batch(surrogate_, std::move(shortlist),
+                      {in_flight_.end() - latest, in_flight_.end()}, count);
   }
 
   /// Looks around the best trials and all over the space, and then climbs from the best it saw.
@@ -86,8 +87,9 @@ class ModelStrategy : public SequenceStrategy {
     std::vector<Candidate> pool;
     std::unordered_set<Point, PointHash> seen;
     const auto consider = [&](std::vector<Point> points) {
-      std::erase_if(points,
-                    [&](const Point& point) { return is_taken(point) || !seen.insert(point).second; });
+      std::erase_if(points, [&](const Point& point) {
+        return is_taken(point) || !seen.insert(point).second;
+      });
       std::ranges::move(surrogate_.judge(std::move(points)), std::back_inserter(pool));
       std::ranges::stable_sort(pool, std::greater(), &Candidate::score);
       pool.resize(std::min(pool.size(), count));
@@ -113,8 +115,9 @@ class ModelStrategy : public SequenceStrategy {
 
   void add_neighbours(const Point& point, std::vector<Point>& points) {
     std::vector<Point> neighbours = space_.neighbours(point);
-    std::sample(std::make_move_iterator(neighbours.begin()), std::make_move_iterator(neighbours.end()),
-                std::back_inserter(points), most_neighbours, random_);
+    std::sample(std::make_move_iterator(neighbours.begin()),
+                std::make_move_iterator(neighbours.end()), std::back_inserter(points),
+                most_neighbours, random_);
   }
 
   std::vector<Point> samples(std::size_t count) {
@@ -126,10 +129,12 @@ class ModelStrategy : public SequenceStrategy {
   /// Points that follow the hunch are too rare for a small sample to hold many.
   std::vector<Point> plausible_points() {
     std::vector<std::pair<double, Point>> ranked;
-    for (Point& point : samples(2000)) ranked.emplace_back(surrogate_.hunch()(point), std::move(point));
+    for (Point& point : samples(2000))
+      ranked.emplace_back(surrogate_.hunch()(point), std::move(point));
     std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Point>::first);
     std::vector<Point> points;
-    for (std::size_t rank = 0; rank < ranked.size() / 8; ++rank) points.push_back(ranked[rank].second);
+    for (std::size_t rank = 0; rank < ranked.size() / 8; ++rank)
+      points.push_back(ranked[rank].second);
     return points;
   }
 

@@ -88,9 +88,10 @@ std::vector<Candidate> Surrogate::judge(std::vector<Point> points) const {
   for (std::size_t index = 0; index < points.size(); ++index) {
     const double hunch = rows[index][encoded.width()];
     const double success = 1 - std::clamp(failures[index], 0.0, 1.0);
-    const double optimism = full_optimism * success * std::exp(faith * hunch - log_costs[index] / 2);
-    candidates.push_back({std::move(points[index]), predictions[index].mean,
-                          predictions[index].variance, optimism});
+    const double optimism =
+        full_optimism * success * std::exp(faith * hunch - log_costs[index] / 2);
+    candidates.push_back(
+        {std::move(points[index]), predictions[index].mean, predictions[index].variance, optimism});
   }
   return candidates;
 }
@@ -109,12 +110,14 @@ FeatureMatrix Surrogate::with_advice(const FeatureMatrix& encoded,
                                      const std::vector<Point>& points) const {
   std::vector<std::vector<double>> advice(1);
   for (const Point& point : points) advice[0].push_back(hunch_(point));
-  for (const PriorModel* prior : priors_in_use_) advice.push_back(prior->model.predict_means(encoded));
+  for (const PriorModel* prior : priors_in_use_)
+    advice.push_back(prior->model.predict_means(encoded));
   FeatureMatrix rows(encoded.width() + advice.size());
   std::vector<float> row;
   for (std::size_t index = 0; index < encoded.size(); ++index) {
     row.assign(encoded[index].begin(), encoded[index].end());
-    for (const std::vector<double>& column : advice) row.push_back(static_cast<float>(column[index]));
+    for (const std::vector<double>& column : advice)
+      row.push_back(static_cast<float>(column[index]));
     rows.push_back(row);
   }
   return rows;

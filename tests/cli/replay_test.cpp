@@ -41,8 +41,8 @@ TEST_CASE("replay refuses bad usage, naming the option") {
   const Workspace workspace;
   const std::string file = write_bowl(workspace);
   const std::vector<std::pair<std::string, std::string>> mistakes = {
-      {"--budget", "0"},   {"--budget", "1.5"}, {"--budget", "10x"}, {"--budget", "infs"},
-      {"--repeats", "0"},  {"--batch", "0"},    {"--slots", "0"},    {"--strategy", "best"}};
+      {"--budget", "0"},  {"--budget", "1.5"}, {"--budget", "10x"}, {"--budget", "infs"},
+      {"--repeats", "0"}, {"--batch", "0"},    {"--slots", "0"},    {"--strategy", "best"}};
   for (const auto& [option, value] : mistakes) {
     const Outcome outcome = workspace.ocltune({"replay", file, option, value});
     CHECK(outcome.status == 2);

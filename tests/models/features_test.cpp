@@ -31,7 +31,8 @@ TEST_CASE("numbers are placed by differences or by ratios, as their list is spac
 
 TEST_CASE("powers of two are marked where a list has others too") {
   const FeatureEncoder encoder({{"tile", {1, 2, 3, 4}}});
-  CHECK(feature(encoder, "tile is a power of two", {2}) < feature(encoder, "tile is a power of two", {3}));
+  CHECK(feature(encoder, "tile is a power of two", {2}) <
+        feature(encoder, "tile is a power of two", {3}));
 }
 
 TEST_CASE("the work-group is guessed from names, unless it is stated") {

@@ -53,7 +53,8 @@ TEST_CASE("fitting finds the feature that matters, the noise and honest interval
   CHECK(std::abs(std::sqrt(hyperparameters.noise_variance) - 0.1) < 0.025);
 
   const TrainingSet unseen = wave(600, 0, 2);
-  const std::vector<Prediction> predictions = GaussianProcess(data, hyperparameters).predict(unseen.rows);
+  const std::vector<Prediction> predictions =
+      GaussianProcess(data, hyperparameters).predict(unseen.rows);
   double error = 0;
   int covered = 0;
   for (std::size_t row = 0; row < predictions.size(); ++row) {
@@ -92,7 +93,8 @@ TEST_CASE("categories are all equally far apart") {
 }
 
 TEST_CASE("a trend holds without data, yields to data, and extrapolates") {
-  const std::vector<Feature> features = {{.name = "x", .weight = 0, .slope = 2, .slope_variance = 9}};
+  const std::vector<Feature> features = {
+      {.name = "x", .weight = 0, .slope = 2, .slope_variance = 9}};
   const auto at_ten = [&](const TrainingSet& data) {
     return GaussianProcess(data, fitted(data)).predict_means(column({10})).at(0);
   };

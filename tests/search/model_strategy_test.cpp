@@ -58,12 +58,13 @@ TEST_CASE("noisy times do not lead it astray") {
 
 TEST_CASE("it finds the best variant, and that variant's own parameters") {
   const Expression tiled("variant == 'tiles'");
-  const Space space(SpaceSpec{{{"variant", Expression("['plain', 'local', 'tiles', 'atomic']")},
-                               {"WG", Expression("[8, 16, 32, 64, 128, 256, 512]")},
-                               {"rows", Expression("[1, 2, 4, 8, 16]"), tiled},
-                               {"columns", Expression("[1, 2, 3, 4, 6, 8]"), tiled},
-                               {"lanes", Expression("[1, 4, 16]"), Expression("variant != 'plain'")}}},
-                    {});
+  const Space space(
+      SpaceSpec{{{"variant", Expression("['plain', 'local', 'tiles', 'atomic']")},
+                 {"WG", Expression("[8, 16, 32, 64, 128, 256, 512]")},
+                 {"rows", Expression("[1, 2, 4, 8, 16]"), tiled},
+                 {"columns", Expression("[1, 2, 3, 4, 6, 8]"), tiled},
+                 {"lanes", Expression("[1, 4, 16]"), Expression("variant != 'plain'")}}},
+      {});
   const Landscape time = [](const Point& point) {
     const double tiles = 1 + 0.2 * std::pow(point[2] - 3, 2) + 0.1 * std::pow(point[3] - 4, 2);
     return (point[0] == 2 ? tiles : 2 + point[0]) * (1 + 0.1 * std::abs(point[1] - 2)) *
@@ -113,13 +114,16 @@ TEST_CASE("it opens with likely work-groups, and leaves them if they are slow") 
 
 TEST_CASE("a prior helps, and a reversed one costs little") {
   const Space space = grid(7, "range(6)");
-  const Landscape elsewhere = [](const Point& point) { return 3 * bowl(6)(point) + 0.2 * point[1]; };
+  const Landscape elsewhere = [](const Point& point) {
+    return 3 * bowl(6)(point) + 0.2 * point[1];
+  };
   const Landscape reversed = [](const Point& point) { return 1 / bowl(6)(point); };
   const Prior useful = prior_from(space, elsewhere, 80);
   const Prior misleading = prior_from(space, reversed, 80);
   CHECK(mean_best(space, bowl(6), 12) > 1.3);
   CHECK(mean_best(space, bowl(6), 12, {.priors = {useful}}) < 1.05);
-  CHECK(mean_best(space, bowl(6), 60, {.priors = {misleading}}) < mean_best(space, bowl(6), 48) + 0.05);
+  CHECK(mean_best(space, bowl(6), 60, {.priors = {misleading}}) <
+        mean_best(space, bowl(6), 48) + 0.05);
 
   SUBCASE("the useful one is found among many") {
     std::vector<Prior> priors(10, Prior(misleading.begin(), misleading.begin() + 8));
@@ -132,7 +136,8 @@ TEST_CASE("a prior's points are advice: never results, and never invalid picks")
   const Space space = grid(2, "range(4)", {"p0 != p1"});
   const std::vector<Prior> priors = {
       {}, {{{0, 1}, Status::crash}}, {{{2, 2}, Status::ok, 1}, {{3, 0}, Status::ok, 2}}};
-  const auto trials = search(*make_strategy("model", space, {.priors = priors}), space, bowl(4), 99);
+  const auto trials =
+      search(*make_strategy("model", space, {.priors = priors}), space, bowl(4), 99);
   CHECK(trials.size() == 12);
   CHECK(trials.front().point == Point{3, 0});
 }

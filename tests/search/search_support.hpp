@@ -14,10 +14,12 @@ using Landscape = std::function<double(const Point&)>;
 
 inline Observation measure(const Landscape& landscape, const Point& point) {
   const double value = landscape(point);
-  return std::isnan(value) ? Observation{point, Status::crash} : Observation{point, Status::ok, value};
+  return std::isnan(value) ? Observation{point, Status::crash}
+                           : Observation{point, Status::ok, value};
 }
 
-/// Asks and tells until the budget or the space runs out, and checks that each point is new and valid.
+/// Asks and tells until the budget or the space runs out, and checks that each point is new and
+/// valid.
 inline std::vector<Observation> search(Strategy& strategy, const Space& space,
                                        const Landscape& landscape, std::size_t budget,
                                        std::size_t batch = 4) {
@@ -54,7 +56,8 @@ inline Landscape bowl(int levels) {
     double value = 1;
     for (std::size_t index = 0; index < point.size(); ++index) {
       const auto centre = static_cast<int>((3 * index + 2) % levels);
-      value += static_cast<double>(1 + index % 3) * std::pow((point[index] - centre) / (levels - 1.0), 2);
+      value += static_cast<double>(1 + index % 3) *
+               std::pow((point[index] - centre) / (levels - 1.0), 2);
     }
     return value;
   };

@@ -24,8 +24,11 @@ std::vector<Point> points_of(const std::vector<Observation>& trials) {
 }  // namespace
 
 TEST_CASE("every strategy tries each valid point once, whatever the space and the results") {
-  const std::vector<Space> spaces = {grid(0, "[1]"), grid(2, "[7]"), grid(1, "[0, 1]"),
-                                     grid(4, "['on', 'off']"), grid(2, "[-1, 0, 0.5, 'auto']"),
+  const std::vector<Space> spaces = {grid(0, "[1]"),
+                                     grid(2, "[7]"),
+                                     grid(1, "[0, 1]"),
+                                     grid(4, "['on', 'off']"),
+                                     grid(2, "[-1, 0, 0.5, 'auto']"),
                                      grid(3, "range(4)", {"p0 + p1 != p2"})};
   const Landscape equal = [](const Point&) { return 2.5; };
   const Landscape zero = [](const Point&) { return 0; };
@@ -55,7 +58,7 @@ TEST_CASE("points in flight are not given again until they are withdrawn") {
     CHECK(strategy->ask(1).empty());
     strategy->withdraw(asked[3]);
     strategy->withdraw({1, 1});
-    CHECK(strategy->ask(5) == std::vector{asked[3]});
+    CHECK(strategy->ask(5) == std::vector<Point>{asked[3]});
     CHECK(strategy->ask(0).empty());
   });
 }
@@ -71,7 +74,8 @@ TEST_CASE("every strategy works in a space that is too large to list") {
 
 TEST_CASE("the exhaustive strategy keeps the order of the space") {
   const Space space = grid(3, "range(11)");
-  const auto points = points_of(search(*make_strategy("exhaustive", space, {}), space, bowl(11), 9999));
+  const auto points =
+      points_of(search(*make_strategy("exhaustive", space, {}), space, bowl(11), 9999));
   CHECK(points.size() == 1331);
   CHECK(std::ranges::is_sorted(points));
 }
@@ -88,5 +92,6 @@ TEST_CASE("the seed decides the search") {
 }
 
 TEST_CASE("an unknown strategy is answered with the nearest") {
-  CHECK_THROWS_WITH_AS(make_strategy("modle", grid(1, "[1]"), {}), doctest::Contains("model"), Error);
+  CHECK_THROWS_WITH_AS(make_strategy("modle", grid(1, "[1]"), {}), doctest::Contains("model"),
+                       Error);
 }
