@@ -125,15 +125,17 @@ std::size_t working_set_bytes(const Gauge& gauge) {
   const std::size_t wanted = std::bit_ceil(cache * (gauge.is_brief() ? 4 : 8));
   const std::size_t room = std::min(
       {device.limit("max_mem_alloc_size"), device.limit("global_mem_size") / 4, 2048 * mebibyte});
-  if (device.is_cpu()) return std::min(wanted, std::bit_floor(room));
+  const std::size_t most = std::min(wanted, std::bit_floor(room));
+  if (device.is_cpu()) return most;
 
-  // A simulator passes for a GPU, and would take minutes over that much.
-  constexpr std::size_t sample_bytes = mebibyte / 4;
-  constexpr double longest_pass_ms = 250;
-  GlobalMemory sample(gauge, sample_bytes);
-  const double sample_ms = gauge.fastest_ms([&] { return sample.write_ms(patterns[0]); }, 0.1);
-  const auto samples = static_cast<std::size_t>(std::ceil(longest_pass_ms / sample_ms));
-  return std::bit_floor(std::min({wanted, room, samples * sample_bytes}));
+  // A simulator passes for a GPU, and would take hours over that much.
+  constexpr double long_pass_ms = 20;
+  for (std::size_t bytes = mebibyte / 16; bytes < most; bytes *= 4) {
+    GlobalMemory sample(gauge, bytes);
+    if (gauge.fastest_ms([&] { return sample.write_ms(patterns[0]); }, 0.05) > long_pass_ms)
+      return bytes;
+  }
+  return most;
 }
 
 Scope measure_global_bandwidth(const Gauge& gauge) {

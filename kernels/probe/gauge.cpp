@@ -18,13 +18,14 @@ std::size_t Gauge::group_size(const cl::Kernel& kernel, std::size_t wanted) cons
 Grid Gauge::full_grid(const cl::Kernel& kernel, std::size_t group) const {
   const std::size_t units = device().limit("max_compute_units");
   // A CPU's parallelism is in the kernel's own vectors. A GPU's unit holds up to 2,560 work-items,
-  // and gets several loads of them.
+  // which 64 groups of 128 or more fill several times.
   if (device().is_cpu()) return {units * 256, 1};
-  return {units * 8192, group_size(kernel, group)};
+  const std::size_t size = group_size(kernel, group);
+  return {units * 64 * size, size};
 }
 
 double Gauge::fastest_ms(const std::function<double()>& run, double share) const {
-  const double patience_ms = share * (brief_ ? 60 : 500);
+  const double patience_ms = share * (brief_ ? 100 : 500);
   double fastest = INFINITY;
   const Stopwatch stopwatch;
   for (int runs = 0; runs < 2 || stopwatch.elapsed_ms() < patience_ms; ++runs) {
