@@ -39,9 +39,11 @@ double Gauge::fastest_round_ms(const std::function<double(cl_uint)>& run,
                                cl_uint most_rounds) const {
   const double wanted_ms = brief_ ? 5 : 10;
   cl_uint rounds = 1;
-  // A stall must not pass for a long run, so that takes two.
-  while (rounds < most_rounds && (run(rounds) < wanted_ms || run(rounds) < wanted_ms))
-    rounds = std::min(2 * rounds, most_rounds);
+  // A stall must not pass for a long run, so that takes two in a row.
+  for (int long_runs = 0; long_runs < 2 && rounds < most_rounds;) {
+    long_runs = run(rounds) < wanted_ms ? 0 : long_runs + 1;
+    if (long_runs == 0) rounds = std::min(2 * rounds, most_rounds);
+  }
   return fastest_ms([&] { return run(rounds); }) / rounds;
 }
 
