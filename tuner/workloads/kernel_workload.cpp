@@ -5,6 +5,7 @@
 #include "ocltune/tuner/workloads/buffer_set.hpp"
 #include "ocltune/tuner/workloads/exchange_folder.hpp"
 #include "ocltune/tuner/workloads/fills.hpp"
+#include "ocltune/tuner/workloads/host_reference.hpp"
 #include "ocltune/tuner/workloads/step_runner.hpp"
 #include "ocltune/tuner/workloads/workloads.hpp"
 
@@ -13,8 +14,9 @@ namespace {
 
 class KernelWorkload : public Workload {
  public:
-  explicit KernelWorkload(const WorkloadContext& context)
+  KernelWorkload(const WorkloadContext& context, ReferenceFunction host_reference)
       : context_(context),
+        host_reference_(std::move(host_reference)),
         plan_(context.problem.plan),
         description_(parse_kernel_description(context.problem.description, plan_.launches)) {}
 
@@ -25,7 +27,8 @@ class KernelWorkload : public Workload {
 
   void prepare() override {
     const Scope scope = full_scope(plan_.space, context_.constants, context_.default_config);
-    const bool runs_default = context_.needs_reference && description_.default_is_reference();
+    const bool runs_default =
+        context_.needs_reference && !host_reference_ && description_.default_is_reference();
     if (runs_default &&
         broken_constraint(plan_.space, context_.constants, context_.default_config)) {
       throw SizesSkipped("the constraints exclude the default, which is the reference");
@@ -84,7 +87,12 @@ class KernelWorkload : public Workload {
   void make_expected(const Scope& scope) {
     std::optional<ExchangeFolder> folder;
     std::optional<StepRunner> reference;
-    if (!description_.reference_command.empty()) {
+    HostArrays host(context_.sizes);
+    if (host_reference_) {
+      for (auto& [name, buffer] : buffers_->all())
+        host.add(name, buffer.spec().type.scalar, buffer.read());
+      at_place("reference", [&] { host_reference_(host); });
+    } else if (!description_.reference_command.empty()) {
       at_place("reference",
                [&] { folder.emplace(description_.reference_command, buffers_->all(), context_); });
     } else if (!description_.reference.empty() || description_.default_is_reference()) {
@@ -101,6 +109,8 @@ class KernelWorkload : public Workload {
         if (context_.sizes != plan_.sizes)
           throw SizesSkipped(spec.expect + " holds the result for the tuned sizes only");
         expected_[name] = file_elements(spec.expect, spec, {buffer.bytes(), compared}, context_);
+      } else if (host_reference_) {
+        expected_[name] = std::move(host.bytes(name, spec.type.scalar));
       } else if (folder) {
         expected_[name] = folder->take(buffer, compared);
       } else {
@@ -115,6 +125,7 @@ class KernelWorkload : public Workload {
   }
 
   WorkloadContext context_;
+  ReferenceFunction host_reference_;
   const Plan& plan_;
   KernelDescription description_;
   std::optional<BufferSet> buffers_;
@@ -124,9 +135,12 @@ class KernelWorkload : public Workload {
 
 }  // namespace
 
-WorkloadType kernel_workload() {
-  return {kernel_workload_name,
-          [](const WorkloadContext& context) { return std::make_unique<KernelWorkload>(context); }};
+WorkloadType host_reference(std::string name, ReferenceFunction function) {
+  return {std::move(name), [function = std::move(function)](const WorkloadContext& context) {
+            return std::make_unique<KernelWorkload>(context, function);
+          }};
 }
+
+WorkloadType kernel_workload() { return host_reference(kernel_workload_name, nullptr); }
 
 }  // namespace ocltune
