@@ -12,11 +12,6 @@
 namespace ocltune::cli {
 namespace {
 
-std::string match_text(const Choice& choice) {
-  return fmt::format("{} ({})", match_name(choice.match),
-                     choice.entry ? "from " + entry_place(*choice.entry) : choice.reason);
-}
-
 /// A host program includes it too, so it has the values that only shape the launch.
 std::string header_text(Plan plan, const Scope& scope, Match match) {
   plan.launch_only.clear();

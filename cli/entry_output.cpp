@@ -14,12 +14,4 @@ JsonOutput entry_json(const BestEntry& entry) {
   return json.set("checked_sizes", entry.checked_sizes).set("measured_at", entry.measured_at);
 }
 
-std::string entry_place(const BestEntry& entry) {
-  std::string place = entry.plan.name;
-  if (!entry.objective.empty()) place += " for " + entry.objective;
-  if (!entry.plan.sizes.empty()) place += " at " + to_text(entry.plan.sizes);
-  place += " on " + entry.device.name;
-  return entry.device.driver.empty() ? place : place + ", driver " + entry.device.driver;
-}
-
 }  // namespace ocltune::cli

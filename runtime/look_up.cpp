@@ -1,7 +1,6 @@
 #include "ocltune/runtime/look_up.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "ocltune/runtime/device_match.hpp"
@@ -248,24 +247,8 @@ class LookUp {
 
 }  // namespace
 
-const char* match_name(Match match) {
-  constexpr std::array names = {"exact", "other_size", "other_driver", "similar_device", "default"};
-  return names.at(static_cast<std::size_t>(match));
-}
-
 Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries) {
   return LookUp(plan, device, entries).choose();
-}
-
-Config config_from_text(std::string_view text) {
-  Config config;
-  while (!text.empty()) {
-    const std::string_view item = text.substr(0, text.find(' '));
-    text.remove_prefix(std::min(text.size(), item.size() + 1));
-    const std::size_t equals = item.find('=');
-    config.emplace(item.substr(0, equals), Value::from_text(item.substr(equals + 1)));
-  }
-  return config;
 }
 
 }  // namespace ocltune

@@ -27,6 +27,11 @@ struct Choice {
 /// that match equally the earlier is taken. Throws Error if not even the default can run.
 Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries);
 
+/// "transpose at cols=64 rows=64 on DEVICE, driver 3.1"
+std::string entry_place(const BestEntry& entry);
+/// The match's name, with the entry's place or the reason for the default.
+std::string match_text(const Choice& choice);
+
 /// The reverse of to_text().
 Config config_from_text(std::string_view text);
 

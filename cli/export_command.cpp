@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/json_output.hpp"
+#include "ocltune/cli/problem_options.hpp"
+#include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/runtime/device_match.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/tuner/deploy/transfer.hpp"
+#include "ocltune/tuner/device/devices.hpp"
+#include "ocltune/tuner/files/files.hpp"
+
+namespace ocltune::cli {
+namespace {
+
+class ExportCommand : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.add("PROBLEM", options_.name, "Only this problem, as it now is; default: all");
+    arguments.add("-o,--output", output_, "The file to write; default: standard output");
+    arguments.flag("--trials", trials_, "Write the problem's trials as a recording (CSV)");
+    options_.declare_options(arguments);
+    arguments.example("ocltune export -o bests.json");
+  }
+
+  int run() override {
+    std::error_code missing;
+    if (output_ && std::filesystem::equivalent(*output_, options_.store_path(), missing)) {
+      throw Error("-o: " + *output_ + " is the store itself; name another file");
+    }
+    Store store(options_.store_path());
+    if (trials_) {
+      const Recording recording = export_trials(store, chosen_study(store));
+      write(recording_csv(recording), "trials", recording.rows.size());
+    } else {
+      const std::vector<BestEntry> entries = chosen_bests(store);
+      if (entries.empty()) {
+        // An empty file must not take the place of one that is in use.
+        fmt::print(stderr, "ocltune: {} holds no such bests; tune or import first\n",
+                   options_.store_path().string());
+        return exit_no_result;
+      }
+      write(bests_file_text(entries), "bests", entries.size());
+    }
+    return exit_done;
+  }
+
+  Study chosen_study(Store& store) const {
+    if (!options_.name.empty()) {
+      const Problem problem = options_.open();
+      return study_of(problem, options_.device_for(problem));
+    }
+    const std::vector<BestEntry> bests = store.bests();
+    const std::vector<Study> studies =
+        bests.size() == 1 ? store.studies(bests.front().plan.name) : std::vector<Study>{};
+    if (studies.size() != 1) throw Error("--trials: name the PROBLEM, with its sizes and device");
+    return studies.front();
+  }
+
+  std::vector<BestEntry> chosen_bests(Store& store) const {
+    std::vector<BestEntry> entries = store.bests();
+    if (!options_.name.empty()) {
+      const Problem problem = options_.open();
+      entries = current_bests(problem, std::move(entries));
+      if (!options_.sizes.empty() || options_.input) {
+        std::erase_if(entries,
+                      [&](const BestEntry& best) { return best.plan.sizes != problem.plan.sizes; });
+      }
+      // Constraints and the default may have been edited since.
+      for (BestEntry& entry : entries) {
+        Scope sizes = std::move(entry.plan.sizes);
+        entry.plan = problem.plan;
+        entry.plan.sizes = std::move(sizes);
+      }
+    } else if (!options_.sizes.empty() || options_.input || options_.objective) {
+      throw Error("--size, --input and --objective need a PROBLEM");
+    }
+    if (!options_.device.empty()) {
+      const DeviceInfo device = select_device(options_.device).info;
+      std::erase_if(entries,
+                    [&](const BestEntry& entry) { return !is_same_device(entry.device, device); });
+    }
+    return entries;
+  }
+
+  void write(const std::string& text, const std::string& what, std::size_t count) const {
+    if (!output_) return fmt::print("{}", text);
+    write_file(*output_, {text});
+    if (options_.json) return JsonOutput().set("file", *output_).set(what, count).print();
+    fmt::print(stderr, "Wrote {} ({}: {})\n", *output_, what, count);
+  }
+
+  ProblemOptions options_;
+  std::optional<std::string> output_;
+  bool trials_ = false;
+};
+
+}  // namespace
+
+CommandEntry export_command() {
+  return {"export", "Write the best configurations, or trials, to a file", create<ExportCommand>};
+}
+
+}  // namespace ocltune::cli

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/entry_output.hpp"
+#include "ocltune/cli/number_text.hpp"
+#include "ocltune/cli/problem_options.hpp"
+#include "ocltune/space/error.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/tuner/deploy/transfer.hpp"
+
+namespace ocltune::cli {
+namespace {
+
+using Outcome = ImportedBest::Outcome;
+
+std::string summary(const BestEntry& entry) {
+  return fmt::format("{} ({}, {:.10})", to_text(entry.config), time_text(entry.time_ms),
+                     entry.measured_at);
+}
+
+void report_conflict(const ImportedBest& best) {
+  if (best.outcome == Outcome::replaced) {
+    fmt::print(stderr, "{}:\n  took {}\n  in place of {}\n", entry_place(best.entry),
+               summary(best.entry), summary(*best.stored));
+  } else if (best.outcome == Outcome::declined) {
+    fmt::print(stderr, "{}:\n  kept {}\n  over {}; --overwrite would take it\n",
+               entry_place(best.entry), summary(*best.stored), summary(best.entry));
+  }
+}
+
+class ImportCommand : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.require("FILE", files_, "Files that export wrote");
+    arguments.flag("--overwrite", overwrite_, "Take each entry, even where the store's is better");
+    arguments.add("--trials", options_.name,
+                  "The PROBLEM that the files are recordings of; its searches start from them");
+    arguments.add("--store", options_.store, "Default: as for tune");
+    arguments.flag("--json", options_.json, "Print JSON");
+    arguments.example("ocltune import laptop.json cluster.json");
+  }
+
+  int run() override {
+    Store store(options_.store_path());
+    if (!options_.name.empty()) {
+      const std::size_t rows =
+          import_trials(store, options_.open(), {files_.begin(), files_.end()});
+      options_.json ? JsonOutput().set("trials", rows).print() : fmt::print("Trials: {}\n", rows);
+      return exit_done;
+    }
+    std::vector<BestEntry> entries;
+    for (const std::string& file : files_) {
+      if (file.ends_with(".csv") || file.ends_with(".csv.gz")) {
+        throw Error(file + ": a recording does not name its problem; add --trials PROBLEM");
+      }
+      std::ranges::move(read_bests_file(file), std::back_inserter(entries));
+    }
+    const std::vector<ImportedBest> imported = import_bests(store, entries, overwrite_);
+    std::ranges::for_each(imported, report_conflict);
+
+    JsonOutput json;
+    std::string text;
+    for (const auto& [name, outcome] : {std::pair("added", Outcome::added),
+                                        {"replaced", Outcome::replaced},
+                                        {"unchanged", Outcome::unchanged},
+                                        {"declined", Outcome::declined}}) {
+      const auto count = std::ranges::count(imported, outcome, &ImportedBest::outcome);
+      json.set(name, count);
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name);
+    }
+    options_.json ? json.print() : fmt::print("{}\n", text);
+    return exit_done;
+  }
+
+  ProblemOptions options_;
+  std::vector<std::string> files_;
+  bool overwrite_ = false;
+};
+
+}  // namespace
+
+CommandEntry import_command() {
+  return {"import", "Merge exported bests, or recordings, into the store", create<ImportCommand>};
+}
+
+}  // namespace ocltune::cli

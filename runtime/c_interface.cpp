@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "ocltune/runtime/ocltune.h"
+#include "ocltune/runtime/plan_finder.hpp"
+
+struct ocltune_bests : ocltune::PlanFinder {  // NOLINT(readability-identifier-naming)
+  using PlanFinder::PlanFinder;
+};
+
+namespace ocltune {
+namespace {
+
+struct PlanHandle : ocltune_plan {
+  std::shared_ptr<const BoundPlan> owner;
+};
+
+/// Of a fixed size, so that running out of memory can be reported too.
+thread_local std::array<char, 1024> last_error{};
+
+ocltune_status fail(ocltune_status status, const char* message) {
+  std::snprintf(last_error.data(), last_error.size(), "%s", message);
+  return status;
+}
+
+/// Sets `*result` to what `make` returns. An error without a code of its own gets `otherwise`.
+template <typename Result, typename Make>
+ocltune_status guarded(Result** result, ocltune_status otherwise, Make make) noexcept {
+  if (result == nullptr) return fail(OCLTUNE_BAD_ARGUMENT, "the place for the result is null");
+  *result = nullptr;
+  try {
+    *result = make();
+    return OCLTUNE_OK;
+  } catch (const StatusError& error) {
+    return fail(error.status(), error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(OCLTUNE_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(otherwise, error.what());
+  }
+}
+
+void require(const void* pointer, const char* what) {
+  if (pointer == nullptr) throw StatusError(OCLTUNE_BAD_ARGUMENT, std::string(what) + " is null");
+}
+
+ocltune_bests* open(std::string_view text, const std::string& origin) {
+  try {
+    return new ocltune_bests(parse_bests_file(text));
+  } catch (const NewerFormat& error) {
+    throw StatusError(OCLTUNE_NEWER_FILE, origin + ": " + error.what());
+  } catch (const Error& error) {
+    throw StatusError(OCLTUNE_DAMAGED_FILE, origin + ": " + error.what());
+  }
+}
+
+std::string file_text(const std::string& path) {
+  std::error_code error;
+  const std::size_t size = std::filesystem::file_size(path, error);
+  // One byte past the limit is enough for the parser to refuse it.
+  std::string text(error ? 0 : std::min(size, max_bests_file_bytes + 1), '\0');
+  if (error || !std::ifstream(path).read(text.data(), std::ssize(text))) {
+    throw StatusError(OCLTUNE_CANNOT_READ, "cannot read " + path + ": " +
+                                               (error ? error.message() : std::strerror(errno)));
+  }
+  return text;
+}
+
+}  // namespace
+}  // namespace ocltune
+
+using ocltune::guarded;
+using ocltune::require;
+
+ocltune_status ocltune_open_file(const char* path, ocltune_bests** bests) {
+  return guarded(bests, OCLTUNE_DAMAGED_FILE, [&] {
+    require(path, "the path");
+    return ocltune::open(ocltune::file_text(path), path);
+  });
+}
+
+ocltune_status ocltune_open_text(const char* text, size_t length, ocltune_bests** bests) {
+  return guarded(bests, OCLTUNE_DAMAGED_FILE, [&] {
+    require(text, "the text");
+    return ocltune::open({text, length}, "the text of bests");
+  });
+}
+
+void ocltune_close(ocltune_bests* bests) { delete bests; }
+
+ocltune_status ocltune_look_up(ocltune_bests* bests, const char* problem, const char* source,
+                               cl_device_id device, const ocltune_size* sizes, size_t size_count,
+                               const ocltune_plan** plan) {
+  return guarded(plan, OCLTUNE_NO_CONFIGURATION, [&] {
+    require(bests, "the set of bests");
+    require(problem, "the problem's name");
+    require(source, "the source");
+    require(device, "the device");
+    if (size_count > 0) require(sizes, "the list of sizes");
+    const std::span given(sizes, size_count);
+    for (const ocltune_size& size : given) require(size.name, "a size's name");
+    const auto bound = bests->find(problem, source, device, given);
+    return new ocltune::PlanHandle{bound->view(), bound};
+  });
+}
+
+void ocltune_release_plan(const ocltune_plan* plan) {
+  delete static_cast<const ocltune::PlanHandle*>(plan);
+}
+
+const ocltune_value* ocltune_find_value(const ocltune_plan* plan, const char* name) {
+  if (plan == nullptr || name == nullptr) return nullptr;
+  for (const ocltune_value& value : std::span(plan->values, plan->value_count)) {
+    if (std::strcmp(value.name, name) == 0) return &value;
+  }
+  return nullptr;
+}
+
+const char* ocltune_last_error() { return ocltune::last_error.data(); }

@@ -1,0 +1,130 @@
+/* Tuned kernels in an application: from a file that `ocltune export` wrote, what to build and
+ * launch on a device. Every function may be called from any thread. */
+#ifndef OCLTUNE_OCLTUNE_H
+#define OCLTUNE_OCLTUNE_H
+
+#include <CL/cl.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(readability-identifier-naming): these are C's conventions. */
+
+typedef enum ocltune_status {
+  OCLTUNE_OK = 0,
+  /* A null pointer, a device that does not answer, or a size that is missing or unknown. */
+  OCLTUNE_BAD_ARGUMENT,
+  OCLTUNE_CANNOT_READ,
+  OCLTUNE_DAMAGED_FILE,
+  /* A later version of ocltune wrote the file. */
+  OCLTUNE_NEWER_FILE,
+  OCLTUNE_UNKNOWN_PROBLEM,
+  /* Not even the default can run at these sizes on this device. */
+  OCLTUNE_NO_CONFIGURATION,
+  OCLTUNE_OUT_OF_MEMORY
+} ocltune_status;
+
+typedef enum ocltune_match {
+  OCLTUNE_MATCH_EXACT,
+  OCLTUNE_MATCH_OTHER_SIZE,
+  OCLTUNE_MATCH_OTHER_DRIVER,
+  OCLTUNE_MATCH_SIMILAR_DEVICE,
+  OCLTUNE_MATCH_DEFAULT
+} ocltune_match;
+
+typedef enum ocltune_argument_kind {
+  OCLTUNE_ARGUMENT_BUFFER,
+  OCLTUNE_ARGUMENT_VALUE,
+  OCLTUNE_ARGUMENT_LOCAL,
+  /* A struct, which the problem read from a file. */
+  OCLTUNE_ARGUMENT_BYTES
+} ocltune_argument_kind;
+
+typedef struct ocltune_size {
+  const char* name;
+  double value;
+} ocltune_size;
+
+/* A parameter or a define. For a word, `number` is NaN. */
+typedef struct ocltune_value {
+  const char* name;
+  const char* text;
+  double number;
+} ocltune_value;
+
+/* For a value and for local memory, `size` and `value` are what clSetKernelArg takes.
+ * For the other kinds, `name` says which of the application's data is meant. */
+typedef struct ocltune_argument {
+  ocltune_argument_kind kind;
+  const char* name;
+  size_t size;
+  const void* value;
+} ocltune_argument;
+
+typedef struct ocltune_launch {
+  const char* kernel;
+  /* The plan's build options, followed by this launch's own if it has any. */
+  const char* build_options;
+  cl_uint dimensions;
+  const size_t* global;
+  /* Null where the driver chooses. */
+  const size_t* local;
+  /* The sum over its local arguments. */
+  size_t local_bytes;
+  cl_uint argument_count;
+  const ocltune_argument* arguments;
+  /* Null, or the flag buffer of the `while` loop that it is in. The plan holds one pass of it. */
+  const char* repeat_while;
+} ocltune_launch;
+
+typedef struct ocltune_scratch {
+  const char* name;
+  /* Elements, not bytes. */
+  size_t count;
+} ocltune_scratch;
+
+typedef struct ocltune_plan {
+  ocltune_match match;
+  /* For a log: the match, and where the configuration was tuned or why it is the default. */
+  const char* description;
+  const char* build_options;
+  size_t value_count;
+  const ocltune_value* values;
+  /* In order, with `when` applied and `for` loops unrolled. */
+  size_t launch_count;
+  const ocltune_launch* launches;
+  size_t scratch_count;
+  const ocltune_scratch* scratch;
+} ocltune_plan;
+
+typedef struct ocltune_bests ocltune_bests;
+
+/* NOLINTEND(readability-identifier-naming) */
+
+/* On failure, these set `*bests` to null. The text is copied. */
+ocltune_status ocltune_open_file(const char* path, ocltune_bests** bests);
+ocltune_status ocltune_open_text(const char* text, size_t length, ocltune_bests** bests);
+/* No look-up in it may be under way. Its plans stay valid. Null is ignored. */
+void ocltune_close(ocltune_bests* bests);
+
+/* `source` is the OpenCL C that the application will build. Each of the problem's sizes must be
+ * given. On failure, `*plan` is null. */
+ocltune_status ocltune_look_up(ocltune_bests* bests, const char* problem, const char* source,
+                               cl_device_id device, const ocltune_size* sizes, size_t size_count,
+                               const ocltune_plan** plan);
+/* Once for each successful look-up. Null is ignored. */
+void ocltune_release_plan(const ocltune_plan* plan);
+
+/* Null if the plan has no parameter or define of that name. */
+const ocltune_value* ocltune_find_value(const ocltune_plan* plan, const char* name);
+
+/* The cause of this thread's latest failure. Valid until its next one. */
+const char* ocltune_last_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,120 @@
+#include "ocltune/runtime/plan_finder.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ocltune {
+namespace {
+
+// An application may go through any number of sizes, or generate its sources.
+constexpr std::size_t most_plans = 4096;
+constexpr std::size_t most_sources = 256;
+
+template <typename Plain>
+void append_bytes(std::string& key, const Plain& plain) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer.
+  key.append(reinterpret_cast<const char*>(&plain), sizeof plain);
+}
+
+/// A size that was left out would launch the wrong range, so none has a default.
+Scope all_sizes(const Plan& plan, std::span<const ocltune_size> given) {
+  const auto refuse = [&](const std::string& message) {
+    return StatusError(OCLTUNE_BAD_ARGUMENT, plan.name + ": " + message);
+  };
+  Scope sizes;
+  for (const auto& [name, value] : given) {
+    if (!plan.sizes.contains(name)) {
+      throw refuse(unknown_name("size", name, names_of(plan.sizes)).what());
+    }
+    if (!std::isfinite(value)) throw refuse("the size " + in_quotes(name) + " is not finite");
+    if (!sizes.emplace(name, as_size(value)).second) {
+      throw refuse("the size " + in_quotes(name) + " is given twice");
+    }
+  }
+  for (const auto& size : plan.sizes) {
+    if (!sizes.contains(size.first)) {
+      throw refuse("the size " + in_quotes(size.first) + " is missing; give every size");
+    }
+  }
+  return sizes;
+}
+
+}  // namespace
+
+PlanFinder::~PlanFinder() {
+  for (const auto& device : devices_) clReleaseDevice(device.first);
+}
+
+const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name,
+                                                    std::string_view source) {
+  for (const KnownSource& known : sources_) {
+    if (known.name == name && known.text == source) return known;
+  }
+  const std::string hash = source_hash(source);
+  const auto merit = [&](const ProblemBests& entries) {
+    const BestEntry& latest = entries.front();
+    return std::tuple(latest.plan.name == name, latest.source_hash == hash,
+                      latest.objective.empty(), std::string_view(latest.measured_at));
+  };
+  const auto found = std::ranges::max_element(problems_, {}, merit);
+  if (found == problems_.end() || found->front().plan.name != name) {
+    std::vector<std::string> names;
+    for (const ProblemBests& entries : problems_) names.push_back(entries.front().plan.name);
+    throw StatusError(OCLTUNE_UNKNOWN_PROBLEM, unknown_name("problem", name, names).what());
+  }
+  if (sources_.size() == most_sources) sources_.clear();
+  sources_.push_back(
+      {std::string(name), std::string(source), &*found, found->front().source_hash == hash});
+  return sources_.back();
+}
+
+const DeviceInfo& PlanFinder::describe(cl_device_id device) {
+  if (const auto known = devices_.find(device); known != devices_.end()) return known->second;
+  try {
+    const DeviceInfo& info = devices_.emplace(device, describe_device(device)).first->second;
+    clRetainDevice(device);
+    return info;
+  } catch (const Error& error) {
+    throw StatusError(OCLTUNE_BAD_ARGUMENT, error.what());
+  }
+}
+
+std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::string_view source,
+                                                  cl_device_id device,
+                                                  std::span<const ocltune_size> sizes) {
+  std::unique_lock lock(mutex_);
+  const KnownSource& known = identify(name, source);
+  const ProblemBests& entries = *known.entries;
+  const bool is_tuned = known.is_tuned;
+  std::string key(1, is_tuned ? 't' : 'u');
+  append_bytes(key, &entries);
+  append_bytes(key, device);
+  for (const ocltune_size& size : sizes) {
+    key.append(size.name).push_back('\0');
+    append_bytes(key, size.value);
+  }
+  if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
+  const DeviceInfo& info = describe(device);
+  lock.unlock();
+
+  Plan plan = entries.front().plan;
+  plan.sizes = all_sizes(plan, sizes);
+  // Another source may mention any parameter.
+  if (!is_tuned) plan.launch_only.clear();
+  const auto bound = at_place(plan.name, [&] {
+    Choice choice = look_up(plan, info, std::span(entries).first(is_tuned ? entries.size() : 0));
+    if (!is_tuned) {
+      choice.reason =
+          "it was tuned for another source; for one with includes, pass what "
+          "'ocltune best PROBLEM --format source' prints";
+    }
+    return std::make_shared<const BoundPlan>(plan, info, choice);
+  });
+
+  lock.lock();
+  if (plans_.size() == most_plans) plans_.clear();
+  plans_.emplace(std::move(key), bound);
+  return bound;
+}
+
+}  // namespace ocltune

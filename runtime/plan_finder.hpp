@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+
+#include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/runtime/bound_plan.hpp"
+
+namespace ocltune {
+
+/// An Error with the code that the C interface returns for it.
+class StatusError : public Error {
+ public:
+  StatusError(ocltune_status status, const std::string& message)
+      : Error(message), status_(status) {}
+  ocltune_status status() const { return status_; }
+
+ private:
+  ocltune_status status_;
+};
+
+/// Answers an application's look-ups in one file, and remembers the answers. Thread-safe.
+class PlanFinder {
+ public:
+  explicit PlanFinder(std::vector<ProblemBests> problems) : problems_(std::move(problems)) {}
+  PlanFinder(const PlanFinder&) = delete;
+  PlanFinder& operator=(const PlanFinder&) = delete;
+  ~PlanFinder();
+
+  std::shared_ptr<const BoundPlan> find(std::string_view name, std::string_view source,
+                                        cl_device_id device, std::span<const ocltune_size> sizes);
+
+ private:
+  /// Comparing a source with one seen before is quicker than hashing it.
+  struct KnownSource {
+    std::string name;
+    std::string text;
+    const ProblemBests* entries;
+    /// Otherwise the entries only lend their plan, for its default.
+    bool is_tuned;
+  };
+
+  const KnownSource& identify(std::string_view name, std::string_view source);
+  const DeviceInfo& describe(cl_device_id device);
+
+  const std::vector<ProblemBests> problems_;
+  std::mutex mutex_;
+  std::vector<KnownSource> sources_;
+  /// Each is retained, so that no other device can get its address.
+  std::unordered_map<cl_device_id, DeviceInfo> devices_;
+  std::unordered_map<std::string, std::shared_ptr<const BoundPlan>> plans_;
+};
+
+}  // namespace ocltune
