@@ -1,17 +1,17 @@
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCL REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(lbfgs REQUIRED IMPORTED_TARGET liblbfgs)
-pkg_check_modules(xgboost REQUIRED IMPORTED_TARGET xgboost)
 pkg_check_modules(xxhash REQUIRED libxxhash)
 
 add_library(ocltune_opencl INTERFACE)
 target_link_libraries(ocltune_opencl INTERFACE OpenCL::OpenCL)
-target_compile_definitions(ocltune_opencl INTERFACE CL_TARGET_OPENCL_VERSION=120)
+# An application that links the run-time library chooses its own version of OpenCL.
+target_compile_definitions(ocltune_opencl INTERFACE
+  $<BUILD_INTERFACE:$<$<BOOL:$<TARGET_PROPERTY:OCLTUNE_OWN_TARGET>>:CL_TARGET_OPENCL_VERSION=120>>)
+
+if(NOT OCLTUNE_RUNTIME_ONLY)
+  find_package(CLI11 REQUIRED)
+  find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+  include(cmake/tuner_libraries.cmake)
+  ocltune_find_tuner_libraries(REQUIRED)
+endif()

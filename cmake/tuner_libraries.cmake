@@ -1,0 +1,18 @@
+# What a program that tunes is linked with. The build and the installed package both call this,
+# with REQUIRED or QUIET.
+macro(ocltune_find_tuner_libraries mode)
+  set(ocltune_missing_libraries "")
+  foreach(ocltune_library fmt SQLite3 Threads ZLIB PkgConfig)
+    find_package(${ocltune_library} ${mode})
+    if(NOT ${ocltune_library}_FOUND)
+      list(APPEND ocltune_missing_libraries ${ocltune_library})
+    endif()
+  endforeach()
+  pkg_check_modules(lbfgs ${mode} IMPORTED_TARGET liblbfgs)
+  pkg_check_modules(xgboost ${mode} IMPORTED_TARGET xgboost)
+  foreach(ocltune_library lbfgs xgboost)
+    if(NOT ${ocltune_library}_FOUND)
+      list(APPEND ocltune_missing_libraries ${ocltune_library})
+    endif()
+  endforeach()
+endmacro()
