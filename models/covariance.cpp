@@ -66,17 +66,26 @@ auto as_eigen(const FeatureMatrix& rows) {
 }  // namespace
 
 Covariance::Covariance(const std::vector<Feature>& features, const Hyperparameters& hyperparameters)
-    : weights_(features.size()),
-      caps_(features.size()),
+    : caps_(features.size()),
       slopes_(features.size()),
       slope_variances_(features.size()),
-      signal_variance_(static_cast<float>(hyperparameters.signal_variance)),
+      signal_variance_(
+          static_cast<float>(hyperparameters.signal_variance + hyperparameters.broad_variance)),
       noise_variance_(hyperparameters.noise_variance) {
-  for (Index index = 0; index < weights_.size(); ++index) {
-    const Feature& feature = features[index];
+  const auto add_term = [&](const std::vector<double>& weights, double variance) {
     // The Matérn function's factor of sqrt(3) is folded into the distance.
-    weights_[index] =
-        feature.weight > 0 ? static_cast<float>(3 * hyperparameters.weights[index]) : 0;
+    terms_.push_back({3 * Eigen::VectorXd::Map(weights.data(), caps_.size()).cast<float>(),
+                      static_cast<float>(variance)});
+  };
+  add_term(hyperparameters.weights, hyperparameters.signal_variance);
+  if (!hyperparameters.broad_weights.empty()) {
+    add_term(hyperparameters.broad_weights, hyperparameters.broad_variance);
+  }
+  for (Index index = 0; index < caps_.size(); ++index) {
+    const Feature& feature = features[index];
+    if (feature.weight <= 0) {
+      for (Term& term : terms_) term.weights[index] = 0;
+    }
     caps_[index] = feature.categorical ? 1 : std::numeric_limits<float>::max();
     slopes_[index] = static_cast<float>(feature.slope);
     slope_variances_[index] = static_cast<float>(feature.slope_variance);
@@ -94,9 +103,12 @@ Eigen::MatrixXf Covariance::between(const Eigen::MatrixXf& left, const FeatureMa
   Eigen::MatrixXf result(left.rows(), right.size());
   Eigen::ArrayXf distances(left.rows());
   for (Index other = 0; other < result.cols(); ++other) {
-    squared_distances(left, right[other].data(), weights_.data(), caps_.data(), distances);
-    distances = distances.sqrt();
-    result.col(other) = signal_variance_ * (1 + distances) * (-distances).exp() + offset_variance;
+    result.col(other).setConstant(offset_variance);
+    for (const auto& [weights, variance] : terms_) {
+      squared_distances(left, right[other].data(), weights.data(), caps_.data(), distances);
+      distances = distances.sqrt();
+      result.col(other).array() += variance * (1 + distances) * (-distances).exp();
+    }
   }
   const Eigen::MatrixXf scaled =
       slope_variances_(trending_).asDiagonal() * as_eigen(right)(trending_, Eigen::all);
@@ -121,22 +133,27 @@ Eigen::MatrixXd Covariance::of_trends(const FeatureMatrix& rows) const {
 Covariance::Training Covariance::among(const Eigen::MatrixXf& padded_rows,
                                        const FeatureMatrix& rows, Eigen::MatrixXd trends) const {
   const auto count = static_cast<Index>(rows.size());
-  Training result{std::move(trends), Eigen::MatrixXf::Zero(count, count),
-                  Eigen::MatrixXf::Zero(count, count)};
+  Training result{std::move(trends)};
+  for (std::size_t term = 0; term < terms_.size(); ++term) {
+    result.signals.emplace_back(Eigen::MatrixXf::Zero(count, count));
+    result.derivatives.emplace_back(Eigen::MatrixXf::Zero(count, count));
+  }
   Eigen::ArrayXf buffer(padded_rows.rows());
   for (Index other = 0; other < count; ++other) {
     const Index length = other + 1;
-    squared_distances(padded_rows, rows[other].data(), weights_.data(), caps_.data(),
-                      buffer.head(whole_blocks(length)));
-    auto distances = buffer.head(length);
-    auto decay = result.derivative.col(other).head(length).array();
-    auto signal = result.signal.col(other).head(length).array();
     auto total = result.with_noise.col(other).head(length).array();
-    distances = distances.sqrt();
-    decay = signal_variance_ * (-distances).exp();
-    signal = (1 + distances) * decay;
-    decay *= -1.5F;
-    total += signal.cast<double>();
+    for (std::size_t term = 0; term < terms_.size(); ++term) {
+      squared_distances(padded_rows, rows[other].data(), terms_[term].weights.data(), caps_.data(),
+                        buffer.head(whole_blocks(length)));
+      auto distances = buffer.head(length);
+      auto decay = result.derivatives[term].col(other).head(length).array();
+      auto signal = result.signals[term].col(other).head(length).array();
+      distances = distances.sqrt();
+      decay = terms_[term].variance * (-distances).exp();
+      signal = (1 + distances) * decay;
+      decay *= -1.5F;
+      total += signal.cast<double>();
+    }
     total[other] += noise_variance_;
   }
   return result;
@@ -146,7 +163,7 @@ Eigen::VectorXd Covariance::summed_differences(const Eigen::MatrixXf& padded_row
                                                const Eigen::MatrixXf& factors) const {
   Eigen::VectorXd sums = Eigen::VectorXd::Zero(caps_.size());
   for (Index feature = 0; feature < sums.size(); ++feature) {
-    if (weights_[feature] == 0) continue;
+    if (terms_[0].weights[feature] == 0) continue;
     sums[feature] =
         summed_squares(padded_rows.col(feature).data(), factors.cols(), caps_[feature], factors);
   }

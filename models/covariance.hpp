@@ -28,9 +28,10 @@ class Covariance {
   /// The matrices of a training set. Only their upper triangles are valid.
   struct Training {
     Eigen::MatrixXd with_noise;
-    /// The part that scales with the signal variance, and its derivative by the squared distance.
-    Eigen::MatrixXf signal;
-    Eigen::MatrixXf derivative;
+    /// For each term: the part that scales with its variance, and its derivative by the squared
+    /// distance.
+    std::vector<Eigen::MatrixXf> signals;
+    std::vector<Eigen::MatrixXf> derivatives;
   };
   Training among(const Eigen::MatrixXf& padded_rows, const FeatureMatrix& rows,
                  Eigen::MatrixXd trends) const;
@@ -41,7 +42,11 @@ class Covariance {
                                      const Eigen::MatrixXf& factors) const;
 
  private:
-  Eigen::VectorXf weights_;
+  struct Term {
+    Eigen::VectorXf weights;
+    float variance;
+  };
+  std::vector<Term> terms_;
   Eigen::VectorXf caps_;
   Eigen::VectorXf slopes_;
   Eigen::VectorXf slope_variances_;

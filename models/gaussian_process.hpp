@@ -20,10 +20,14 @@ struct Hyperparameters {
   std::vector<double> weights;
   double signal_variance = 1;
   double noise_variance = 0.02;
+  /// Unless empty, the weights of a second such term, which starts out far smoother. One term can
+  /// then follow the broad shape, and the other the detail.
+  std::vector<double> broad_weights;
+  double broad_variance = 0;
 };
 
 /// What is believed before any data.
-Hyperparameters prior_hyperparameters(const std::vector<Feature>& features);
+Hyperparameters prior_hyperparameters(const std::vector<Feature>& features, bool broad = false);
 
 /// Up to `steps` L-BFGS steps from `start` on the marginal likelihood, with log-normal priors
 /// around prior_hyperparameters. `prior_spread` is their deviation, in natural logarithms.
