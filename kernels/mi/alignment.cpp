@@ -131,13 +131,22 @@ class Blocks {
     Uses& uses = uses_[name];
     if (uses.block != block_) uses = {std::move(uses.records), block_, 0};
     if (uses.in_block == uses.records.size()) {
-      uses.records.push_back(records.size());
-      records.push_back({name, line});
+      uses.records.push_back(records_.size());
+      records_.push_back({name, line});
     }
-    append(records[uses.records[uses.in_block++]], residues, every_column, line);
+    append(records_[uses.records[uses.in_block++]], residues, every_column, line);
   }
 
-  std::vector<Record> records;
+  bool empty() const { return records_.empty(); }
+
+  std::vector<Record> finish() {
+    const auto repeats = [](const auto& named) { return named.second.records.size() > 1; };
+    if (uses_.size() > 1 && std::ranges::all_of(uses_, repeats)) {
+      const Record& again = records_[uses_.at(records_[0].name).records[1]];
+      throw Error(fmt::format("line {}: '{}' and every other name occur twice in one block; put an empty line between blocks", again.line, again.name));
+    }
+    return std::move(records_);
+  }
 
  private:
   struct Uses {
@@ -146,6 +155,7 @@ class Blocks {
     std::size_t in_block = 0;
   };
   std::unordered_map<std::string_view, Uses> uses_;
+  std::vector<Record> records_;
   std::size_t block_ = 0;
 };
 
@@ -170,7 +180,7 @@ std::vector<Record> stockholm_records(Lines lines) {
     throw Error(
         fmt::format("line {}: the closing '//' is missing; is the file cut short?", lines.number));
   }
-  return std::move(blocks.records);
+  return blocks.finish();
 }
 
 bool is_clustal_header(std::string_view line) {
@@ -185,7 +195,7 @@ std::vector<Record> clustal_records(Lines lines) {
     // The line that marks conserved columns closes a block, as an empty one does.
     if (line.find_first_not_of("*:. \t") == line.npos) {
       blocks.end_block();
-    } else if (!blocks.records.empty() || !is_clustal_header(line)) {
+    } else if (!blocks.empty() || !is_clustal_header(line)) {
       const std::string_view name = first_word(line);
       std::string_view residues = line.substr(name.size());
       const std::size_t count_start = residues.find_last_not_of("0123456789");
@@ -195,7 +205,7 @@ std::vector<Record> clustal_records(Lines lines) {
       blocks.add(name, residues, lines.number);
     }
   }
-  return std::move(blocks.records);
+  return blocks.finish();
 }
 
 Format format_by_first_line(Lines lines) {

@@ -30,12 +30,6 @@ std::string_view bytes_of(const Words& words) {
   return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(Words::value_type)};
 }
 
-GuardedBuffer upload(Session& session, const std::string& name, const Words& words) {
-  GuardedBuffer buffer(session, name, Scalar::u32, bytes_of(words).size(), 0);
-  buffer.write(bytes_of(words));
-  return buffer;
-}
-
 std::size_t number(const Config& config, const char* name) { return config.at(name).integer(); }
 
 struct Grid {
@@ -64,15 +58,15 @@ cl::Kernel build_kernel(Session& session, const Config& config) {
 }
 
 Launcher::Launcher(Session& session, const RankedAlignment& alignment, const Config& config,
-                   std::optional<std::size_t> panel_columns)
+                   Guards guards, std::optional<std::size_t> panel_columns)
     : session_(session),
       config_(config),
+      guards_(guards),
       kernel_(build_kernel(session, config)),
       panels_(cut_into_panels(alignment, panel_columns)),
-      terms_(upload(session, "terms", alignment.terms)),
-      steps_taken_(upload(session, "steps_taken", {0})),
-      out_(session, "out", Scalar::f32,
-           panels_[0].columns.size() * panels_[0].pitch() * sizeof(float), 0) {
+      terms_(upload("terms", alignment.terms)),
+      steps_taken_(upload("steps_taken", {0})),
+      out_(allocate("out", Scalar::f32, panels_[0].columns.size() * panels_[0].pitch())) {
   const Layout layout = layout_of(config.at("VARIANT").word());
   for (std::size_t panel = 0; panel < panels_.size(); ++panel) {
     rows_.panels.push_back(layout.as_rows(panels_[panel], number(config, "WIDTH")));
@@ -84,12 +78,35 @@ Launcher::Launcher(Session& session, const RankedAlignment& alignment, const Con
   }
 }
 
+Launcher::Buffer Launcher::allocate(const std::string& name, Scalar scalar,
+                                    std::size_t elements) const {
+  const std::size_t bytes = elements * size_of(scalar);
+  if (guards_ == Guards::off) {
+    // OpenCL has no empty buffers.
+    return {cl::Buffer(session_.context(), CL_MEM_READ_WRITE, std::max<std::size_t>(bytes, 1))};
+  }
+  GuardedBuffer guarded(session_, name, scalar, bytes, 0);
+  return {guarded.memory(), std::move(guarded)};
+}
+
+void Launcher::write(const Buffer& buffer, const Words& words) const {
+  if (words.empty()) return;
+  session_.queue().enqueueWriteBuffer(buffer.memory, CL_TRUE, 0, bytes_of(words).size(),
+                                      words.data());
+}
+
+Launcher::Buffer Launcher::upload(const std::string& name, const Words& words) const {
+  Buffer buffer = allocate(name, Scalar::u32, words.size());
+  write(buffer, words);
+  return buffer;
+}
+
 void Launcher::load_side(Side& side, std::size_t panel, const std::string& name) {
   if (!side.buffers.empty() && side.loaded == panel) return;
   side.buffers.clear();
   side.loaded = panel;
   for (const Words& array : side.panels[panel]) {
-    side.buffers.push_back(upload(session_, name + std::to_string(side.buffers.size()), array));
+    side.buffers.push_back(upload(name + std::to_string(side.buffers.size()), array));
   }
 }
 
@@ -107,28 +124,29 @@ Measurement Launcher::launch() {
                               on_diagonal, columns.pitch()}) {
     kernel_.setArg(argument++, value);
   }
-  for (const GuardedBuffer* buffer :
+  for (const Buffer* buffer :
        {&terms_, rows_.buffers.data(), columns_.buffers.data(), &out_, &steps_taken_}) {
-    kernel_.setArg(argument++, buffer->memory());
+    kernel_.setArg(argument++, buffer->memory);
   }
   for (const Side* side : {&rows_, &columns_}) {
-    for (const GuardedBuffer& buffer : std::span(side->buffers).subspan(1)) {
-      kernel_.setArg(argument++, buffer.memory());
+    for (const Buffer& buffer : std::span(side->buffers).subspan(1)) {
+      kernel_.setArg(argument++, buffer.memory);
     }
   }
-  steps_taken_.write(bytes_of({0}));
+  write(steps_taken_, {0});
   const Grid grid = grid_for(config_, session_.info(), rows.columns.size(), columns.columns.size());
   session_.launch(kernel_, grid.global, grid.local);
   return session_.finish();
 }
 
 void Launcher::check_memory() const {
-  for (const GuardedBuffer* buffer : {&terms_, &steps_taken_, &out_}) buffer->check_guards();
-  terms_.check_unchanged(bytes_of(panels_[0].alignment.terms));
+  for (const Buffer* buffer : {&terms_, &steps_taken_, &out_})
+    buffer->guarded.value().check_guards();
+  terms_.guarded->check_unchanged(bytes_of(panels_[0].alignment.terms));
   for (const Side* side : {&rows_, &columns_}) {
     for (std::size_t array = 0; array < side->buffers.size(); ++array) {
-      side->buffers[array].check_guards();
-      side->buffers[array].check_unchanged(bytes_of(side->panels[side->loaded][array]));
+      side->buffers[array].guarded->check_guards();
+      side->buffers[array].guarded->check_unchanged(bytes_of(side->panels[side->loaded][array]));
     }
   }
 }
@@ -139,7 +157,8 @@ void Launcher::collect(std::vector<float>& square) {
   std::vector<std::uint32_t> positions;
   for (const Column& column : columns.columns) positions.push_back(column.position);
   const cl::CommandQueue& queue = session_.queue();
-  void* const mapped = queue.enqueueMapBuffer(out_.memory(), CL_TRUE, CL_MAP_READ, 0, out_.bytes());
+  const std::size_t bytes = rows.columns.size() * columns.pitch() * sizeof(float);
+  void* const mapped = queue.enqueueMapBuffer(out_.memory, CL_TRUE, CL_MAP_READ, 0, bytes);
   for (std::size_t row = 0; row < rows.columns.size(); ++row) {
     const float* const from = static_cast<const float*>(mapped) + row * columns.pitch();
     float* const to = &square[rows.columns[row].position * rows.alignment.columns.size()];
@@ -147,7 +166,7 @@ void Launcher::collect(std::vector<float>& square) {
       to[positions[column]] = from[column];
     }
   }
-  queue.enqueueUnmapMemObject(out_.memory(), mapped);
+  queue.enqueueUnmapMemObject(out_.memory, mapped);
   queue.finish();
 }
 
@@ -165,7 +184,7 @@ void mirror(std::vector<float>& square, std::size_t size) {
 }
 
 Matrix compute_matrix(Session& session, const RankedAlignment& alignment, const Config& config) {
-  Launcher launcher(session, alignment, config);
+  Launcher launcher(session, alignment, config, Guards::off);
   const std::size_t size = alignment.columns.size();
   Matrix matrix{size, std::vector<float>(size * size)};
   for (std::size_t block = 0; block < launcher.blocks(); ++block) {

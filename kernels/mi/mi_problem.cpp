@@ -107,7 +107,7 @@ class MiWorkload : public Workload {
 
  private:
   void lay_out() {
-    launcher_.emplace(session_, ranked_, config_);
+    launcher_.emplace(session_, ranked_, config_, Guards::on);
     launcher_->load(0);
   }
 

@@ -105,6 +105,7 @@ Plan make_plan(std::size_t sequences, std::size_t columns) {
        "('bytes' if sequences < 128 else 'carry_save')"},
       {"WIDTH", "1 if device.type == 'gpu' else 16 if sequences < 128 else 8"},
       {"ORDER", "'by_row' if sequences < 128 else 'by_tile'"},
+      {"CHUNK", "32 if sequences < 1000 else 4"},
       {"COUNTER_BITS", "16 if sequences < 65536 else 32"},
       {"PRODUCT_BITS", 4},
       {"WORK_GROUP", "128 if device.max_work_group_size >= 128 else 32"},

@@ -72,6 +72,7 @@ TEST_CASE("a bad alignment is refused by line and name") {
   check_refused(">a\n>b\n", "0 columns");
   check_refused("# STOCKHOLM 1.0\na AC\nb AC\n", "cut short");
   check_refused("# STOCKHOLM 1.0\na AC\n//\n# STOCKHOLM 1.0\n", "line 4: more follows");
+  check_refused("# STOCKHOLM 1.0\na AC\nb AC\na DE\nb DF\n//", "line 4: 'a' and every other");
   check_refused("CLUSTAL\n\na AC\nb AC\n\na D\n", "line 4: sequence 'b' has 2 columns");
   check_refused(">a\n" + std::string(max_columns + 1, 'A'), "1 to 30000 columns");
   CHECK_THROWS_WITH_AS(parse_format("stokholm"), doctest::Contains("stockholm"), Error);

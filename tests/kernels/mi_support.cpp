@@ -43,7 +43,7 @@ mi::Alignment awkward_alignment(std::size_t sequences, std::size_t columns) {
 std::vector<float> checked_matrix(Session& session, const mi::Alignment& alignment,
                                   const Config& config, std::optional<std::size_t> panel_columns) {
   const mi::RankedAlignment ranked = mi::rank_columns(alignment);
-  mi::Launcher launcher(session, ranked, config, panel_columns);
+  mi::Launcher launcher(session, ranked, config, mi::Guards::on, panel_columns);
   std::vector<float> matrix(alignment.columns * alignment.columns);
   for (std::size_t block = 0; block < launcher.blocks(); ++block) {
     launcher.load(block);
