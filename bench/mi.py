@@ -87,7 +87,7 @@ def measure(name: str, options: argparse.Namespace) -> tuple[str, str]:
     )
     processes = " | | | "
     if is_file:
-        processes = time_processes([ocltune, "mi", *where], source, options.repeats)
+        processes = time_processes([ocltune, "mi", *where], Path(source), options.repeats)
     row = (
         f"| {name} | {speed['sequences']} x {speed['columns']} | {speed['plain_ms']:.1f} "
         f"| {speed['compute_ms']:.3f} | {speed['plain_ms'] / speed['compute_ms']:.0f}x "

@@ -3,7 +3,7 @@
 import sys
 
 import numpy as np
-import prody  # type: ignore[import-untyped]
+import prody
 
 alignment = prody.parseMSA(sys.argv[1])
 np.save(sys.argv[2], prody.buildMutinfoMatrix(alignment, ambiguity=False))

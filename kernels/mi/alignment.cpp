@@ -143,7 +143,10 @@ class Blocks {
     const auto repeats = [](const auto& named) { return named.second.records.size() > 1; };
     if (uses_.size() > 1 && std::ranges::all_of(uses_, repeats)) {
       const Record& again = records_[uses_.at(records_[0].name).records[1]];
-      throw Error(fmt::format("line {}: '{}' and every other name occur twice in one block; put an empty line between blocks", again.line, again.name));
+      throw Error(
+          fmt::format("line {}: '{}' and every other name occur twice in one block; put an empty "
+                      "line between blocks",
+                      again.line, again.name));
     }
     return std::move(records_);
   }

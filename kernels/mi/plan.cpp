@@ -7,28 +7,28 @@
 namespace ocltune::mi {
 namespace {
 
-constexpr const char* common =
+constexpr const char* common_cl =
 #include "kernels/mi/common.cl.inc"
     ;
-constexpr const char* vectors =
+constexpr const char* vectors_cl =
 #include "kernels/mi/vectors.cl.inc"
     ;
-constexpr const char* entry =
+constexpr const char* entry_cl =
 #include "kernels/mi/entry.cl.inc"
     ;
-constexpr const char* histogram =
+constexpr const char* histogram_cl =
 #include "kernels/mi/histogram.cl.inc"
     ;
-constexpr const char* planes =
+constexpr const char* planes_cl =
 #include "kernels/mi/planes.cl.inc"
     ;
-constexpr const char* masks =
+constexpr const char* masks_cl =
 #include "kernels/mi/masks.cl.inc"
     ;
-constexpr const char* bytes =
+constexpr const char* bytes_cl =
 #include "kernels/mi/bytes.cl.inc"
     ;
-constexpr const char* carry_save =
+constexpr const char* carry_save_cl =
 #include "kernels/mi/carry_save.cl.inc"
     ;
 
@@ -85,10 +85,11 @@ double shape_distance(const Scope& sizes, const Scope& other) {
 }  // namespace
 
 const std::string& kernel_source() {
-  static const std::string source = std::string(common) + vectors + variant("entry", entry) +
-                                    variant("histogram", histogram) + variant("planes", planes) +
-                                    variant("masks", masks) + variant("bytes", bytes) +
-                                    variant("carry_save", carry_save);
+  static const std::string source =
+      std::string(common_cl) + vectors_cl + variant("entry", entry_cl) +
+      variant("histogram", histogram_cl) + variant("planes", planes_cl) +
+      variant("masks", masks_cl) + variant("bytes", bytes_cl) +
+      variant("carry_save", carry_save_cl);
   return source;
 }
 

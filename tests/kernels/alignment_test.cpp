@@ -18,7 +18,7 @@ std::string spelled(const Alignment& alignment) {
   std::string text;
   for (std::size_t index = 0; index < alignment.symbols.size(); ++index) {
     if (index > 0 && index % alignment.columns == 0) text += '/';
-    text += "-ABCDEFGHIJKLMNOPQRSTUVWXYZ"[static_cast<std::size_t>(alignment.symbols[index])];
+    text += "-ABCDEFGHIJKLMNOPQRSTUVWXYZ"[static_cast<unsigned char>(alignment.symbols[index])];
   }
   return text;
 }
