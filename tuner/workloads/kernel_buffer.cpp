@@ -101,17 +101,19 @@ void KernelBuffer::check_unchanged() {
   if (initial_) storage_.check_unchanged(*initial_);
 }
 
+// Both ways go through the host, as PoCL crashes on a copy between an image and a sub-buffer.
 void KernelBuffer::copy_to_image() {
   if (!image_) return;
-  queue_.enqueueCopyBufferToImage(storage_.memory(), *image_, 0, {0, 0, 0},
-                                  {extent_[1], extent_[0], 1});
-  queue_.finish();
+  queue_.enqueueWriteImage(*image_, CL_TRUE, {0, 0, 0}, {extent_[1], extent_[0], 1}, 0, 0,
+                           storage_.read().data());
 }
 
 void KernelBuffer::copy_from_image() {
   if (!image_) return;
-  queue_.enqueueCopyImageToBuffer(*image_, storage_.memory(), {0, 0, 0},
-                                  {extent_[1], extent_[0], 1}, 0);
+  std::string pixels(bytes(), '\0');
+  queue_.enqueueReadImage(*image_, CL_TRUE, {0, 0, 0}, {extent_[1], extent_[0], 1}, 0, 0,
+                          pixels.data());
+  storage_.write(pixels);
 }
 
 }  // namespace ocltune
