@@ -8,6 +8,7 @@ CommandEntry devices_command();
 CommandEntry space_command();
 CommandEntry tune_command();
 CommandEntry run_command();
+CommandEntry init_command();
 
 CommandEntry best_command();
 CommandEntry check_command();

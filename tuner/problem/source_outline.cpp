@@ -5,6 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "ocltune/space/error.hpp"
+
 namespace ocltune {
 namespace {
 
@@ -106,6 +108,14 @@ Tokens tokens_of(std::string_view code) {
 
 bool is_name_token(const std::string& token) {
   return !token.empty() && is_word_character(token[0]) && !is_digit(token[0]);
+}
+
+std::optional<ElementType> find_element_type(const std::string& token) {
+  try {
+    return parse_element_type(token);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::size_t closing_bracket(TokenSpan tokens, std::size_t open) {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "ocltune/runtime/element_type.hpp"
 
 namespace ocltune {
 
@@ -13,6 +16,8 @@ using TokenSpan = std::span<const std::string>;
 
 Tokens tokens_of(std::string_view code);
 bool is_name_token(const std::string& token);
+/// Nothing unless the token names a built-in scalar or vector type.
+std::optional<ElementType> find_element_type(const std::string& token);
 /// The index of the bracket that closes the one at `open`; the size, if none does.
 std::size_t closing_bracket(TokenSpan tokens, std::size_t open);
 

@@ -8,6 +8,7 @@
 
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/device/session.hpp"
+#include "ocltune/tuner/scaffold/signature.hpp"
 #include "ocltune/tuner/version.hpp"
 #include "ocltune/tuner/worker/test_bench.hpp"
 #include "ocltune/tuner/workloads/workloads.hpp"
@@ -66,6 +67,7 @@ void serve_if_worker(int argc, char** argv, std::vector<WorkloadType> workloads)
   if (argc != 2 || std::string_view(argv[1]) != worker_flag) return;
   workloads.push_back(kernel_workload());
   workloads.push_back(command_workload());
+  workloads.push_back(signature_workload());
   serve(workloads);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/problem/source_outline.hpp"
 #include "ocltune/tuner/problem/source_scan.hpp"
 
 namespace ocltune {
@@ -44,16 +45,6 @@ std::optional<Declared> declared_argument(const cl::Kernel& kernel, cl_uint inde
   }
 }
 
-/// Nothing for a typedef or a struct.
-std::optional<ElementType> plain_type(std::string type_name) {
-  std::erase(type_name, '*');
-  try {
-    return parse_element_type(type_name);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 const char* kind_text(Argument::Kind kind) {
   if (kind == Argument::Kind::buffer) return "a buffer's name";
   return kind == Argument::Kind::local ? "local memory, as {\"local\": bytes}"
@@ -68,7 +59,8 @@ std::optional<std::string> misfit(const Argument& given, const Declared& declare
     return fmt::format("is {} in the kernel; give {}", declared.type_name,
                        kind_text(declared.kind));
   }
-  const std::optional<ElementType> type = plain_type(declared.type_name);
+  const std::optional<ElementType> type =
+      find_element_type(declared.type_name.substr(0, declared.type_name.find('*')));
   if (given.kind == Argument::Kind::value && type &&
       (is_real(type->scalar) != is_real(given.type.scalar) ||
        type->bytes() != given.type.bytes())) {
