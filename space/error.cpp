@@ -53,10 +53,12 @@ Error unknown_name(std::string_view kind, std::string_view name,
   std::size_t least = std::max<std::size_t>(1, name.size() / 3) + 1;
   for (const std::string& candidate : known) {
     const bool lacks_prefix = candidate.ends_with("." + std::string(name));
+    const bool lacks_unit = candidate == std::string(name) + "_ms";
     const std::size_t distance =
-        lacks_prefix ? 0
-                     : edit_distance(name.substr(0, longest_quote),
-                                     std::string_view(candidate).substr(0, longest_quote));
+        lacks_prefix || lacks_unit
+            ? 0
+            : edit_distance(name.substr(0, longest_quote),
+                            std::string_view(candidate).substr(0, longest_quote));
     if (distance < least && distance < name.size()) {
       least = distance;
       nearest = &candidate;

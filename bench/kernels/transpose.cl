@@ -11,6 +11,7 @@ kernel void transpose(global float* out, global const float* in, int n) {
     if (col0 + i < n && row0 + x < n) out[(col0 + i) * n + row0 + x] = tile[x][i];
 #else
   for (int i = y; i < GROUP_X; i += GROUP_Y)
-    if (row0 + i < n && col0 + x < n) out[(col0 + x) * n + row0 + i] = in[(row0 + i) * n + col0 + x];
+    if (row0 + i < n && col0 + x < n)
+      out[(col0 + x) * n + row0 + i] = in[(row0 + i) * n + col0 + x];
 #endif
 }

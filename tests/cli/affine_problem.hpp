@@ -9,7 +9,8 @@ namespace ocltune::testing {
 
 /// Writes affine.json and affine.cl: out = 2 * in + 1, with `fault` placed before the store.
 /// `changes` is merged into the problem. Returns the problem's path.
-inline std::string write_affine(const Workspace& space, const std::string& fault, const nlohmann::json& changes) {
+inline std::string write_affine(const Workspace& space, const std::string& fault,
+                                const nlohmann::json& changes) {
   space.write("affine.cl", R"(
     kernel void affine(global float* in, global float* out, int n) {
       const int i = get_global_id(0);
@@ -34,12 +35,14 @@ inline std::string write_affine(const Workspace& space, const std::string& fault
 
 /// Code for `write_affine` that takes time in proportion to `steps`.
 inline std::string delay(const std::string& steps) {
-  return "volatile float kept = value; for (int s = 0; s < (" + steps + "); s++) kept = kept; value = kept;\n";
+  return "volatile float kept = value; for (int s = 0; s < (" + steps +
+         "); s++) kept = kept; value = kept;\n";
 }
 
 inline std::map<int, std::string> status_by_mode(const nlohmann::json& result) {
   std::map<int, std::string> statuses;
-  for (const auto& trial : result.at("trials")) statuses[trial.at("config").at("MODE")] = trial.at("status");
+  for (const auto& trial : result.at("trials"))
+    statuses[trial.at("config").at("MODE")] = trial.at("status");
   return statuses;
 }
 

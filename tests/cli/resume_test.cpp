@@ -17,13 +17,15 @@ namespace fs = std::filesystem;
 
 /// A problem whose time for MODE is what `script` prints, given MODE as $0.
 std::string write_script_problem(const Workspace& space, const std::string& script, int modes) {
-  const nlohmann::json problem = {{"parameters", {{"MODE", "range(" + std::to_string(modes) + ")"}}},
-                                  {"command", {"sh", "-c", script, "{MODE}"}}};
+  const nlohmann::json problem = {
+      {"parameters", {{"MODE", "range(" + std::to_string(modes) + ")"}}},
+      {"command", {"sh", "-c", script, "{MODE}"}}};
   return space.write("script.json", problem.dump());
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  for (int attempt = 0; attempt < 6000 && !condition(); ++attempt) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  for (int attempt = 0; attempt < 6000 && !condition(); ++attempt)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   return condition();
 }
 
@@ -37,12 +39,14 @@ bool is_alive(const std::string& pid) {
 
 /// Mode 3 hangs while the file `block` exists, and leaves its own and its worker's process numbers.
 const char* const blocking_script =
-    "if [ $0 = 3 ] && [ -e block ]; then printf $PPID > worker; printf $$ > part; mv part command; exec sleep 600; fi;"
+    "if [ $0 = 3 ] && [ -e block ]; then printf $PPID > worker; printf $$ > part; mv part command; "
+    "exec sleep 600; fi;"
     "echo $((20 - $0))";
 
 TEST_CASE("kill -9 loses only the trial in flight, and leaves no process behind") {
   const Workspace space;
-  const std::vector<std::string> tune = {"tune", write_script_problem(space, blocking_script, 6), "--strategy", "exhaustive"};
+  const std::vector<std::string> tune = {"tune", write_script_problem(space, blocking_script, 6),
+                                         "--strategy", "exhaustive"};
   space.write("block", "");
   Child tuner({space.command(tune)});
   REQUIRE(eventually([&] { return fs::exists(space.path("command")); }));
@@ -78,13 +82,15 @@ TEST_CASE("a crash is recorded only if a fresh worker confirms it") {
       "if [ $0 = 1 ] && [ ! -e once ]; then touch once; kill -SEGV $PPID; fi;"
       "if [ $0 = 2 ]; then kill -SEGV $PPID; fi; if [ $0 = 3 ]; then echo 0; else echo 5; fi";
   const auto result = space.result({"tune", write_script_problem(space, script, 4)});
-  CHECK(status_by_mode(result) == std::map<int, std::string>{{0, "ok"}, {1, "ok"}, {2, "crash"}, {3, "launch_error"}});
+  CHECK(status_by_mode(result) ==
+        std::map<int, std::string>{{0, "ok"}, {1, "ok"}, {2, "crash"}, {3, "launch_error"}});
   CHECK(result["speedup"]["tie"] == true);
 }
 
 TEST_CASE("a timeout is tried again only under a longer deadline") {
   const Workspace space;
-  const std::string problem = write_script_problem(space, "if [ $0 = 1 ]; then sleep 1.5; fi; echo $((9 - $0))", 2);
+  const std::string problem =
+      write_script_problem(space, "if [ $0 = 1 ]; then sleep 1.5; fi; echo $((9 - $0))", 2);
   CHECK(status_by_mode(space.result({"tune", problem, "--timeout", "700ms"}))[1] == "timeout");
   CHECK(count_reused(space.result({"tune", problem, "--timeout", "700ms"})) == 2);
   CHECK(space.result({"tune", problem, "--timeout", "60s"})["best"]["config"]["MODE"] == 1);
@@ -93,8 +99,10 @@ TEST_CASE("a timeout is tried again only under a longer deadline") {
 TEST_CASE("one lucky time in a rerun does not displace the stored best") {
   const Workspace space;
   const std::string script =
-      "if [ $0 = 2 ] && [ ! -e lucky ]; then touch lucky; echo 1; else echo $(($0 == 1 ? 10 : 12)); fi";
-  CHECK(space.result({"tune", write_script_problem(space, script, 2)})["best"]["config"]["MODE"] == 1);
+      "if [ $0 = 2 ] && [ ! -e lucky ]; then touch lucky; echo 1; else echo $(($0 == 1 ? 10 : "
+      "12)); fi";
+  CHECK(space.result({"tune", write_script_problem(space, script, 2)})["best"]["config"]["MODE"] ==
+        1);
   const auto result = space.result({"tune", write_script_problem(space, script, 3)});
   CHECK(result["trials"][2]["time_ms"] == 1);
   CHECK(result["best"]["config"]["MODE"] == 1);
@@ -103,7 +111,8 @@ TEST_CASE("one lucky time in a rerun does not displace the stored best") {
 TEST_CASE("two tuners share a store") {
   const Workspace space;
   const std::string problem = write_script_problem(space, "echo $((100 - $0))", 60);
-  Child first({space.command({"tune", problem, "--strategy", "random", "--budget", "60", "--seed", "1"})});
+  Child first(
+      {space.command({"tune", problem, "--strategy", "random", "--budget", "60", "--seed", "1"})});
   space.result({"tune", problem, "--strategy", "exhaustive"});
   REQUIRE(eventually([&] { return !first.exchange(); }));
   CHECK(first.wait(10'000) == 0);
@@ -116,8 +125,10 @@ TEST_CASE("a store that cannot grow keeps what it has") {
   const Workspace space;
   const std::string problem = write_script_problem(space, "echo $((1000 - $0))", 900);
   space.result({"tune", problem, "--budget", "3"});
-  std::vector<std::string> limited = {"prlimit", "--fsize=" + std::to_string(fs::file_size(space.store()))};
-  for (const std::string& word : space.command({"tune", problem, "--strategy", "exhaustive"})) limited.push_back(word);
+  std::vector<std::string> limited = {"prlimit",
+                                      "--fsize=" + std::to_string(fs::file_size(space.store()))};
+  for (const std::string& word : space.command({"tune", problem, "--strategy", "exhaustive"}))
+    limited.push_back(word);
   const ProgramResult full = run_program(limited, "");
   CHECK(WEXITSTATUS(full.wait_status) == 2);
   CHECK(full.errors.find("disk") != std::string::npos);
@@ -149,10 +160,12 @@ TEST_CASE("a damaged, foreign or newer store is refused untouched") {
 
 TEST_CASE("trials are reused exactly while the problem stays the same") {
   const Workspace space;
-  const auto reused_after = [&](const std::string& fault, const nlohmann::json& changes, const char* seed = "0") {
+  const auto reused_after = [&](const std::string& fault, const nlohmann::json& changes,
+                                const char* seed = "0") {
     nlohmann::json all = {{"parameters", {{"MODE", {0}}, {"GROUP", {64}}}}};
     all.merge_patch(changes);
-    return count_reused(space.result({"tune", write_affine(space, "\n#include \"bias.h\"\n" + fault, all), "--seed", seed}));
+    return count_reused(space.result(
+        {"tune", write_affine(space, "\n#include \"bias.h\"\n" + fault, all), "--seed", seed}));
   };
   const auto same = nlohmann::json::object();
   space.write("bias.h", "value += 1;");

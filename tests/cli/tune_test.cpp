@@ -9,7 +9,8 @@ namespace {
 
 TEST_CASE("the transposition is tuned within its budget, and the same command resumes") {
   const Workspace space;
-  const std::vector<std::string> problem = {example("transpose/transpose.json"), "--size", "rows=256", "--size", "cols=128"};
+  const std::vector<std::string> problem = {example("transpose/transpose.json"), "--size",
+                                            "rows=256", "--size", "cols=128"};
   const auto with = [&](const std::string& command, std::vector<std::string> rest) {
     rest.insert(rest.begin(), problem.begin(), problem.end());
     rest.insert(rest.begin(), command);
@@ -30,7 +31,8 @@ TEST_CASE("the transposition is tuned within its budget, and the same command re
   CHECK(best["match"] == "exact");
 
   const Outcome summary = space.ocltune(with("tune", {"--budget", "5"}));
-  for (const char* words : {"Best", "Speedup", "-DTILE=", "5 from the store"}) CHECK(summary.says(words));
+  for (const char* words : {"Best", "Speedup", "-DTILE=", "5 from the store"})
+    CHECK(summary.says(words));
 }
 
 TEST_CASE("each device has its own trials") {

@@ -12,7 +12,9 @@
 namespace ocltune {
 namespace {
 
-constexpr std::size_t usual_guard_bytes = std::size_t{64} * 1024;
+/// Far above any device's alignment for sub-buffers.
+constexpr std::size_t guard_block_bytes = std::size_t{64} * 1024;
+constexpr std::size_t most_guard_blocks = 16;
 
 /// An unlikely value. For real types it is a signalling NaN, which even `x *= 1` changes.
 std::string marker(Scalar scalar, std::uint64_t random_bits) {
@@ -49,14 +51,17 @@ GuardedBuffer::GuardedBuffer(Session& session, std::string name, Scalar scalar, 
                     "buffer; use a smaller size",
                     name_, bytes, device.name, limit));
   }
-  guard_bytes_ = std::max(usual_guard_bytes, device.limit("mem_base_addr_align") / 8);
+  guard_bytes_ =
+      guard_block_bytes * std::min(most_guard_blocks, 2 * (bytes / guard_block_bytes) + 1);
   if (device.platform == "Oclgrind" || bytes + 2 * guard_bytes_ > limit) guard_bytes_ = 0;
 
   // Successive seeds give different poison even in one byte.
   poison_ = marker(scalar, std::mt19937_64(seed)() << 8 | (seed % 4 + 0x20));
   // Each buffer has its own guards, so that copying one's into another's shows.
   std::mt19937_64 random(seed + std::hash<std::string>()(name_));
-  while (guard_.size() < guard_bytes_) guard_ += marker(scalar, random());
+  while (guard_.size() < 4096) guard_ += marker(scalar, random());
+  while (guard_.size() < guard_bytes_) guard_ += guard_;
+  guard_.resize(guard_bytes_);
 
   // OpenCL has no empty buffers.
   const cl_buffer_region region{guard_bytes_, std::max<std::size_t>(bytes, 1)};

@@ -46,8 +46,7 @@ bool Deadlines::would_wait_longer(const Trial& trial) const {
 double Deadlines::stage_ms(const StageNotice& notice, bool patient) const {
   if (notice.stage == Stage::build) {
     if (timeouts_.build_seconds) return *timeouts_.build_seconds * second_ms;
-    return std::max((patient || longest_build_ms_ == 0 ? 120 : 30) * second_ms,
-                    10 * longest_build_ms_);
+    return std::max((patient ? 120 : 30) * second_ms, 10 * longest_build_ms_);
   }
   if (notice.stage == Stage::run && notice.in_reference && default_is_reference_) {
     // It shares the device with other workers' builds.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ocltune/tuner/pool/deadlines.hpp"
+#include "ocltune/tuner/pool/worker_time.hpp"
 #include "ocltune/tuner/worker/messages.hpp"
 
 namespace ocltune {
@@ -24,15 +25,6 @@ struct PoolSettings {
   /// A program, with arguments, through which workers are started.
   std::vector<std::string> wrapper;
   std::optional<Scope> device_properties;
-};
-
-/// Workers' time by what they did, summed over the workers. Pauses and waits do not count.
-struct WorkerTime {
-  double start_ms = 0;
-  double reference_ms = 0;
-  double build_ms = 0;
-  double run_ms = 0;
-  double check_ms = 0;
 };
 
 /// No worker can use the device any more.
@@ -82,7 +74,8 @@ class WorkerPool {
   void pause_all_but_holder();
   void poll_workers();
   double deadline_ms(const Slot& slot) const;
-  void receive(Slot& slot, Message message);
+  /// Takes one message, if there is one. A worker sends no more until it has had an answer.
+  bool receive(Slot& slot);
   void greet(Slot& slot, const Hello& hello);
   void worker_ended(Slot& slot, bool timed_out);
   void conclude(Slot& slot, Reply reply);
@@ -90,7 +83,8 @@ class WorkerPool {
   void stop_worker(Slot& slot);
   void release(const Slot& slot);
   bool is_cancelled() const { return settings_.cancel != nullptr && *settings_.cancel; }
-  bool first_is_pending() const;
+  bool first_has_begun() const;
+  bool has_reply_ready() const;
 
   PoolSettings settings_;
   std::string setup_frame_;

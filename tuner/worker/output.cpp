@@ -49,7 +49,11 @@ double typical_magnitude(const Scalars& expected) {
   }
   // Where half the elements are a sentinel such as FLT_MAX, the median would excuse anything.
   std::erase_if(magnitudes, [](double magnitude) { return magnitude >= 1e20; });
-  return magnitudes.empty() ? 0 : median(magnitudes);
+  if (magnitudes.empty()) return 0;
+  std::ranges::sort(magnitudes);
+  const double middle = median(magnitudes);
+  // A sizeable group of small elements counts too, unless it is the others' rounding noise.
+  return std::clamp(10 * magnitudes[magnitudes.size() / 10], middle / 100, middle);
 }
 
 Tolerance tolerance_for(const Output& output, const Scalars& expected) {

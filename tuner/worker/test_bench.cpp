@@ -17,23 +17,15 @@ namespace {
 constexpr double long_run_ms = 10;
 constexpr std::size_t max_detail_bytes = 8192;
 
-bool is_possible(const Measurement& run) { return run.time_ms > 0 && std::isfinite(run.time_ms); }
-
-DeviceInfo as_expressions_see(DeviceInfo device, const Setup& setup) {
-  if (setup.device_properties) device.properties = *setup.device_properties;
-  return device;
-}
-
 }  // namespace
 
 TestBench::TestBench(const Setup& setup, const DeviceInfo& device, WorkloadType type,
                      Session* session, CoordinatorLink& link)
     : problem_(setup.problem),
-      device_(as_expressions_see(device, setup)),
-      type_(std::move(type)),
+      stand_(setup, device, std::move(type), session, link),
       session_(session),
       link_(link),
-      objective_(problem_, constants_at(problem_.plan.sizes)) {}
+      objective_(problem_, stand_.constants_at(problem_.plan.sizes)) {}
 
 Reply TestBench::handle(const Request& request) {
   request_ = request;
@@ -64,7 +56,7 @@ void TestBench::fail(Status status, const std::string& detail) {
            .detail = detail.substr(0, max_detail_bytes),
            .failed_sizes = link_.notice().check_sizes};
   reply_.in_reference = link_.notice().in_reference;
-  reply_.spoiled = status == Status::bad_write || status == Status::crash;
+  reply_.spoiled = reply_.spoiled || status == Status::bad_write || status == Status::crash;
   try {
     if (session_ != nullptr) session_->abandon();
   } catch (const cl::Error&) {
@@ -87,77 +79,42 @@ void TestBench::carry_out() {
     case Request::Task::compare:
       return compare();
     case Request::Task::verify:
-      reply_.rounds = {{checked_run(ready(request_.configs.front(), problem_.plan.sizes))}};
+      reply_.rounds = {{stand_.checked_run(
+          stand_.ready(request_, request_.configs.front(), problem_.plan.sizes))}};
       return verify_at_check_sizes();
   }
 }
 
-Scope TestBench::constants_at(const Scope& sizes) const { return constants_of(sizes, device_); }
-
-Workload& TestBench::ready(const Config& config, const Scope& sizes) {
-  Instance& instance = instances_[sizes];
-  if (!instance.prepared || instance.seed != request_.seed ||
-      instance.default_config != request_.default_config) {
-    instance = {nullptr, request_.seed, request_.default_config};
-    instance.workload =
-        type_.create({problem_, session_, sizes, constants_at(sizes), request_.seed,
-                      request_.default_config, request_.task != Request::Task::sanitize});
-  }
-  // In a race, a session that has to compile says so itself.
-  if (request_.task != Request::Task::race || !instance.prepared) link_.enter(Stage::build);
-  // Building first lets a new worker's slow first compile overlap with the others' work.
-  instance.workload->build(config);
-  if (!instance.prepared) {
-    link_.set_in_reference(true);
-    link_.enter(Stage::prepare);
-    instance.workload->prepare();
-    instance.prepared = true;
-    link_.set_in_reference(false);
-  }
-  return *instance.workload;
-}
-
-Measurement TestBench::run(Workload& workload) {
-  Measurement measurement;
-  // A device's clock can slip once; a command that prints 0 would do so again.
-  for (int attempts = session_ != nullptr ? 3 : 1; attempts > 0; --attempts) {
-    if (session_ == nullptr || link_.notice().stage == Stage::run) link_.enter(Stage::run);
-    measurement = workload.run();
-    if (is_possible(measurement)) return measurement;
-  }
-  throw Failure(Status::launch_error,
-                "it gave an impossible time, " + Value(measurement.time_ms).text() + " ms");
-}
-
-void TestBench::check_memory(Workload& workload) {
-  link_.enter(Stage::check);
-  workload.check_memory();
-}
-
-Measurement TestBench::checked_run(Workload& workload) {
-  link_.enter(Stage::check);
-  workload.poison();
-  link_.take_exclusive_ms();
-  Measurement measurement;
+Measurement TestBench::first_run(Workload& workload) {
+  const Config& config = request_.configs.front();
   try {
-    measurement = run(workload);
-  } catch (const Failure&) {
-    // Earlier launches of a run that failed midway may have written anywhere.
-    if (session_ != nullptr) session_->abandon();
-    check_memory(workload);
+    Measurement measurement = stand_.checked_run(workload);
+    known_good_ = config;
+    return measurement;
+  } catch (const Failure& failure) {
+    const Config witness = known_good_.value_or(request_.default_config);
+    if (failure.status() != Status::wrong_result || session_ == nullptr || witness == config) throw;
+    // On a CPU, a write beyond the guard zones can reach the expected values themselves.
+    if (passes(witness)) throw;
+    if (known_good_) throw Failure(Status::crash, "the worker's memory was overwritten");
+    reply_.spoiled = true;
     throw;
   }
-  check_memory(workload);
-  for (const Output& output : workload.outputs()) {
-    if (const auto mismatch = find_mismatch(output)) throw Failure(Status::wrong_result, *mismatch);
+}
+
+bool TestBench::passes(const Config& config) {
+  try {
+    stand_.checked_run(stand_.ready(request_, config, problem_.plan.sizes));
+    return true;
+  } catch (const Failure&) {
+    return false;
   }
-  return measurement;
 }
 
 void TestBench::measure() {
   const Config& config = request_.configs.front();
-  Workload& workload = ready(config, problem_.plan.sizes);
-  const Measurement first = checked_run(workload);
+  Workload& workload = stand_.ready(request_, config, problem_.plan.sizes);
+  const Measurement first = first_run(workload);
   const auto score = [&](double time_ms) {
     return objective_.score(config, time_ms, first.metrics);
   };
@@ -175,13 +132,13 @@ void TestBench::measure() {
     if (undisturbed_ms < std::max(long_run_ms, 0.8 * first.time_ms)) times_ms.clear();
     const std::size_t runs_checked = times_ms.size();
     while (times_ms.empty() || !has_enough_runs(times_ms, behind(std::ranges::min(times_ms)))) {
-      times_ms.push_back(run(workload).time_ms);
+      times_ms.push_back(stand_.run(workload).time_ms);
     }
     // One stall must not condemn a fast candidate; a second run is cheap below this.
     while (times_ms.size() < 3 && times_ms.back() < 30 && is_cut(std::ranges::min(times_ms))) {
-      times_ms.push_back(run(workload).time_ms);
+      times_ms.push_back(stand_.run(workload).time_ms);
     }
-    if (times_ms.size() > runs_checked) check_memory(workload);
+    if (times_ms.size() > runs_checked) stand_.check_memory(workload);
     if (const double fastest_ms = std::ranges::min(times_ms); is_cut(fastest_ms)) {
       reply_.trial = {.status = Status::too_slow, .bound_ms = fastest_ms};
       return;
@@ -200,11 +157,12 @@ void TestBench::verify_at_check_sizes() {
   for (const Scope& changes : problem_.check_sizes) {
     const Scope sizes = with_sizes(problem_.plan.sizes, changes);
     try {
-      if (const auto broken = broken_constraint(problem_.plan.space, constants_at(sizes), config)) {
+      if (const auto broken =
+              broken_constraint(problem_.plan.space, stand_.constants_at(sizes), config)) {
         throw SizesSkipped("the constraint '" + *broken + "' excludes it");
       }
       link_.set_check_sizes(changes);
-      checked_run(ready(config, sizes));
+      stand_.checked_run(stand_.ready(request_, config, sizes));
       reply_.checked_sizes.push_back(sizes);
     } catch (const SizesSkipped& skipped) {
       link_.set_in_reference(false);
@@ -219,12 +177,12 @@ void TestBench::race() {
   reply_.rounds.resize(configs.size());
   run_race(configs.size(), request_.time_limit_ms, [&](std::size_t index) {
     link_.set_subject(index);
-    Workload& workload = ready(configs[index], problem_.plan.sizes);
+    Workload& workload = stand_.ready(request_, configs[index], problem_.plan.sizes);
     const bool is_first = reply_.rounds[index].empty();
     const Stopwatch stopwatch;
-    Measurement measurement = run(workload);
+    Measurement measurement = stand_.run(workload);
     if (is_first && session_ != nullptr && measurement.time_ms < long_run_ms)
-      measurement = run(workload);
+      measurement = stand_.run(workload);
     reply_.rounds[index].push_back(measurement);
     return RaceRun{objective_.score(configs[index], measurement.time_ms, measurement.metrics),
                    is_first && session_ != nullptr ? measurement.time_ms : stopwatch.elapsed_ms()};
@@ -233,7 +191,7 @@ void TestBench::race() {
 
 void TestBench::sanitize() {
   try {
-    Workload& workload = ready(request_.configs.front(), request_.sizes);
+    Workload& workload = stand_.ready(request_, request_.configs.front(), request_.sizes);
     workload.poison();
     workload.run();
   } catch (const SizesSkipped& skipped) {
@@ -242,10 +200,10 @@ void TestBench::sanitize() {
 }
 
 void TestBench::inspect() {
-  Workload& workload = ready(request_.configs.front(), problem_.plan.sizes);
+  Workload& workload = stand_.ready(request_, request_.configs.front(), problem_.plan.sizes);
   if (session_ != nullptr) reply_.build_log = session_->build_logs();
   try {
-    reply_.rounds = {{checked_run(workload)}};
+    reply_.rounds = {{stand_.checked_run(workload)}};
   } catch (const Failure& failure) {
     if (failure.status() != Status::wrong_result && failure.status() != Status::bad_write) throw;
     fail(failure.status(), failure.what());
@@ -263,8 +221,8 @@ void TestBench::inspect() {
 }
 
 void TestBench::compare() {
-  Workload& workload = ready(request_.configs.front(), problem_.plan.sizes);
-  checked_run(workload);
+  Workload& workload = stand_.ready(request_, request_.configs.front(), problem_.plan.sizes);
+  stand_.checked_run(workload);
   for (const Output& output : workload.outputs()) add_deviation(output, reply_.deviation);
   reply_.rounds.resize(1);
   run_race(1, request_.time_limit_ms, [&](std::size_t) {
@@ -275,8 +233,8 @@ void TestBench::compare() {
     if (const auto host_ms = workload.host_baseline_ms()) reply_.host_ms.push_back(*host_ms);
     reply_.overhead_ms.push_back(workload.overhead_ms());
     link_.set_in_reference(false);
-    run(workload);  // The host's turn has left the caches cold.
-    reply_.rounds.front().push_back(run(workload));
+    stand_.run(workload);  // The host's turn has left the caches cold.
+    reply_.rounds.front().push_back(stand_.run(workload));
     return RaceRun{reply_.rounds.front().back().time_ms, stopwatch.elapsed_ms()};
   });
 }

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <set>
+#include <optional>
 
 #include "ocltune/tuner/problem/objective.hpp"
-#include "ocltune/tuner/worker/coordinator_link.hpp"
-#include "ocltune/tuner/worker/workload.hpp"
+#include "ocltune/tuner/worker/workload_stand.hpp"
 
 namespace ocltune {
 
@@ -20,14 +17,6 @@ class TestBench {
   Reply handle(const Request& request);
 
  private:
-  /// A workload with the inputs for one set of sizes.
-  struct Instance {
-    std::unique_ptr<Workload> workload;
-    std::uint64_t seed = 0;
-    Config default_config;
-    bool prepared = false;
-  };
-
   void carry_out();
   void measure();
   void verify_at_check_sizes();
@@ -36,20 +25,16 @@ class TestBench {
   void inspect();
   void compare();
 
-  Scope constants_at(const Scope& sizes) const;
-  Workload& ready(const Config& config, const Scope& sizes);
-  Measurement run(Workload& workload);
-  Measurement checked_run(Workload& workload);
-  void check_memory(Workload& workload);
+  Measurement first_run(Workload& workload);
+  bool passes(const Config& config);
   void fail(Status status, const std::string& detail);
 
   const Problem& problem_;
-  DeviceInfo device_;
-  WorkloadType type_;
+  WorkloadStand stand_;
   Session* session_;
   CoordinatorLink& link_;
   Objective objective_;
-  std::map<Scope, Instance> instances_;
+  std::optional<Config> known_good_;
   Request request_;
   Reply reply_;
 };

@@ -8,7 +8,9 @@ namespace {
 TEST_CASE("messages survive chatter, arrival in pieces, and bytes that are no text") {
   Setup setup{.device = "gpu"};
   setup.problem.files["data"] = std::string("\0\xff\001ocltune\002", 11);
-  const Reply reply{.trial = {.config = {{"TILE", 16}, {"KIND", "rows"}}, .status = Status::too_slow, .bound_ms = 2.5}};
+  const Reply reply{.trial = {.config = {{"TILE", 16}, {"KIND", "rows"}},
+                              .status = Status::too_slow,
+                              .bound_ms = 2.5}};
   std::string received;
   std::vector<Message> messages;
   for (const char byte : "Welcome!\n" + encode_message(setup) + "note\n" + encode_message(reply)) {

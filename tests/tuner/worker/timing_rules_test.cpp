@@ -10,7 +10,8 @@ namespace ocltune {
 namespace {
 
 /// Scores of simulated kernels whose times drift together, and are sometimes stalled.
-std::vector<std::vector<double>> simulated_race(const std::vector<double>& true_ms, std::mt19937& random) {
+std::vector<std::vector<double>> simulated_race(const std::vector<double>& true_ms,
+                                                std::mt19937& random) {
   std::vector<std::vector<double>> scores(true_ms.size());
   std::lognormal_distribution<double> jitter(0, 0.04);
   double drift = 1;
