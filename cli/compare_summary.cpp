@@ -61,7 +61,9 @@ JsonOutput row_json(const Comparison& comparison, const ComparisonRow& row) {
   for (const auto& [name, speedup_key, timing] : timings) {
     const ComparedTime& time = row.*timing;
     json.set(std::string(name) + "_ms", row.has_times() ? JsonOutput(time.time_ms) : nullptr);
-    json.set(speedup_key, time.speedup ? speedup_json(*time.speedup) : nullptr);
+    json.set(speedup_key, time.speedup ? JsonOutput(time.speedup->value) : nullptr);
+    json.set(std::string(speedup_key) + "_interval",
+             time.speedup ? speedup_json(*time.speedup) : nullptr);
   }
   const auto error = [&](double Deviation::*part) {
     return row.deviation ? JsonOutput(*row.deviation.*part) : nullptr;
@@ -119,7 +121,7 @@ void print_row(const ComparisonRow& row, bool is_baseline) {
           "  speedup " + speedup_text(*time.speedup) + (time.speedup->is_tie() ? ", a tie" : "");
     fmt::print("    {:<8}{:>12}{}\n", each.name, time_text(time.time_ms), speedup);
   }
-  if (!row.deviation) return;
+  if (!row.deviation || !row.device) return;
   fmt::print(
       "    deviation  absolute: largest {:.2g}, mean {:.2g}; relative: largest {:.2g}, mean "
       "{:.2g}\n",

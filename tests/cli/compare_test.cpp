@@ -16,7 +16,8 @@ void check_speedups(const json& row, const json& baseline) {
   CHECK(row["total_ms"] > row["compute_ms"]);
   for (const auto& [time, key] :
        {std::pair{"compute_ms", "speedup"}, {"total_ms", "total_speedup"}}) {
-    const json& speedup = row[key];
+    const json& speedup = row[std::string(key) + "_interval"];
+    CHECK(row[key] == speedup["value"]);
     CHECK(speedup["value"].get<double>() ==
           Approx(baseline[time].get<double>() / row[time].get<double>()));
     CHECK(speedup["low"] <= speedup["value"]);

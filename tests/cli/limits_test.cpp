@@ -13,6 +13,7 @@ using doctest::Approx;
 using nlohmann::json;
 
 constexpr const char* probing = "Measuring the device's ceilings";
+constexpr const char* two_variants = R"("flops": "WAY + 1", "bytes": 8000)";
 
 void store_limits(const Workspace& workspace, const Scope& figures) {
   Store(workspace.store()).put_limits(select_device("").info, figures);
@@ -30,7 +31,8 @@ TEST_CASE("probe measures every figure, and space uses them") {
   }
   CHECK(limits["working_set_bytes"] > select_device("").info.limit("global_mem_cache_size"));
 
-  const Outcome space = workspace.ocltune({"space", example("transpose/transpose.json"), "--json"});
+  const Outcome space =
+      workspace.ocltune({"space", write_scale_problem(workspace, two_variants), "--json"});
   CHECK_FALSE(space.says(probing));
   CHECK(space.json()["ceilings"]["gflops"] == limits["float_gflops"]);
   CHECK(space.json()["variants"].size() == 2);
@@ -111,8 +113,9 @@ TEST_CASE("space gives a floor for each valid variant, the lowest first") {
 TEST_CASE("without OpenCL, space still gives the counts, and probe says what to install") {
   const Workspace workspace;
   const std::string no_drivers = "OCL_ICD_VENDORS=" + workspace.path(".");
-  const json space = workspace.result({"space", example("transpose/transpose.json")}, {no_drivers});
-  CHECK(space["variants"][0]["bytes"] == 8 * 2048 * 2048);
+  const json space =
+      workspace.result({"space", write_scale_problem(workspace, two_variants)}, {no_drivers});
+  CHECK(space["variants"][0]["bytes"] == 8000);
   CHECK(space["variants"][0]["floor_ms"].is_null());
   const Outcome probe = workspace.ocltune({"probe"}, {no_drivers});
   CHECK(probe.status == 2);

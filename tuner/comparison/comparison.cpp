@@ -128,6 +128,8 @@ void add_rows(const std::vector<Entrant>& entrants, Comparison& comparison) {
   if (!host_ms.empty()) {
     const ComparedTime time{median(host_ms), Speedup{}};
     comparison.rows.push_back({.name = "host baseline", .compute = time, .total = time});
+    // The plain code is the reference.
+    comparison.rows.back().deviation.emplace();
     comparison.baseline = 0;
   } else if (cpu != nullptr) {
     comparison.baseline = static_cast<std::size_t>(cpu - entrants.data());
