@@ -5,7 +5,8 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/kernels/mi/matrix.hpp"
-#include "ocltune/kernels/mi/plan.hpp"
+#include "ocltune/kernels/mi/mi_problem.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
 #include "ocltune/tuner/device/session.hpp"
 #include "ocltune/tuner/store/store.hpp"
 
@@ -38,11 +39,10 @@ class MiCommand : public Command {
       return mi::rank_columns(mi::read_alignment(alignment_, format));
     });
     Session session(select_device(device_));
-    const std::vector<BestEntry> tuned =
-        Store(store_ ? std::filesystem::path(*store_) : default_store_path()).bests("mi");
+    Store store(store_ ? std::filesystem::path(*store_) : default_store_path());
     const mi::RankedAlignment alignment = reading.get();
-    const Plan plan = mi::make_plan(alignment.sequences, alignment.columns.size());
-    const mi::Choice choice = mi::choose_config(plan, session.info(), tuned);
+    const Scope sizes{{"sequences", alignment.sequences}, {"columns", alignment.columns.size()}};
+    const Choice choice = find_best(mi_problem(std::nullopt, sizes), session.info(), store);
 
     mi::Matrix matrix = mi::compute_matrix(session, alignment, choice.config);
     if (apc_) mi::correct_by_average_product(matrix);
@@ -51,10 +51,10 @@ class MiCommand : public Command {
     const auto pairs = mi::top_pairs(matrix, top_.value_or(output_ ? 0 : pairs_without_output));
     if (json_) {
       JsonOutput()
-          .set("sizes", plan.sizes)
+          .set("sizes", sizes)
           .set("device", device_json(session.info()))
           .set("config", choice.config)
-          .set("tuned_sizes", choice.tuned_sizes)
+          .set("match", match_name(choice.match))
           .set("compute_ms", matrix.compute_ms)
           .set("unit", unit_)
           .set("top", pairs_json(pairs))
@@ -64,7 +64,7 @@ class MiCommand : public Command {
     fmt::print(stderr, "{} sequences x {} columns in {:.3g} ms on {}, with {} ({})\n",
                alignment.sequences, matrix.size, matrix.compute_ms, session.info().name,
                choice.config.at("VARIANT").word(),
-               choice.tuned_sizes ? "tuned at " + to_text(*choice.tuned_sizes) : "the default");
+               choice.entry ? "tuned at " + to_text(choice.entry->plan.sizes) : "the default");
     print_pairs(pairs);
     return exit_done;
   }

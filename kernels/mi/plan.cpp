@@ -1,8 +1,6 @@
 #include "ocltune/kernels/mi/plan.hpp"
 
 #include <array>
-#include <cmath>
-#include <tuple>
 
 namespace ocltune::mi {
 namespace {
@@ -74,14 +72,6 @@ SpaceSpec space_spec() {
   return spec;
 }
 
-/// The number of sequences decides the variant; the number of columns hardly matters.
-double shape_distance(const Scope& sizes, const Scope& other) {
-  const auto apart = [&](const char* name) {
-    return std::abs(std::log(sizes.at(name).number() / other.at(name).number()));
-  };
-  return 4 * apart("sequences") + apart("columns");
-}
-
 }  // namespace
 
 const std::string& kernel_source() {
@@ -121,29 +111,6 @@ std::vector<Scope> check_sizes(std::size_t sequences) {
                              : sequences < 256 ? std::array{131, 255}
                                                : std::array{257, 1013};
   return {{{"sequences", fewer}, {"columns", 3}}, {{"sequences", more}, {"columns", 131}}};
-}
-
-Choice choose_config(const Plan& plan, const DeviceInfo& device,
-                     const std::vector<BestEntry>& entries) {
-  const Scope constants = constants_of(plan.sizes, device);
-  const Space space(plan.space, constants);
-  const std::string kernels = source_hash(kernel_source());
-  const auto remoteness = [&](const BestEntry& entry) {
-    return std::tuple(shape_distance(plan.sizes, entry.plan.sizes),
-                      entry.device.driver != device.driver);
-  };
-  const BestEntry* nearest = nullptr;
-  for (const BestEntry& entry : entries) {
-    const std::optional<Point> point = space.point(entry.config);
-    const bool usable = entry.device.identity() == device.identity() &&
-                        entry.source_hash == kernels && entry.objective.empty() && point &&
-                        space.contains(*point);
-    if (usable && (nearest == nullptr || remoteness(entry) < remoteness(*nearest))) {
-      nearest = &entry;
-    }
-  }
-  if (nearest == nullptr) return {default_config(plan, space, constants)};
-  return {nearest->config, nearest->plan.sizes};
 }
 
 }  // namespace ocltune::mi

@@ -37,9 +37,15 @@ TEST_CASE("mi refuses a bad file, and keeps an existing output") {
 TEST_CASE("mi runs what tune found") {
   const Workspace folder;
   folder.write("x.fasta", family);
-  CHECK(folder.result({"mi", "x.fasta"})["tuned_sizes"].is_null());
+  CHECK(folder.result({"mi", "x.fasta"})["match"] == "default");
   const auto tuned = folder.result({"tune", "mi", "--size", "columns=70", "--budget", "2"});
   const auto computed = folder.result({"mi", "x.fasta"});
   CHECK(computed["config"] == tuned["best"]["config"]);
-  CHECK(computed["tuned_sizes"]["columns"] == 70);
+  CHECK(computed["match"] == "other_size");
+
+  // What wins at 42 sequences would overflow at 256.
+  std::string many;
+  for (int copy = 0; copy < 64; ++copy) many += family;
+  const auto larger = folder.result({"mi", folder.write("many.fasta", many)});
+  CHECK(larger["top"][0]["mi"].get<double>() == doctest::Approx(1));
 }

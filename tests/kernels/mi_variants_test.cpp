@@ -113,24 +113,3 @@ TEST_CASE("every shape has a default, and its check sizes exclude nothing") {
     }
   }
 }
-
-TEST_CASE("the stored best for the nearest shape is used, where it is valid") {
-  const DeviceInfo& device = cpu_session().info();
-  const auto tuned = [&](std::size_t sequences, const Config& changes) {
-    BestEntry entry{mi::make_plan(sequences), source_hash(mi::kernel_source()), "", device};
-    entry.config = mi_config(changes);
-    entry.config["TILE"] = 16;
-    entry.config["ENTRIES"] = 4;
-    return entry;
-  };
-  std::vector<BestEntry> entries{tuned(42, {{"VARIANT", "bytes"}, {"WIDTH", 4}}),
-                                 tuned(5000, {{"VARIANT", "entry"}, {"COUNTER_BITS", 16}})};
-  const auto variant_at = [&](std::size_t sequences) {
-    return mi::choose_config(mi::make_plan(sequences), device, entries).config["VARIANT"].word();
-  };
-  CHECK(variant_at(255) == "bytes");
-  CHECK(variant_at(256) == "entry");
-  CHECK(variant_at(70000) == "carry_save");
-  entries[1].device.name = "another device";
-  CHECK(variant_at(5000) == "carry_save");
-}
