@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdlib>
+#include <numeric>
+
+#include "ocltune/tuner/workloads/host_reference.hpp"
+
+namespace ocltune::testing {
+
+inline WorkloadType running_sum_reference() {
+  return host_reference("running_sum", [](HostArrays& arrays) {
+    const auto x = arrays.array<const int>("x").first(arrays.size("n"));
+    std::partial_sum(x.begin(), x.end(), arrays.array<int>("y").begin());
+  });
+}
+
+/// Needs no device. It is fastest at X=5, and crashes at X=3.
+class Parabola : public Workload {
+  void build(const Config& config) override { x_ = config.at("X").number(); }
+  void prepare() override {}
+  Measurement run() override {
+    if (x_ == 3) std::abort();
+    return {1 + (x_ - 5) * (x_ - 5)};
+  }
+  std::vector<Output> outputs() override { return {}; }
+
+  double x_ = 0;
+};
+
+inline WorkloadType parabola_workload() {
+  return {"parabola", [](const WorkloadContext&) { return std::make_unique<Parabola>(); }};
+}
+
+}  // namespace ocltune::testing
