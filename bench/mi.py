@@ -2,7 +2,7 @@
 
     python bench/mi.py ALIGNMENTS_FOLDER --budget 120s --store mi.sqlite
 
-Needs build/ocltune, build/bench/mi_speed, and `pip install prody`.
+Needs build/ocltune and `pip install prody`.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -77,30 +76,25 @@ def measure(name: str, options: argparse.Namespace) -> tuple[str, str]:
     sequences, _, columns = name.partition("x")
     sizes = ["--size", f"sequences={sequences}", "--size", f"columns={columns}"]
     problem = ["mi", *(["--input", source] if is_file else sizes), *where, "--json"]
-    config: dict[str, Any] = {}
-    if options.budget != "0":
-        tuned = output_of([ocltune, "tune", *problem, "--budget", options.budget])
-        config = json.loads(tuned)["best"]["config"]
-    settings = [f"{key}={value}" for key, value in config.items()]
-    speed = json.loads(
-        output_of([options.build / "bench/mi_speed", source, options.device, *settings])
-    )
+    output_of([ocltune, "tune", *problem, "--budget", options.budget])
+    host, device = json.loads(output_of([ocltune, "compare", *problem]))["rows"]
+    interval = device["speedup_interval"]
     processes = " | | | "
     if is_file:
         processes = time_processes([ocltune, "mi", *where], Path(source), options.repeats)
     row = (
-        f"| {name} | {speed['sequences']} x {speed['columns']} | {speed['plain_ms']:.1f} "
-        f"| {speed['compute_ms']:.3f} | {speed['plain_ms'] / speed['compute_ms']:.0f}x "
-        f"({GOALS.get(name, '-')}x) | {speed['compute_ms'] + speed['overhead_ms']:.1f} "
-        f"| {speed['max_error']:.1e} | {processes} |"
+        f"| {name} | {host['sizes']['sequences']} x {host['sizes']['columns']} "
+        f"| {host['compute_ms']:.1f} | {device['compute_ms']:.3f} | {device['speedup']:.0f}x, "
+        f"{interval['low']:.0f} to {interval['high']:.0f} ({GOALS.get(name, '-')}x) "
+        f"| {device['total_ms']:.1f} | {device['max_abs_error']:.1e} | {processes} |"
     )
-    return row, f"{name}: {' '.join(settings) or 'the default'}"
+    return row, f"{name}: {device['config']}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("alignments", type=Path)
-    parser.add_argument("--budget", default="120s", help="for each input; 0 tunes nothing")
+    parser.add_argument("--budget", default="120s", help="for each input")
     parser.add_argument("--store", type=Path, required=True)
     parser.add_argument("--build", type=Path, default=BENCH.parent / "build")
     parser.add_argument("--device", default="cpu")

@@ -8,6 +8,7 @@
 #include "ocltune/kernels/mi/mi_problem.hpp"
 #include "ocltune/tuner/deploy/known_bests.hpp"
 #include "ocltune/tuner/device/session.hpp"
+#include "ocltune/tuner/device/thread_pinning.hpp"
 #include "ocltune/tuner/store/store.hpp"
 
 namespace ocltune::cli {
@@ -32,6 +33,7 @@ class MiCommand : public Command {
   }
 
   int run() override {
+    pin_cpu_driver_threads();
     if (output_) mi::check_matrix_file_name(*output_);
     const auto format = format_ ? std::optional(mi::parse_format(*format_)) : std::nullopt;
     // Loading the driver takes about as long as reading.

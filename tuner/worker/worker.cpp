@@ -8,6 +8,7 @@
 
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/device/session.hpp"
+#include "ocltune/tuner/device/thread_pinning.hpp"
 #include "ocltune/tuner/scaffold/signature.hpp"
 #include "ocltune/tuner/version.hpp"
 #include "ocltune/tuner/worker/test_bench.hpp"
@@ -34,6 +35,8 @@ const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_TOP_PAD, 16 << 20);
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
+
+  pin_cpu_driver_threads();
 
   CoordinatorLink link;
   const Setup setup = std::get<Setup>(link.receive());
