@@ -62,6 +62,9 @@ TEST_CASE("vectors, structs, halves and local memory reach the kernel") {
   out[3] = out[7] = 0;
   CHECK(out == std::vector<double>{1.5, 20.5, 300.5, 0, 4.5, 50.5, 600.5, 0});
   CHECK(saved(problem, "results/sums.npy") == std::vector<double>{24.75, 24.75});
+
+  problem.write("pair.bin", encode(Scalar::i32, 20));
+  problem.check_refused({"args[5]", "pair.bin holds 4 bytes", "Pair takes 8"});
 }
 
 TEST_CASE("images are checked against NumPy, pixel by pixel") {

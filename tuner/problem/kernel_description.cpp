@@ -14,8 +14,9 @@ Fill read_fill(const Json& json, const std::string& place) {
             .command = read_command(JsonObject(json, place, {"command"}))};
   }
   if (json == "random") return {Fill::Kind::random};
-  require_kind(json, json != "", place, "\"random\" or a file's name");
-  if (json.is_string()) return {.kind = Fill::Kind::file, .file = json.get<std::string>()};
+  if (json.is_string() && !json.get<std::string>().empty()) {
+    return {.kind = Fill::Kind::file, .file = json.get<std::string>()};
+  }
   require_kind(json, json.is_number() || (json.is_array() && json.size() == 2), place,
                "\"random\", a range [low, high], a number, a file or a command");
   return {json.is_array() ? Fill::Kind::range : Fill::Kind::constant,

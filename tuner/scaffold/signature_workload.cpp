@@ -1,9 +1,6 @@
-#include <fmt/core.h>
-
 #include <map>
 
-#include "ocltune/space/error.hpp"
-#include "ocltune/tuner/device/session.hpp"
+#include "ocltune/tuner/device/type_size.hpp"
 #include "ocltune/tuner/problem/source_outline.hpp"
 #include "ocltune/tuner/scaffold/signature.hpp"
 #include "ocltune/tuner/worker/workload.hpp"
@@ -65,22 +62,9 @@ class SignatureWorkload : public Workload {
                        Value::List(group.begin(), group.end()), arguments};
   }
 
-  /// Only the device knows how it pads a struct, and which branch chose a typedef.
-  cl_uint bytes_of(const std::string& type_name) {
+  std::size_t bytes_of(const std::string& type_name) {
     const auto [entry, is_new] = bytes_.try_emplace(type_name, 0);
-    if (!is_new) return entry->second;
-    const std::string source =
-        fmt::format("{}\nkernel void ocltune_size(global uint* bytes) {{ *bytes = sizeof({}); }}\n",
-                    problem_.source, type_name);
-    try {
-      cl::Kernel kernel = session_.kernel(source, options_, "ocltune_size");
-      const cl::Buffer answer(session_.context(), CL_MEM_WRITE_ONLY, sizeof(cl_uint));
-      kernel.setArg(0, answer);
-      session_.queue().enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1);
-      session_.queue().enqueueReadBuffer(answer, CL_TRUE, 0, sizeof(cl_uint), &entry->second);
-    } catch (const Failure&) {
-      // A pointer to void, or to a struct that is never defined.
-    }
+    if (is_new) entry->second = type_size(session_, problem_.source, options_, type_name);
     return entry->second;
   }
 
@@ -88,7 +72,7 @@ class SignatureWorkload : public Workload {
   const Problem& problem_;
   Session& session_;
   std::string options_;
-  std::map<std::string, cl_uint> bytes_;
+  std::map<std::string, std::size_t> bytes_;
   Value::List kernels_;
 };
 

@@ -33,6 +33,7 @@ class KernelWorkload : public Workload {
         broken_constraint(plan_.space, context_.constants, context_.default_config)) {
       throw SizesSkipped("the constraints exclude the default, which is the reference");
     }
+    if (candidate_) candidate_->check_struct_sizes();
     buffers_.emplace(description_, scope, context_);
     if (context_.needs_reference) make_expected(scope);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/device/type_size.hpp"
 #include "ocltune/tuner/problem/source_outline.hpp"
 #include "ocltune/tuner/problem/source_scan.hpp"
 
@@ -129,6 +130,24 @@ const cl::Kernel& StepRunner::kernel_for(const Step& step) {
     if (failure.status() != Status::compile_error) throw;
     throw Failure(Status::compile_error,
                   missing_features(problem_.source, session_.info()) + failure.what());
+  }
+}
+
+void StepRunner::check_struct_sizes() const {
+  for (const auto& [step, kernel] : kernels_) {
+    for (cl_uint index = 0; index < step->args.size(); ++index) {
+      const Argument& argument = step->args[index];
+      if (argument.kind != Argument::Kind::bytes) continue;
+      const std::optional<Declared> declared = declared_argument(kernel, index);
+      if (!declared || declared->kind != Argument::Kind::value) continue;
+      const std::size_t needed =
+          type_size(session_, problem_.source, options_ + " " + step->options, declared->type_name);
+      const std::size_t given = problem_.files.at(argument.name).size();
+      if (needed == 0 || given == needed) continue;
+      throw Error(fmt::format(
+          "kernel '{}': args[{}]: {} holds {} bytes, but a {} takes {}; save it with its padding",
+          step->kernel, index, argument.name, given, declared->type_name, needed));
+    }
   }
 }
 

@@ -16,6 +16,8 @@ class StepRunner {
   StepRunner(const std::vector<Step>& steps, Scope scope, const WorkloadContext& context);
 
   const Scope& scope() const { return scope_; }
+  /// Throws Error unless each struct's file is as long as the struct; drivers do not check that.
+  void check_struct_sizes() const;
   Measurement run(KernelBuffers& buffers);
   /// What the names referred to when the last run ended.
   const BufferNames& final_names() const { return final_names_; }
