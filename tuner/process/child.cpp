@@ -92,7 +92,8 @@ Child::~Child() {
 
 void Child::send(std::string_view bytes) {
   unsent_.append(bytes);
-  exchange();
+  // Reading here too could take an answer that the next poll() would then wait for.
+  write_ready();
 }
 
 void Child::close_input() { close_stream(streams_[STDIN_FILENO]); }
@@ -103,16 +104,19 @@ void Child::watch(std::vector<pollfd>& watched) const {
   watched.push_back({streams_[STDERR_FILENO], POLLIN, 0});
 }
 
-bool Child::exchange() {
-  if (!unsent_.empty()) {
-    const ssize_t sent =
-        ::send(streams_[STDIN_FILENO], &unsent_[sent_], unsent_.size() - sent_, MSG_NOSIGNAL);
-    if (sent > 0) sent_ += static_cast<std::size_t>(sent);
-    if (sent_ == unsent_.size() || (sent < 0 && errno != EAGAIN && errno != EINTR)) {
-      std::string().swap(unsent_);
-      sent_ = 0;
-    }
+void Child::write_ready() {
+  if (unsent_.empty()) return;
+  const ssize_t sent =
+      ::send(streams_[STDIN_FILENO], &unsent_[sent_], unsent_.size() - sent_, MSG_NOSIGNAL);
+  if (sent > 0) sent_ += static_cast<std::size_t>(sent);
+  if (sent_ == unsent_.size() || (sent < 0 && errno != EAGAIN && errno != EINTR)) {
+    std::string().swap(unsent_);
+    sent_ = 0;
   }
+}
+
+bool Child::exchange() {
+  write_ready();
   read_ready(streams_[STDOUT_FILENO], output_);
   read_ready(streams_[STDERR_FILENO], errors_);
   keep_end(errors_, kept_error_bytes);

@@ -45,6 +45,8 @@ class Child {
   std::optional<int> wait(double timeout_ms);
 
  private:
+  void write_ready();
+
   pid_t pid_ = 0;
   bool own_group_;
   std::optional<int> wait_status_;
