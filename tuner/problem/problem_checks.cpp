@@ -128,15 +128,20 @@ void link_to_source(Plan& plan, const std::string& source) {
   const bool pastes_tokens = code.find("##") != std::string::npos;
 
   std::set<std::string> passed;
-  const auto link = [&](const std::string& name) {
+  const auto link = [&](const std::string& name, bool may_be_word) {
     // A word also defines NAME_word.
     const auto variant = mentioned.lower_bound(name + "_");
-    const bool has_variant = variant != mentioned.end() && variant->starts_with(name + "_");
+    const bool has_variant =
+        may_be_word && variant != mentioned.end() && variant->starts_with(name + "_");
     (pastes_tokens || has_variant || mentioned.contains(name) ? passed : plan.launch_only)
         .insert(name);
   };
-  for (const ParameterSpec& parameter : plan.space.parameters) link(parameter.name);
-  for (const Define& define : plan.space.defines) link(define.name);
+  for (const ParameterSpec& parameter : plan.space.parameters) {
+    const Expression& values = parameter.values;
+    link(parameter.name,
+         !values.names().empty() || values.text().find_first_of("'\"") != std::string::npos);
+  }
+  for (const Define& define : plan.space.defines) link(define.name, true);
   refuse_overridden_macros(code, passed, options);
 }
 
