@@ -120,7 +120,10 @@ TEST_CASE("every example, and every type, meets the schema") {
   json problems = {every_kind, changed("/setup", every_kind["launches"])};
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator(OCLTUNE_SOURCE_DIR "/examples")) {
-    if (entry.path().extension() == ".json") problems.push_back(read_json(entry.path()));
+    if (entry.path().extension() != ".json") continue;
+    // Exported results lie there too.
+    const json file = read_json(entry.path());
+    if (file.contains("source") || file.contains("command")) problems.push_back(file);
   }
   CHECK(problems.size() >= 9);
   json typed = json::array();
