@@ -20,6 +20,9 @@ CommandEntry probe_command();
 CommandEntry compare_command();
 
 CommandEntry replay_command();
+CommandEntry fit_command();
+CommandEntry predict_command();
+CommandEntry explain_command();
 
 CommandEntry mi_command();
 

@@ -22,6 +22,8 @@ std::string duration_text(double duration_ms) {
                             : fmt::format("{:.3g} h", seconds / 3600);
 }
 
+std::string percent_text(double share) { return fmt::format("{:.1f} %", 100 * share); }
+
 std::string speedup_text(const Speedup& speedup) {
   return fmt::format("{}x ({} to {})", rounded_text(speedup.value), rounded_text(speedup.low),
                      rounded_text(speedup.high));

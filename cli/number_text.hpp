@@ -12,6 +12,8 @@ std::string rounded_text(double number);
 std::string time_text(double time_ms);
 /// A wait: "8 s", "3 min".
 std::string duration_text(double duration_ms);
+/// "12.3 %"
+std::string percent_text(double share);
 /// "2.31x (2.20 to 2.45)"
 std::string speedup_text(const Speedup& speedup);
 

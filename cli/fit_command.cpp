@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/training_options.hpp"
+#include "ocltune/space/error.hpp"
+#include "ocltune/tuner/learning/model_file.hpp"
+
+namespace ocltune::cli {
+namespace {
+
+class FitCommand : public Command {
+  void declare(Arguments& arguments) override {
+    options_.declare_source(arguments);
+    arguments.add("-o,--output", output_, "Where to save the model");
+    arguments.example("ocltune fit examples/transpose/transpose.json -o transpose.model");
+  }
+
+  int run() override {
+    std::error_code missing;
+    for (const std::filesystem::path& source : {{options_.name}, options_.store_path()}) {
+      if (output_ && std::filesystem::equivalent(*output_, source, missing)) {
+        throw Error("-o " + *output_ +
+                    ": the model would replace its own source; name another file");
+      }
+    }
+    auto [subject, data] = options_.read();
+    if (std::ranges::none_of(data.rows, &Measurements::Row::has_cost)) {
+      fmt::print(stderr,
+                 "ocltune: {}: no row has a time, so there is nothing to fit; "
+                 "ocltune explain shows what failed\n",
+                 options_.name);
+      return exit_no_result;
+    }
+    const FittedModel model = fit_cost_model(std::move(data), options_.seed);
+    if (output_) write_model(*output_, subject, model);
+    if (options_.json) {
+      training_json(subject, model.data, &model)
+          .set("method", model.is_boosted ? "boosted_trees" : "gaussian_process")
+          .set("model", output_)
+          .print();
+    } else {
+      print_training_summary(subject, model.data, &model);
+      fmt::print("{}\n", output_ ? "Saved " + *output_ : "Save the model with -o FILE");
+    }
+    return exit_done;
+  }
+
+  TrainingOptions options_;
+  std::optional<std::string> output_;
+};
+
+}  // namespace
+
+CommandEntry fit_command() {
+  return {"fit", "Train a cost model on a recording or on stored trials", create<FitCommand>};
+}
+
+}  // namespace ocltune::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ocltune/cli/json_output.hpp"
+#include "ocltune/cli/problem_options.hpp"
+#include "ocltune/models/cost_model.hpp"
+#include "ocltune/tuner/learning/training_data.hpp"
+
+namespace ocltune::cli {
+
+/// What the commands that learn have: RECORDING|PROBLEM, --sizes, and a problem's options.
+struct TrainingOptions : ProblemOptions {
+  std::vector<std::string> size_columns;
+
+  void declare_source(Arguments& arguments);
+  TrainingData read() const;
+};
+
+/// What was learnt from, and how well. `model` is null where no row has a cost.
+void print_training_summary(const Subject& subject, const Measurements& data,
+                            const FittedModel* model);
+JsonOutput training_json(const Subject& subject, const Measurements& data,
+                         const FittedModel* model);
+
+}  // namespace ocltune::cli

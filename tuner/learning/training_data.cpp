@@ -1,0 +1,120 @@
+#include "ocltune/tuner/learning/training_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "ocltune/space/error.hpp"
+#include "ocltune/tuner/problem/objective.hpp"
+#include "ocltune/tuner/problem/problem_file.hpp"
+
+namespace ocltune {
+namespace {
+
+/// For each setting of the sizes, the study that stands for the problem there.
+std::map<Scope, Study> matching_studies(Problem problem, const DeviceInfo& device, Store& store) {
+  const Scope own_sizes = problem.plan.sizes;
+  // A built-in problem's input comes with its sizes; a problem file's data changes only by an edit.
+  const bool input_may_differ =
+      problem.workload != kernel_workload_name && problem.workload != command_workload_name;
+  const auto is_comparable = [&](const Scope& sizes) {
+    return std::ranges::equal(sizes, own_sizes, [](const auto& theirs, const auto& ours) {
+      return theirs.first == ours.first &&
+             (theirs.second == ours.second ||
+              (is_valid_size(theirs.second) && is_valid_size(ours.second)));
+    });
+  };
+  std::map<Scope, Study> matching;
+  for (const Study& study : store.studies(problem.plan.name)) {
+    if (!is_comparable(study.sizes)) continue;
+    problem.plan.sizes = study.sizes;
+    const Study exact = study_of(problem, device);
+    if (study.key == exact.key) {
+      matching.insert_or_assign(study.sizes, study);
+    } else if (input_may_differ && study.version == exact.version &&
+               study.device.identity() == device.identity() &&
+               study.device.driver == device.driver) {
+      matching.try_emplace(study.sizes, study);
+    }
+  }
+  return matching;
+}
+
+/// A trial may hold a value that the problem lists only at other sizes, or no longer.
+Input learn_input(std::vector<Variable>& variables, const Config& config, const Scope& sizes) {
+  Input input;
+  for (Variable& variable : variables) {
+    const Value& value = (variable.is_size ? sizes : config).at(variable.name);
+    const auto level = std::ranges::find(variable.values, value) - variable.values.begin();
+    if (level == std::ssize(variable.values)) variable.values.push_back(value);
+    input.push_back(variable.is_size ? value.number() : static_cast<double>(level));
+  }
+  return input;
+}
+
+}  // namespace
+
+bool is_valid_size(const Value& value) {
+  return value.is_number() && value.number() > 0 && std::isfinite(value.number());
+}
+
+TrainingData training_data(const Recording& recording, const std::string& name,
+                           const std::vector<std::string>& sizes) {
+  Measurements data = measurements_of(recording.space.parameters(), recording.rows);
+  std::vector<std::string> names;
+  for (const Variable& variable : data.variables) names.push_back(variable.name);
+  for (const std::string& size : std::set(sizes.begin(), sizes.end())) {
+    const auto index = std::ranges::find(names, size) - names.begin();
+    if (index == std::ssize(names)) throw unknown_name("column", size, names);
+    Variable& variable = data.variables[index];
+    if (const auto bad = std::ranges::find_if_not(variable.values, is_valid_size);
+        bad != variable.values.end()) {
+      throw Error("the size " + size + " holds " + in_quotes(bad->text()) +
+                  "; a size must be a number above zero");
+    }
+    for (Measurements::Row& row : data.rows) {
+      row.input[index] = value_of(variable, row.input[index]).number();
+    }
+    variable.is_size = true;
+  }
+  return {{.name = name}, std::move(data)};
+}
+
+TrainingData training_data(const Problem& problem, const DeviceInfo& device, Store& store) {
+  const Space space = open_space(problem, device);
+  Measurements data = measurements_of(space.parameters(), {});
+  const auto is_current = [&](const Config& config) {
+    return config.size() == space.parameters().size() &&
+           std::ranges::all_of(space.parameters(),
+                               [&](const Parameter& one) { return config.contains(one.name); });
+  };
+  for (const auto& [name, size] : problem.plan.sizes) {
+    if (is_valid_size(size)) data.variables.push_back({.name = name, .is_size = true});
+  }
+  for (const auto& [sizes, study] : matching_studies(problem, device, store)) {
+    const Objective objective(problem, constants_of(sizes, device));
+    for (const Trial& trial : store.trials(study)) {
+      if (!is_current(trial.config)) continue;
+      // Unlike its timeout, a command's `too_slow` is bounded by the time that it printed.
+      const bool is_bounded_time = trial.status == Status::too_slow && !problem.objective;
+      data.rows.push_back({learn_input(data.variables, trial.config, sizes), trial.status,
+                           is_bounded_time ? trial.bound_ms.value_or(0) : objective.score(trial)});
+    }
+  }
+  if (data.rows.empty()) {
+    throw Error("the store holds no trials of " + problem.plan.name + ", as it is now, on " +
+                device.name + "; measure some with: ocltune tune " + problem.origin +
+                " --goal model");
+  }
+  Subject subject{
+      .name = problem.plan.name,
+      .plan =
+          Plan{.name = problem.plan.name, .sizes = problem.plan.sizes, .space = problem.plan.space},
+      .device = device.name,
+      .device_properties = device.properties};
+  if (problem.objective) subject.objective = problem.objective->text();
+  return {std::move(subject), std::move(data)};
+}
+
+}  // namespace ocltune
