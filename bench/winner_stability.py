@@ -7,6 +7,7 @@ with ocltune. Half of its rounds run before the cold runs and half after.
 import argparse
 import itertools
 import json
+import os
 import random
 import statistics
 from collections.abc import Callable
@@ -57,6 +58,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=100)
     arguments = parser.parse_args()
 
+    os.environ.setdefault("POCL_AFFINITY", "1")  # As ocltune does.
     runs = timers(arguments.kernel)
     times: dict[Config, list[float]] = {config: [] for config in runs}
 

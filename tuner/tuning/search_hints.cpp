@@ -55,7 +55,9 @@ Prior to_prior(std::vector<Trial> trials, const Space& space, const Config& defa
   return prior;
 }
 
-double largest_work_group(const Plan& plan, const Scope& constants, const Config& config) {
+/// In work-items, over the first `dimensions`.
+double largest_work_group(const Plan& plan, const Scope& constants, const Config& config,
+                          std::size_t dimensions) {
   double largest = 0;
   try {
     const Scope scope = full_scope(plan.space, constants, config);
@@ -69,7 +71,9 @@ double largest_work_group(const Plan& plan, const Scope& constants, const Config
       if (!is_tuned || !std::ranges::all_of(step.local, is_known)) return;
       if (step.when && is_known(*step.when) && !step.when->evaluate(scope).truth()) return;
       double work_items = 1;
-      for (const Expression& size : step.local) work_items *= size.evaluate(scope).number();
+      for (std::size_t axis = 0; axis < std::min(dimensions, step.local.size()); ++axis) {
+        work_items *= step.local[axis].evaluate(scope).number();
+      }
       largest = std::max(largest, work_items);
     });
   } catch (const Error&) {
@@ -108,9 +112,13 @@ SearchSettings search_hints(const Problem& problem, const Space& space, const St
     if (prior.size() > 1) settings.priors.push_back(std::move(prior));
   }
   if (!problem.plan.launches.empty()) {
-    settings.work_group_size = [&plan = problem.plan, space, constants](const Point& point) {
-      return largest_work_group(plan, constants, space.config(point));
+    const auto over = [&](std::size_t dimensions) {
+      return [&plan = problem.plan, space, constants, dimensions](const Point& point) {
+        return largest_work_group(plan, constants, space.config(point), dimensions);
+      };
     };
+    settings.work_group_size = over(3);
+    settings.work_group_width = over(1);
   }
   return settings;
 }
