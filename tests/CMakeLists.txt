@@ -16,7 +16,14 @@ function(ocltune_suite folder library main)
   # Tests spend their time in the libraries; unoptimised, they compile in half the time.
   target_compile_options(${folder}_tests PRIVATE -O0)
   ocltune_compile_settings(${folder}_tests)
-  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  # A test for each file lets CTest keep both cores busy.
+  list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+  foreach(source ${sources})
+    file(RELATIVE_PATH path ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+    string(REPLACE "_test.cpp" "" name ${path})
+    add_test(NAME ${name} COMMAND ${folder}_tests --source-file=*/${path})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  endforeach()
 endfunction()
 
 foreach(folder space runtime models search)
