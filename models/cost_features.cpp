@@ -80,7 +80,10 @@ void CostFeatures::add_variable(const Variable& variable) {
   const auto [low, high] = std::ranges::minmax(axis.magnitudes);
   axis.centre = (low + high) / 2;
   axis.span = std::max(high - low, 1e-12);
-  if (is_ordered) add(Aspect::magnitude, 1);
+  // Logarithms crowd the upper end of a long, even range, and mean little in one that reaches zero.
+  const bool is_long = !variable.is_size && axis.numbers.size() > 8;
+  if (is_ordered) add(Aspect::magnitude, is_long && axis.least <= 0 ? 0.2 : 1);
+  if (is_long) add(Aspect::place, axis.least <= 0 ? 2 : 0.5);
   if (axis.least > 0 && std::ranges::any_of(axis.numbers, is_power_of_two) &&
       !std::ranges::all_of(axis.numbers, is_power_of_two) && !variable.is_size) {
     mixed_.push_back(index);
@@ -134,10 +137,13 @@ FeatureMatrix CostFeatures::encode(const std::vector<Input>& inputs,
     const auto is_power = [&](std::size_t i) { return is_power_of_two(readings[i].number); };
     row.clear();
     for (const auto& [i, aspect] : own_) {
-      row.push_back(static_cast<float>(aspect == Aspect::level ? input[i]
-                                       : aspect == Aspect::magnitude
-                                           ? readings[i].magnitude / axes_[i].span
-                                           : is_power(i)));
+      const Axis& axis = axes_[i];
+      double value = input[i];
+      if (aspect == Aspect::magnitude) value = readings[i].magnitude / axis.span;
+      if (aspect == Aspect::place)
+        value = (readings[i].number - axis.least) / (axis.most - axis.least);
+      if (aspect == Aspect::power_of_two) value = is_power(i) ? 1 : 0;
+      row.push_back(static_cast<float>(value));
     }
     row.push_back(std::ranges::all_of(mixed_, is_power) ? 1 : 0);
     for (const Combination& combination : combinations_) {

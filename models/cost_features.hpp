@@ -47,7 +47,7 @@ class CostFeatures {
                        const std::vector<double>& last = {}) const;
 
  private:
-  enum class Aspect : std::uint8_t { level, magnitude, power_of_two };
+  enum class Aspect : std::uint8_t { level, magnitude, place, power_of_two };
   struct Axis {
     bool is_size = false;
     /// By level; empty where any value is a word.
