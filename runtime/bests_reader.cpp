@@ -83,6 +83,10 @@ DeviceInfo read_device(const JsonObject& object) {
   DeviceInfo device{object.required("name", read_string), object.required("vendor", read_string),
                     object.required("platform", read_string),
                     object.required("driver", read_string), object.required("type", read_string)};
+  static const std::vector<std::string> types = {"cpu", "gpu", "accelerator", "host"};
+  if (std::ranges::count(types, device.type) == 0) {
+    throw object.error(unknown_name("type", device.type, types).what());
+  }
   device.properties["device.type"] = device.type;
   object.for_each_member("properties", [&](Place name, const Json& json, Place place) {
     device.properties["device." + name] = name == "max_work_item_sizes"
