@@ -61,10 +61,11 @@ class ExportCommand : public Command {
     if (!options_.name.empty()) {
       const Problem problem = options_.open();
       entries = current_bests(problem, std::move(entries));
-      if (!options_.sizes.empty() || options_.input) {
-        std::erase_if(entries,
-                      [&](const BestEntry& best) { return best.plan.sizes != problem.plan.sizes; });
-      }
+      const bool has_sizes = !options_.sizes.empty() || options_.input;
+      std::erase_if(entries, [&](const BestEntry& entry) {
+        return has_sizes ? entry.plan.sizes != problem.plan.sizes
+                         : names_of(entry.plan.sizes) != names_of(problem.plan.sizes);
+      });
       // Constraints and the default may have been edited since.
       for (BestEntry& entry : entries) {
         Scope sizes = std::move(entry.plan.sizes);

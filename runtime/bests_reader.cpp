@@ -28,6 +28,11 @@ std::size_t read_count(const Json& json, Place place) {
   return json.get<std::size_t>();
 }
 
+Value read_extents(const Json& json, Place place) {
+  const std::vector<std::size_t> extents = read_list(json, place, read_count);
+  return Value::List(extents.begin(), extents.end());
+}
+
 Scope read_numbers(const Json& json, Place place) {
   require_kind(json, json.is_object() && std::ranges::all_of(json, &Json::is_number), place,
                "an object of names and numbers");
@@ -89,9 +94,8 @@ DeviceInfo read_device(const JsonObject& object) {
   }
   device.properties["device.type"] = device.type;
   object.for_each_member("properties", [&](Place name, const Json& json, Place place) {
-    device.properties["device." + name] = name == "max_work_item_sizes"
-                                              ? at_place(place, [&] { return json.get<Value>(); })
-                                              : Value(read_count(json, place));
+    device.properties["device." + name] =
+        name == "max_work_item_sizes" ? read_extents(json, place) : read_count(json, place);
   });
   for (const std::string needed : {"max_compute_units", "global_mem_size", "local_mem_size"}) {
     if (device.type != "host" && !device.properties.contains("device." + needed)) {

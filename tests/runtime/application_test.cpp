@@ -90,6 +90,7 @@ TEST_CASE("each failure has its code") {
   CHECK(status_of(replaced(text, "0.25", "-1")) == OCLTUNE_DAMAGED_FILE);
   CHECK(status_of(replaced(text, "\"WAY\": \"passes\"", "\"WAY\": \"a -DB\"")) ==
         OCLTUNE_DAMAGED_FILE);
+  CHECK(status_of(replaced(text, "\"type\": \"", "\"type\": \"a ")) == OCLTUNE_DAMAGED_FILE);
   ocltune_bests* bests = nullptr;
   CHECK(ocltune_open_file(OCLTUNE_SOURCE_DIR "/tests", &bests) == OCLTUNE_CANNOT_READ);
   CHECK(ocltune_open_file(nullptr, &bests) == OCLTUNE_BAD_ARGUMENT);

@@ -59,7 +59,9 @@ std::vector<ImportedBest> import_bests(Store& store, const std::vector<BestEntry
     for (const BestEntry& entry : entries) {
       std::optional<BestEntry> stored = store.best_in_place_of(entry);
       const Outcome outcome = judge(entry, stored, overwrite);
-      if (outcome == Outcome::added || outcome == Outcome::replaced) store.put_best(entry);
+      if (overwrite || outcome == Outcome::added || outcome == Outcome::replaced) {
+        store.put_best(entry);
+      }
       imported.push_back({outcome, entry, std::move(stored)});
     }
   });
