@@ -63,7 +63,7 @@ def score_model(program: Path, source: list[str | Path], tests: list[Row], folde
 
 
 def forest_error(training: list[Row], tests: list[Row]) -> float:
-    from sklearn.ensemble import RandomForestRegressor  # type: ignore[import-untyped]
+    from sklearn.ensemble import RandomForestRegressor
 
     def table(rows: list[Row]) -> list[list[float]]:
         return [[float(row[name]) for name in row if name not in NOT_PARAMETERS] for row in rows]

@@ -10,7 +10,7 @@
 namespace ocltune {
 namespace {
 
-constexpr int most_rounds = 800;
+constexpr int most_rounds = 900;
 constexpr int patience = 50;
 
 using Handle = std::unique_ptr<void, int (*)(void*)>;
@@ -19,9 +19,30 @@ void check(int status) {
   if (status != 0) throw std::runtime_error(std::string("XGBoost: ") + XGBGetLastError());
 }
 
-Handle make_matrix(const FeatureMatrix& rows, std::size_t first, std::size_t count) {
+// A round costs as much for a column that orders the rows like its neighbour, and trees gain
+// nothing.
+std::vector<std::int32_t> distinct_columns(const FeatureMatrix& rows) {
+  std::vector<std::int32_t> kept = {0};
+  for (std::size_t column = 1; column < rows.width(); ++column) {
+    for (std::size_t row = 1; row < rows.size(); ++row) {
+      const auto order = [&](std::size_t at) { return rows[row][at] <=> rows[row - 1][at]; };
+      if (order(column) == order(kept.back())) continue;
+      kept.push_back(static_cast<std::int32_t>(column));
+      break;
+    }
+  }
+  return kept;
+}
+
+Handle make_matrix(const FeatureMatrix& rows, const std::vector<std::int32_t>& columns,
+                   std::size_t first, std::size_t count) {
+  std::vector<float> values;
+  values.reserve(count * columns.size());
+  for (std::size_t row = first; row < first + count; ++row) {
+    for (const std::int32_t column : columns) values.push_back(rows[row][column]);
+  }
   DMatrixHandle matrix = nullptr;
-  check(XGDMatrixCreateFromMat_omp(rows[first].data(), count, rows.width(), NAN, &matrix, 1));
+  check(XGDMatrixCreateFromMat_omp(values.data(), count, columns.size(), NAN, &matrix, 1));
   return {matrix, XGDMatrixFree};
 }
 
@@ -37,10 +58,11 @@ Handle make_booster(const Handle& training, const Handle& testing, std::uint64_t
       {"tree_method", "hist"},
       {"base_score", "0"},
       {"max_bin", "64"},
-      {"max_depth", "7"},
+      {"max_depth", "8"},
       {"eta", "0.1"},
-      {"min_child_weight", "4"},
-      {"colsample_bynode", "0.3"},
+      {"min_child_weight", "20"},
+      {"colsample_bynode", "0.5"},
+      {"lambda", "100"},
       {"seed", std::to_string(seed % 1'000'000)}};
   for (const auto& [name, value] : settings) check(XGBoosterSetParam(booster, name, value.c_str()));
   return owner;
@@ -83,8 +105,9 @@ std::vector<Tree> first_trees(const Handle& booster, int count) {
 std::vector<Tree> boost_trees(const FeatureMatrix& rows, const std::vector<double>& targets,
                               std::size_t held_out, std::uint64_t seed) {
   const std::size_t learnt = rows.size() - held_out;
-  const Handle training = make_matrix(rows, 0, learnt);
-  const Handle testing = make_matrix(rows, learnt, held_out);
+  const std::vector<std::int32_t> columns = distinct_columns(rows);
+  const Handle training = make_matrix(rows, columns, 0, learnt);
+  const Handle testing = make_matrix(rows, columns, learnt, held_out);
   const Handle booster = make_booster(training, testing, seed);
   const auto mean_error = [&] {
     const std::span<const float> predicted = predictions(booster, testing);
@@ -99,7 +122,7 @@ std::vector<Tree> boost_trees(const FeatureMatrix& rows, const std::vector<doubl
   for (int round = 1; round <= most_rounds && round <= best_rounds + patience; ++round) {
     const std::span<const float> predicted = predictions(booster, training);
     // Huber's loss as reweighted squares: a few wild times must not pull their neighbours along.
-    const double usual_error = 2 * least_error + 1e-9;
+    const double usual_error = 4 * least_error + 1e-9;
     for (std::size_t row = 0; row < learnt; ++row) {
       const double error = predicted[row] - targets[row];
       weights[row] = static_cast<float>(usual_error / std::max(usual_error, std::abs(error)));
@@ -112,7 +135,13 @@ std::vector<Tree> boost_trees(const FeatureMatrix& rows, const std::vector<doubl
       best_rounds = round;
     }
   }
-  return first_trees(booster, best_rounds);
+  std::vector<Tree> trees = first_trees(booster, best_rounds);
+  for (Tree& tree : trees) {
+    for (Tree::Node& node : tree.nodes) {
+      if (node.feature >= 0) node.feature = columns[node.feature];
+    }
+  }
+  return trees;
 }
 
 }  // namespace ocltune

@@ -54,7 +54,9 @@ Belief with_votes(const FittedModel& model, const Belief& guess, std::vector<dou
   if (votes.empty()) return guess;
   const double spread = variance_of(votes);
   const double voted = least_relative_error(std::move(votes));
-  return {std::lerp(voted, guess.logarithm, model.guess_share),
+  // Where the two disagree widely there is a cliff, and the smooth guess lies between its sides.
+  const double gap = voted - guess.logarithm;
+  return {std::lerp(voted, guess.logarithm, model.guess_share / (1 + 8 * gap * gap)),
           std::sqrt(guess.doubt * guess.doubt / 4 + spread)};
 }
 

@@ -80,7 +80,7 @@ HeldOut add_forest(FittedModel& model, const Sample& sample, const FeatureMatrix
                    const std::vector<Belief>& guesses, std::uint64_t seed) {
   if (rows.size() >= forest_folds) model.trees = grow_forest(rows, sample.logs, forest_size, seed);
   model.guess_share =
-      static_cast<double>(model.process_inputs.size()) / static_cast<double>(2 * rows.size());
+      0.45 * static_cast<double>(model.process_inputs.size()) / static_cast<double>(rows.size());
   HeldOut held_out;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     std::vector<double> votes;

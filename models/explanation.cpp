@@ -186,10 +186,11 @@ std::vector<FailureRule> explain_failures(const Measurements& data) {
   }
   const double usual_share = mean_of(failures);
   if (usual_share == 0) return {};
-  const std::vector<Rule> rules = find_rules(data.variables, inputs, failures, most_rules);
+  std::vector<Rule> rules = find_rules(data.variables, inputs, failures, most_rules);
+  std::ranges::reverse(rules);
   std::vector<FailureRule> result;
-  for (auto rule = rules.rbegin(); rule != rules.rend(); ++rule) {
-    const FailureRule found = count_failures(data, *rule);
+  for (const Rule& rule : rules) {
+    const FailureRule found = count_failures(data, rule);
     const double share = static_cast<double>(found.failed) / static_cast<double>(found.rows);
     if (share >= std::clamp(2 * usual_share, 0.25, 0.5)) result.push_back(found);
   }

@@ -11,6 +11,7 @@ namespace {
 
 // A step costs rows^3, so most are taken on a few hundred rows, and only the last on more.
 constexpr std::size_t rough_rows = 400;
+constexpr std::size_t middle_rows = 600;
 constexpr std::size_t fine_rows = 1000;
 constexpr std::size_t fewest_rows_to_combine = 40;
 constexpr std::size_t most_combined_variables = 24;
@@ -99,8 +100,8 @@ void fit_process(FittedModel& model, const std::vector<Input>& inputs,
   }
   if (inputs.size() > rough_rows) {
     add_combinations(fine_rows, 5);
-    fit.refine(rough_rows, 8);
-    fit.refine(fine_rows, 5);
+    fit.refine(middle_rows, 12);
+    fit.refine(fine_rows, 3);
   }
   model.tree_combinations = model.process_combinations;
   const std::size_t rows = inputs.size() > fine_rows ? fine_rows : rough_rows;
