@@ -84,6 +84,10 @@ void print_winner(const Problem& problem, const TuneResult& result) {
         to_text(trial->config));
   }
   print_speedup(best);
+  if (result.stored_best_kept) {
+    fmt::print("Stored    {} stays, until a full run times the two in turns\n",
+               to_text(*result.stored_best_kept));
+  }
   if (problem.default_is_reference)
     fmt::print("Checked   against the default configuration, as the problem gives no reference\n");
   for (const SkippedCheck& skipped : result.skipped_checks) {
@@ -154,6 +158,7 @@ JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
   json.set("default", result.default_trial ? trial_json(*result.default_trial) : nullptr);
   json.set("speedup",
            result.best && result.best->speedup ? speedup_json(*result.best->speedup) : nullptr);
+  json.set("stored_best_kept", result.stored_best_kept);
   json.set("default_is_reference", problem.default_is_reference).set("skipped_checks", skipped);
   return json.set("time_spent", time_spent_json(result)).set("trials", trials);
 }
@@ -180,7 +185,7 @@ void explain_end(const TuneResult& result) {
   } else if (result.end == TuneEnd::device_lost) {
     fmt::print(stderr, "ocltune: {}\n", result.cause);
   } else if (result.end == TuneEnd::interrupted) {
-    fmt::print(stderr, "Interrupted before the finals. The same command resumes.\n");
+    fmt::print(stderr, "Interrupted before the winner was confirmed. The same command resumes.\n");
   } else if (!result.best && !result.trials.empty()) {
     const Trial& first = result.trials.front();
     fmt::print(stderr,

@@ -1,6 +1,9 @@
 #include "ocltune/cli/worker_options.hpp"
 
+#include <unistd.h>
+
 #include <csignal>
+#include <ctime>
 
 #include "ocltune/cli/progress_line.hpp"
 #include "ocltune/cli/quantities.hpp"
@@ -13,10 +16,18 @@ constexpr std::size_t most_workers = 256;
 
 std::atomic<bool> interrupted = false;
 
+/// `timeout` sends its signal twice in a row, so only a later one means "at once".
+void on_signal(int number) {
+  static std::atomic<std::time_t> first_second = 0;
+  const std::time_t now = std::time(nullptr);
+  if (!interrupted.exchange(true)) first_second = now;
+  if (now > first_second + 1) _exit(128 + number);
+}
+
 void cancel_on_signals() {
   struct sigaction action {};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   // A file-size limit then fails the write, which the store reports and survives.
@@ -53,6 +64,7 @@ void SearchOptions::declare(Arguments& arguments) {
                 "Worker processes; default: one a core up to 4 for kernels, 1 for a command");
   arguments.flag("--sanitize", sanitize,
                  "Reject finalists in which Oclgrind finds a race or a stray access");
+  arguments.flag("--retry-failed", retry_failed, "Measure again the stored trials that failed");
   worker.declare(arguments);
 }
 
@@ -65,6 +77,7 @@ TuneSettings SearchOptions::tune_settings(const ProblemOptions& problem) const {
                         .batch = batch,
                         .strategy = strategy,
                         .seed = problem.seed,
+                        .retry_failed = retry_failed,
                         .sanitize = sanitize,
                         .on_progress = ProgressLine(budget.has_value())};
   settings.pool.workers = workers.value_or(0);

@@ -27,6 +27,7 @@ struct SearchOptions {
   std::size_t batch = 4;
   std::optional<std::size_t> workers;
   bool sanitize = false;
+  bool retry_failed = false;
 
   void declare(Arguments& arguments);
   /// With progress on standard error.

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "cli/affine_problem.hpp"
+#include "ocltune/tuner/files/files.hpp"
 
 namespace ocltune::testing {
 namespace {
@@ -108,6 +109,12 @@ TEST_CASE("without a stated default, the first configuration that runs is the re
     CHECK(result["default_is_reference"] == true);
     CHECK(count_reused(result) == reused);
   }
+  // The reference stays when a configuration with other results is listed first.
+  nlohmann::json widened = nlohmann::json::parse(read_text(problem, mebibyte));
+  widened["parameters"]["MODE"] = {2, 1};
+  const auto result =
+      space.result({"tune", space.write("affine.json", widened.dump()), "--retry-failed"});
+  CHECK(status_by_mode(result) == Statuses{{1, "ok"}, {2, "wrong_result"}});
 }
 
 TEST_CASE("when every early candidate fails for one cause, the run stops and names it") {

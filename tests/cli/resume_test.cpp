@@ -108,6 +108,64 @@ TEST_CASE("one lucky time in a rerun does not displace the stored best") {
   CHECK(result["best"]["config"]["MODE"] == 1);
 }
 
+TEST_CASE("a lucky time in the search does not keep the true best out of the finals") {
+  const Workspace space;
+  const std::string script =
+      "if [ $0 = 2 ] && [ ! -e lucky ]; then touch lucky; echo 1; else echo $(($0 == 3 ? 3 : 10)); "
+      "fi";
+  CHECK(space.result({"tune", write_script_problem(space, script, 4)})["best"]["config"]["MODE"] ==
+        3);
+}
+
+TEST_CASE("a broken machine destroys no good trial, and its failures do not stick") {
+  const Workspace space;
+  const std::string problem =
+      write_script_problem(space, "test ! -e down -a ! -e down$0 && echo $((9 - $0))", 3);
+  space.write("down", "");
+  CHECK(space.ocltune({"tune", problem}).status == 1);
+  fs::rename(space.path("down"), space.path("down2"));
+  CHECK(space.result({"tune", problem})["best"]["config"]["MODE"] == 1);
+  fs::rename(space.path("down2"), space.path("down"));
+  CHECK(space.result({"tune", problem})["end"] == "device_lost");
+  fs::remove(space.path("down"));
+  const auto mended = space.result({"tune", problem, "--retry-failed"});
+  CHECK(count_reused(mended) == 2);
+  CHECK(mended["best"]["config"]["MODE"] == 2);
+}
+
+TEST_CASE("a best from other data is no winner where everything now fails") {
+  const Workspace space;
+  const std::string problem = space.write("data.json", R"x({"parameters": {"MODE": "range(30)"},
+    "depends": ["data"], "command": ["sh", "-c", "grep -q good data && echo $((99 - {MODE}))"]})x");
+  space.write("data", "good");
+  space.result({"tune", problem});
+  space.write("data", "bad");
+  const Outcome outcome = space.ocltune({"tune", problem, "--json"});
+  CHECK(outcome.status == 1);
+  CHECK(outcome.json()["best"].is_null());
+}
+
+TEST_CASE("a first variant that always fails does not end an exhaustive search") {
+  const Workspace space;
+  const std::string problem =
+      space.write("variants.json", R"x({"parameters": {"V": [0, 1], "MODE": "range(20)"},
+    "default": {"V": 0}, "command": ["sh", "-c", "test {V} = 1 && echo $((99 - {MODE}))"]})x");
+  const auto result = space.result({"tune", problem, "--strategy", "exhaustive", "--workers", "2"});
+  CHECK(result["trials"].size() == 40);
+  CHECK(result["best"]["time_ms"] == 80);
+}
+
+TEST_CASE("an edit to a script behind a wrapper reuses no trial") {
+  const Workspace space;
+  const std::string problem = space.write(
+      "wrapped.json",
+      R"({"parameters": {"MODE": [0, 1]}, "command": ["env", "X=1", "sh", "time.sh", "{MODE}"]})");
+  for (const char* script : {"echo 1", "echo 2"}) {
+    space.write("time.sh", script);
+    CHECK(count_reused(space.result({"tune", problem})) == 0);
+  }
+}
+
 TEST_CASE("two tuners share a store") {
   const Workspace space;
   const std::string problem = write_script_problem(space, "echo $((100 - $0))", 60);

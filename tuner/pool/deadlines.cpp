@@ -38,9 +38,10 @@ double Deadlines::patient_run_ms() const {
 bool Deadlines::would_wait_longer(const Trial& trial) const {
   constexpr double clearly = 1.2;
   if (trial.bound_ms) return run_ms() > clearly * *trial.bound_ms;
-  const std::optional<double> asked =
-      trial.failed_sizes ? timeouts_.run_seconds : timeouts_.build_seconds;
-  return asked && *asked * second_ms > clearly * trial.cost_ms;
+  // It overran either a compile or a run at a check size; its cost says how long it was given.
+  const StageNotice overrun{.stage = trial.failed_sizes ? Stage::run : Stage::build,
+                            .check_sizes = trial.failed_sizes};
+  return stage_ms(overrun, false) > clearly * trial.cost_ms;
 }
 
 double Deadlines::stage_ms(const StageNotice& notice, bool patient) const {

@@ -253,11 +253,14 @@ void WorkerPool::conclude(Slot& slot, Reply reply) {
   if (reply.spoiled) stop_worker(slot);
   // An earlier candidate, or the system, may be the true cause; the job stays for a fresh worker.
   if (trial.status == Status::crash && !std::exchange(slot.job->crashed_before, true)) return;
-  // A reference that has worked and now fails points to the device, or to too many workers'
-  // buffers.
-  const bool device_failed = trial.status == Status::crash || trial.status == Status::timeout ||
-                             (trial.status == Status::launch_error && reply.error.empty());
-  if (reply.in_reference && reference_has_worked_ && !trial.failed_sizes && device_failed) {
+  // A reference that has worked and now fails points to the device. On a GPU, one that cannot
+  // launch may only lack the memory that the other workers' buffers take.
+  const bool cannot_launch = trial.status == Status::launch_error && !reply.mismatch;
+  const bool device_failed =
+      cannot_launch || trial.status == Status::crash || trial.status == Status::timeout;
+  const bool may_be_crowded = cannot_launch && !device_->is_cpu() && size() > 1;
+  if (reply.in_reference &&
+      (may_be_crowded || (device_failed && reference_has_worked_ && !trial.failed_sizes))) {
     return retire(slot, trial.detail);
   }
   reference_has_worked_ = reference_has_worked_ || trial.status == Status::ok;

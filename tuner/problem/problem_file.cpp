@@ -1,6 +1,9 @@
 #include "ocltune/tuner/problem/problem_file.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <set>
 
 #include "ocltune/runtime/hash.hpp"
 #include "ocltune/runtime/launches.hpp"
@@ -30,20 +33,27 @@ std::string fingerprints(const fs::path& folder, const std::vector<std::string>&
   return lines;
 }
 
-/// The program and the script that it runs. Later arguments may name files that it writes.
+/// The programs and scripts among the arguments, wrappers such as `taskset` or not.
+/// Other files may be ones that the command writes.
 std::vector<std::string> program_files(const fs::path& folder,
                                        const std::vector<std::string>& command) {
-  std::vector<std::string> files = {command.front()};
-  const auto script =
+  static const std::set<fs::path> script_extensions = {".awk", ".bash", ".jar", ".jl", ".js",
+                                                       ".lua", ".m",    ".pl",  ".py", ".R",
+                                                       ".rb",  ".sh",   ".tcl"};
+  // An interpreter's script need not be executable, nor have an extension.
+  const auto operand =
       std::find_if(command.begin() + 1, command.end(),
                    [](const std::string& argument) { return !argument.starts_with('-'); });
-  const bool is_interpreter =
-      command.front().find('/') == std::string::npos || command.front().starts_with('/');
-  if (is_interpreter && script != command.end()) files.push_back(*script);
-  std::error_code not_a_file;
-  std::erase_if(files, [&](const std::string& file) {
-    return !fs::is_regular_file(folder / file, not_a_file);
-  });
+  const bool may_interpret = operand != command.end() && !command.front().starts_with('.');
+  std::vector<std::string> files;
+  for (const std::string& argument : command) {
+    std::error_code not_a_file;
+    const fs::path file = folder / argument;
+    const bool is_program = (may_interpret && argument == *operand) ||
+                            access(file.c_str(), X_OK) == 0 ||
+                            script_extensions.contains(file.extension());
+    if (is_program && fs::is_regular_file(file, not_a_file)) files.push_back(argument);
+  }
   return files;
 }
 

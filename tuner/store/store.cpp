@@ -108,7 +108,7 @@ std::vector<Trial> Store::trials(const Study& study, std::optional<std::size_t> 
         found.push_back({parsed<Config>(row.text(0)), parse_status(row.text(1)), row.real(2),
                          row.real(3), row.real(4).value(), parsed<Scope>(row.text(5)),
                          std::string(row.text(6)), parsed<std::optional<Scope>>(row.text(7)),
-                         row.integer(8) != 0, true});
+                         row.integer(8) == study.checks, true});
         if (found.back().status == Status::ok && !found.back().time_ms)
           throw Error("a trial lacks its time");
       });
@@ -140,7 +140,7 @@ void Store::record(const Study& study, const Trial& trial) {
            FROM studies WHERE key = ?1)",
         {study.key, json_text(trial.config), std::string(status_name(trial.status)), trial.time_ms,
          trial.bound_ms, std::optional(trial.cost_ms), json_text(trial.metrics), trial.detail,
-         json_text(trial.failed_sizes), static_cast<std::int64_t>(trial.verified)});
+         json_text(trial.failed_sizes), trial.verified ? study.checks : 0});
   });
 }
 

@@ -17,7 +17,11 @@ Study study_of(const Problem& problem, const DeviceInfo& device) {
   }
   for (const auto& [name, bytes] : problem.files) parts += content_hash(name) + content_hash(bytes);
   if (problem.default_is_reference && plan.stated_default) parts += to_text(*plan.stated_default);
-  return {content_hash(parts), plan.name, version, plan.sizes, device};
+  std::string checks;
+  for (const Scope& sizes : problem.check_sizes) checks += to_text(sizes) + ";";
+  const std::int64_t digest =
+      checks.empty() ? 0 : std::stoll(content_hash(checks).substr(0, 15), nullptr, 16);
+  return {content_hash(parts), plan.name, version, plan.sizes, device, 1 + digest};
 }
 
 }  // namespace ocltune

@@ -16,6 +16,9 @@ struct Study {
   std::string version;
   Scope sizes;
   DeviceInfo device;
+  /// Stands for the check sizes, which are no part of the key: a trial is `verified` for one set.
+  /// Never 0.
+  std::int64_t checks = 1;
 };
 
 Study study_of(const Problem& problem, const DeviceInfo& device);

@@ -5,7 +5,10 @@
 namespace ocltune {
 namespace {
 
-constexpr int failures_to_stop = 10;
+constexpr int failures_to_stop = 14;
+/// The constraints may keep a value from ever being tried.
+constexpr int failures_to_stop_regardless = 100;
+constexpr std::size_t short_list = 8;
 
 std::string line_around(const std::string& text, std::size_t position) {
   const std::size_t begin = text.rfind('\n', position) + 1;
@@ -23,13 +26,22 @@ std::string failure_cause(const Trial& trial) {
   return has_error_line ? line_around(detail, error) : first_line;
 }
 
+EarlyFailures::EarlyFailures(const Space& space) {
+  for (const auto& [name, values] : space.parameters()) {
+    if (values.size() > short_list) continue;
+    for (const Value& value : values) untried_.emplace(name, value);
+  }
+}
+
 void EarlyFailures::add(const Trial& trial) {
+  for (const auto& [name, value] : trial.config) untried_.erase({name, value});
   // Causes that differ only in their numbers are one cause.
   std::string cause = failure_cause(trial);
   std::erase_if(cause, [](unsigned char c) { return std::isdigit(c) != 0; });
   // A driver may name a new temporary file each time.
   if (trial.status == Status::compile_error) cause.erase(0, cause.find("::") + 1);
-  if (++counts_[std::string(status_name(trial.status)) + cause] == failures_to_stop) {
+  const int count = ++counts_[std::string(status_name(trial.status)) + cause];
+  if (count >= (untried_.empty() ? failures_to_stop : failures_to_stop_regardless)) {
     common_cause_ = std::string(status_name(trial.status)) + ": " + trial.detail;
   }
 }

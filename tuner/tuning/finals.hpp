@@ -22,19 +22,30 @@ struct Contestant {
 /// stored best. One that fails gets its true status in the book, and the next moves up.
 class Finals {
  public:
+  struct Settings {
+    Config default_config;
+    std::optional<Config> stored_best;
+    std::uint64_t seed = 0;
+    /// What is left of a time budget. With long runs it limits the number of finalists.
+    double left_ms = 0;
+  };
+
   /// `sanitizer` may be null.
   Finals(const Problem& problem, TrialBook& book, WorkerPool& pool, Sanitizer* sanitizer,
-         Config default_config, std::optional<Config> stored_best, std::uint64_t seed);
+         Settings settings);
 
   /// Until all that stand in the finals have passed. Throws Cancelled.
   void verify();
-  /// Nothing if a contestant failed meanwhile; verify again then. Empty if nobody is left.
+  /// Nothing if a contestant failed, or if the search had flattered them all and others move up;
+  /// verify again then. Empty if nobody is left.
   std::optional<std::vector<Contestant>> race(double time_limit_ms);
 
   bool has_rejected(const Config& config) const;
 
  private:
   std::vector<Config> line_up() const;
+  bool are_others_ahead(const std::vector<Contestant>& contestants);
+  void refuse_to_blame_for_the_machine(const Trial& trial);
   void judge(const Reply& reply);
   Request request(Request::Task task, std::vector<Config> configs) const;
 
@@ -42,9 +53,10 @@ class Finals {
   TrialBook& book_;
   WorkerPool& pool_;
   Sanitizer* sanitizer_;
-  Config default_config_;
-  std::optional<Config> stored_best_;
-  std::uint64_t seed_;
+  Settings settings_;
+  /// Scores from a race, on the scale of the search's, which they replace in the line-up.
+  std::map<Config, double> raced_scores_;
+  int races_ = 0;
   std::map<Config, Reply> passed_;
   std::set<Config> rejected_;
   /// A command gave the very same result twice, so repeating it can tell nothing.

@@ -27,17 +27,20 @@ void refuse_faulty_problem(const Problem& problem, const Config& default_config,
       status_name(trial.status), trial.detail));
 }
 
-PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, Config default_config,
-                       bool cut_short, const Stopwatch& clock)
+PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, const TrialBook& book,
+                       Config default_config, bool cut_short, const Stopwatch& clock)
     : problem_(problem),
       pool_(pool),
+      book_(book),
       default_config_(std::move(default_config)),
       cut_short_(cut_short),
       clock_(clock) {}
 
 void PoolRunner::submit(const Config& config) {
   const bool is_default = config == default_config_;
-  pool_.submit({.configs = {config},
+  std::vector<Config> configs = {config};
+  if (book_.best() != nullptr) configs.push_back(book_.best()->config);
+  pool_.submit({.configs = configs,
                 .default_config = default_config_,
                 .goes_first = is_default,
                 .may_cut_short = cut_short_ && !is_default});

@@ -3,6 +3,7 @@
 #include "ocltune/tuner/loop/runner.hpp"
 #include "ocltune/tuner/pool/worker_pool.hpp"
 #include "ocltune/tuner/stopwatch.hpp"
+#include "ocltune/tuner/tuning/trial_book.hpp"
 
 namespace ocltune {
 
@@ -13,8 +14,8 @@ void refuse_faulty_problem(const Problem& problem, const Config& default_config,
 /// Measures configurations in the pool's workers. No trial is handed over before the default's.
 class PoolRunner : public Runner {
  public:
-  PoolRunner(const Problem& problem, WorkerPool& pool, Config default_config, bool cut_short,
-             const Stopwatch& clock);
+  PoolRunner(const Problem& problem, WorkerPool& pool, const TrialBook& book, Config default_config,
+             bool cut_short, const Stopwatch& clock);
 
   std::size_t slots() const override { return pool_.size(); }
   void submit(const Config& config) override;
@@ -26,6 +27,7 @@ class PoolRunner : public Runner {
  private:
   const Problem& problem_;
   WorkerPool& pool_;
+  const TrialBook& book_;
   Config default_config_;
   bool cut_short_;
   const Stopwatch& clock_;

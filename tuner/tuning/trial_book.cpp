@@ -5,8 +5,19 @@
 #include "ocltune/tuner/worker/timing_rules.hpp"
 
 namespace ocltune {
+namespace {
 
-TrialBook::TrialBook(const Problem& problem, const Space& space, Store& store, WorkerPool& pool)
+bool is_failure(Status status) { return status != Status::ok && status != Status::too_slow; }
+
+}  // namespace
+
+bool is_in_space(const Space& space, const Config& config) {
+  const std::optional<Point> point = space.point(config);
+  return point && space.contains(*point);
+}
+
+TrialBook::TrialBook(const Problem& problem, const Space& space, Store& store, WorkerPool& pool,
+                     bool retry_failed)
     : problem_(problem),
       store_(store),
       pool_(pool),
@@ -14,12 +25,16 @@ TrialBook::TrialBook(const Problem& problem, const Space& space, Store& store, W
       objective_(problem, constants_of(problem.plan.sizes, pool.device())) {
   const Config stated =
       default_config(problem.plan, space, constants_of(problem.plan.sizes, pool.device()));
-  for (Trial& trial : store.trials(study_)) {
+  std::vector<Trial> stored = store.trials(study_);
+  std::erase_if(stored, [&](const Trial& trial) {
+    return trial.config != stated && !is_in_space(space, trial.config);
+  });
+  const bool any_worked = std::ranges::count(stored, Status::ok, &Trial::status) > 0;
+  for (Trial& trial : stored) {
     const bool check_was_dropped =
         trial.failed_sizes && std::ranges::count(problem.check_sizes, *trial.failed_sizes) == 0;
-    const std::optional<Point> point = space.point(trial.config);
-    if (check_was_dropped || !(trial.config == stated || (point && space.contains(*point))))
-      continue;
+    const bool is_doubted = retry_failed || (!any_worked && trial.status != Status::timeout);
+    if (check_was_dropped || (is_doubted && is_failure(trial.status))) continue;
     positions_[trial.config] = trials_.size();
     trials_.push_back(std::move(trial));
   }
@@ -33,7 +48,12 @@ const Trial* TrialBook::find(const Config& config) const {
 
 bool TrialBook::has_failed(const Config& config) const {
   const Trial* trial = find(config);
-  return trial != nullptr && trial->status != Status::ok && trial->status != Status::too_slow;
+  return trial != nullptr && is_failure(trial->status);
+}
+
+double TrialBook::run_ms(const Trial& trial) const {
+  // What a command prints need not be how long it runs.
+  return problem_.needs_device ? trial.time_ms.value_or(0) : trial.cost_ms;
 }
 
 const Trial* TrialBook::best() const { return best_ ? &trials_[*best_] : nullptr; }
@@ -62,7 +82,8 @@ void TrialBook::record(const Trial& trial) {
 void TrialBook::note(std::size_t index) {
   const Trial& trial = trials_[index];
   if (trial.status != Status::ok) return;
-  slowest_ms_ = std::max(slowest_ms_, problem_.needs_device ? *trial.time_ms : trial.cost_ms);
+  has_success_ = true;
+  slowest_ms_ = std::max(slowest_ms_, run_ms(trial));
   const double score = objective_.score(trial);
   if (trial.verified && (!best_ || score < *best_score_)) {
     best_ = index;
@@ -73,6 +94,7 @@ void TrialBook::note(std::size_t index) {
 }
 
 void TrialBook::review() {
+  has_success_ = false;
   best_.reset();
   best_score_.reset();
   pool_.set_best_score(std::nullopt);
@@ -82,6 +104,8 @@ void TrialBook::review() {
 
 std::vector<Config> TrialBook::due_again(bool cut_short) const {
   std::vector<Config> due;
+  // The limits are not known until a leader has passed the check sizes.
+  if (has_success_ && !best_) return due;
   for (const Trial& trial : trials_) {
     const bool limit_rose = trial.status == Status::too_slow &&
                             !(cut_short && is_too_slow(trial.bound_ms.value_or(0),

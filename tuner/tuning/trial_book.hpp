@@ -9,11 +9,15 @@
 
 namespace ocltune {
 
+bool is_in_space(const Space& space, const Config& config);
+
 /// The trials of one tuning run, kept in step with the store and with the pool's limits.
 class TrialBook {
  public:
   /// Takes over the stored trials that lie in the space, or are the stated default.
-  TrialBook(const Problem& problem, const Space& space, Store& store, WorkerPool& pool);
+  /// Where none of them worked, the machine may have been at fault, and only timeouts are kept.
+  TrialBook(const Problem& problem, const Space& space, Store& store, WorkerPool& pool,
+            bool retry_failed);
 
   const Study& study() const { return study_; }
   const Objective& objective() const { return objective_; }
@@ -21,6 +25,9 @@ class TrialBook {
   const Trial* find(const Config& config) const;
   /// Being too slow is no failure.
   bool has_failed(const Config& config) const;
+  bool has_success() const { return has_success_; }
+  /// How long one more run of an `ok` trial would take.
+  double run_ms(const Trial& trial) const;
   /// Of those that passed the check sizes.
   const Trial* best() const;
   /// The `ok` trials with their scores, the best first.
@@ -44,6 +51,7 @@ class TrialBook {
   std::map<Config, std::size_t> positions_;
   std::optional<std::size_t> best_;
   std::optional<double> best_score_;
+  bool has_success_ = false;
   double slowest_ms_ = 0;
 };
 

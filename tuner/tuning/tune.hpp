@@ -43,6 +43,8 @@ struct TuneSettings {
   std::uint64_t seed = 0;
   /// Whether candidates far behind the best end as `too_slow`.
   bool cut_short = true;
+  /// Measures again the stored trials that failed, as after mending the machine.
+  bool retry_failed = false;
   /// Runs the finalists under Oclgrind.
   bool sanitize = false;
   std::function<void(const Progress&)> on_progress;
@@ -62,8 +64,10 @@ struct TuneResult {
   /// With its time from the finals, if it got there. Unset if the search ended before it.
   std::optional<Trial> default_trial;
 
-  /// As the store now holds it. Unset where no configuration is valid.
+  /// Unset where no configuration is valid.
   std::optional<BestEntry> best;
+  /// What the store holds in place of `best`, where the two could not be timed against each other.
+  std::optional<Config> stored_best_kept;
   Scope best_metrics;
   std::vector<LaunchTime> best_launches;
   /// Finalists that the winner did not beat for certain.

@@ -74,17 +74,23 @@ void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
 
 void name_best_so_far(const TrialBook& book, BestEntry entry,
                       const std::optional<BestEntry>& stored, TuneResult& result) {
-  result.best = stored;
   const Trial* best = book.best();
   if (best == nullptr) return;
   if (stored) {
-    // Without an interleaved timing, only a lead beyond any noise displaces the stored best.
+    // Noise only adds time, so a lead over the lower of the stored best's two times is real.
     const Trial* same = book.find(stored->config);
-    if (same == nullptr || same->status != Status::ok) return;
     const Objective& objective = book.objective();
-    const double stored_score = std::min(
-        objective.score(*same), objective.score(same->config, stored->time_ms, same->metrics));
-    if (lead(objective.score(*best), stored_score) < 2) return;
+    const bool is_beaten =
+        same != nullptr && same != best && same->status == Status::ok &&
+        lead(objective.score(*best),
+             std::min(objective.score(*same),
+                      objective.score(same->config, stored->time_ms, same->metrics))) > 1.15;
+    if (same == best) {
+      result.best = stored;
+      result.best_metrics = best->metrics;
+      return;
+    }
+    if (!is_beaten) result.stored_best_kept = stored->config;
   }
   entry.config = best->config;
   entry.time_ms = *best->time_ms;

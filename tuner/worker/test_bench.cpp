@@ -85,20 +85,16 @@ void TestBench::carry_out() {
   }
 }
 
+/// On a CPU, a write beyond the guard zones can reach the expected values themselves, and would
+/// condemn every later candidate. A second configuration in the request is known to be right.
 Measurement TestBench::first_run(Workload& workload) {
-  const Config& config = request_.configs.front();
   try {
-    Measurement measurement = stand_.checked_run(workload);
-    known_good_ = config;
-    return measurement;
+    return stand_.checked_run(workload);
   } catch (const Failure& failure) {
-    const Config witness = known_good_.value_or(request_.default_config);
-    if (failure.status() != Status::wrong_result || session_ == nullptr || witness == config) throw;
-    // On a CPU, a write beyond the guard zones can reach the expected values themselves.
-    if (passes(witness)) throw;
-    if (known_good_) throw Failure(Status::crash, "the worker's memory was overwritten");
-    reply_.spoiled = true;
-    throw;
+    if (failure.status() != Status::wrong_result || session_ == nullptr) throw;
+    reply_.spoiled = request_.configs.size() == 1;
+    if (reply_.spoiled || passes(request_.configs.back())) throw;
+    throw Failure(Status::crash, "the worker's memory was overwritten");
   }
 }
 

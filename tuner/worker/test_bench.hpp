@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "ocltune/tuner/problem/objective.hpp"
 #include "ocltune/tuner/worker/workload_stand.hpp"
 
@@ -34,7 +32,6 @@ class TestBench {
   Session* session_;
   CoordinatorLink& link_;
   Objective objective_;
-  std::optional<Config> known_good_;
   Request request_;
   Reply reply_;
 };

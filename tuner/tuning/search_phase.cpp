@@ -1,0 +1,172 @@
+#include "ocltune/tuner/tuning/search_phase.hpp"
+
+#include <algorithm>
+
+#include "ocltune/tuner/tuning/pool_runner.hpp"
+#include "ocltune/tuner/tuning/search_hints.hpp"
+
+namespace ocltune {
+namespace {
+
+/// Of a time budget, at least the rest is left for the finals.
+constexpr double search_share = 0.88;
+/// Neighbours in the listing share their first parameters, and so often their faults.
+constexpr std::size_t defaults_tried_in_order = 6;
+
+double usual_trials(const Space& space) {
+  const auto varied = std::ranges::count_if(
+      space.parameters(), [](const Parameter& parameter) { return parameter.values.size() > 1; });
+  return std::clamp(12.0 * static_cast<double>(varied), 40.0, 300.0);
+}
+
+}  // namespace
+
+SearchPhase::SearchPhase(const Problem& problem, const TuneSettings& settings, const Space& space,
+                         Store& store, WorkerPool& pool, TrialBook& book, const Stopwatch& clock)
+    : problem_(problem),
+      settings_(settings),
+      space_(space),
+      store_(store),
+      pool_(pool),
+      book_(book),
+      clock_(clock),
+      default_(ocltune::default_config(problem.plan, space,
+                                       constants_of(problem.plan.sizes, pool.device()))),
+      budget_(settings.budget),
+      early_failures_(space) {
+  if (budget_.seconds) return;
+  const double everything = space.count().valid + (is_in_space(space, default_) ? 0 : 1);
+  const bool chooses_budget = !budget_.trials && settings.strategy != "exhaustive";
+  const double most = chooses_budget
+                          ? usual_trials(space)
+                          : static_cast<double>(budget_.trials.value_or(std::size_t{1} << 62));
+  planned_ = static_cast<std::size_t>(std::min(most, everything));
+  if (chooses_budget) budget_.trials = planned_;
+}
+
+void SearchPhase::report(Progress::Phase phase, const Trial* latest) const {
+  if (!settings_.on_progress) return;
+  settings_.on_progress({phase, pool_.device(), budget_, planned_, book_.trials(), latest,
+                         book_.best(), clock_.elapsed_ms()});
+}
+
+void SearchPhase::run(const std::optional<Config>& stored_best) {
+  stored_best_ = stored_best;
+  if (problem_.plan.stated_default) {
+    search();
+  } else if (problem_.default_is_reference && book_.has_success()) {
+    // The stored trials were checked against it, whatever has since been listed before it.
+    default_ = std::ranges::find(book_.trials(), Status::ok, &Trial::status)->config;
+    search();
+  } else {
+    find_default();
+  }
+  is_over_ = true;
+}
+
+bool SearchPhase::repeat_due_trials() {
+  if (due_again().empty()) return false;
+  search();
+  return true;
+}
+
+/// Without a stated default, the first configuration that works takes its place.
+void SearchPhase::find_default() {
+  const auto in_order = make_strategy("exhaustive", space_, {});
+  const auto at_random = make_strategy("random", space_, {});
+  for (std::size_t tried = 0; end_ != TuneEnd::one_cause; ++tried) {
+    const std::vector<Point> next =
+        (tried < defaults_tried_in_order ? in_order : at_random)->ask(1);
+    if (next.empty()) {
+      end_ = TuneEnd::space_exhausted;
+      return;
+    }
+    const Config config = space_.config(next.front());
+    if (book_.has_failed(config) && std::ranges::count(due_again(), config) == 0) continue;
+    const bool is_spent = (budget_.trials && book_.trials().size() >= *budget_.trials) ||
+                          (budget_.seconds && clock_.elapsed_ms() >= 1000 * *budget_.seconds);
+    if (is_spent && tried > 0 && book_.find(config) == nullptr && !book_.has_success()) return;
+    default_ = config;
+    search();
+    if (!book_.has_failed(config)) return;
+  }
+}
+
+/// A candidate that hangs would be due at every rise of the deadline; it gets one more try.
+std::vector<Config> SearchPhase::due_again() const {
+  std::vector<Config> due = book_.due_again(settings_.cut_short);
+  std::erase_if(due, [&](const Config& config) { return timed_out_again_.contains(config); });
+  return due;
+}
+
+LoopSettings SearchPhase::loop_settings() {
+  LoopSettings loop{.budget = budget_, .batch = settings_.batch, .first = due_again()};
+  if (is_over_) loop.budget.trials = 0;
+  if (loop.budget.seconds) *loop.budget.seconds *= search_share;
+  const Trial* known_default = book_.find(default_);
+  const bool default_is_due = std::erase(loop.first, default_) > 0;
+  if (default_is_due || known_default == nullptr || known_default->status == Status::too_slow) {
+    loop.first.insert(loop.first.begin(), default_);
+  }
+  const std::set<Config> again(loop.first.begin(), loop.first.end());
+  std::ranges::copy_if(book_.trials(), std::back_inserter(loop.known),
+                       [&](const Trial& trial) { return !again.contains(trial.config); });
+  const bool has_room =
+      !loop.budget.trials || loop.known.size() + loop.first.size() < *loop.budget.trials;
+  if (has_room && stored_best_ && book_.find(*stored_best_) == nullptr &&
+      !again.contains(*stored_best_)) {
+    loop.first.push_back(*stored_best_);
+  }
+  loop.score = [this](const Trial& trial) { return book_.objective().score(trial); };
+  loop.on_trial = [this](const Trial& trial) { return take(trial); };
+  return loop;
+}
+
+void SearchPhase::search() {
+  SearchSettings hints = search_hints(problem_, space_, book_.study(), store_);
+  hints.seed = settings_.seed;
+  hints.weigh_cost = budget_.seconds.has_value();
+  const auto strategy = settings_.make_strategy ? settings_.make_strategy(space_, hints)
+                                                : make_strategy(settings_.strategy, space_, hints);
+  PoolRunner runner(problem_, pool_, book_, default_, settings_.cut_short, clock_);
+  const StopReason reason = run_search(space_, *strategy, runner, loop_settings());
+  if (settings_.pool.cancel != nullptr && *settings_.pool.cancel) throw Cancelled();
+  if (reason == StopReason::space_exhausted && end_ == TuneEnd::budget_spent)
+    end_ = TuneEnd::space_exhausted;
+  // A trial that was still in flight has shown that not everything fails.
+  if (end_ == TuneEnd::one_cause && book_.has_success()) {
+    end_ = TuneEnd::budget_spent;
+    search();
+  }
+}
+
+/// The finals take at least four runs of the best two and of the default, which may be long.
+bool SearchPhase::is_time_for_finals() const {
+  if (!budget_.seconds || book_.best() == nullptr) return false;
+  const Trial* known_default = book_.find(default_);
+  const double finals_ms = 4 * (2 * book_.run_ms(*book_.best()) +
+                                (known_default != nullptr ? book_.run_ms(*known_default) : 0));
+  const double budget_ms = 1000 * *budget_.seconds;
+  return clock_.elapsed_ms() + std::min(finals_ms, 0.4 * budget_ms) >= budget_ms;
+}
+
+bool SearchPhase::take(const Trial& trial) {
+  const bool is_repeat = book_.find(trial.config) != nullptr;
+  if (trial.status == Status::timeout && (is_repeat || trial.config == default_))
+    timed_out_again_.insert(trial.config);
+  book_.record(trial);
+  report(Progress::Phase::searching, &trial);
+  if (!book_.has_success()) {
+    early_failures_.add(trial);
+    if (early_failures_.common_cause()) end_ = TuneEnd::one_cause;
+    return end_ != TuneEnd::one_cause && (problem_.plan.stated_default || trial.config != default_);
+  }
+  if (!problem_.plan.stated_default && trial.config == default_ && trial.status != Status::ok)
+    return false;
+  if (!is_over_ && settings_.is_enough && settings_.is_enough(book_.trials()))
+    end_ = TuneEnd::enough;
+  is_over_ = is_over_ || end_ == TuneEnd::enough || is_time_for_finals();
+  return !is_over_ || is_repeat;
+}
+
+}  // namespace ocltune
