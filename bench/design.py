@@ -2,8 +2,8 @@
 
 `model`: the error on unseen designs after a random sample. It asks the example's program for the
 whole sample at once, which is far quicker than `tune --strategy random`.
-`search`: the best design after a number of runs of `tune`, against the best known one, which long
-evolutionary searches find.
+`search`: the best design after a number of runs of `tune`, against the best that those runs or
+long evolutionary searches find.
 """
 
 import argparse
@@ -90,17 +90,21 @@ def measure_model(program: Path, simulator: Simulator, samples: int, folder: Pat
     )
 
 
-def measure_search(program: Path, runs: int, repeats: int, best_ms: float, folder: Path) -> None:
-    for strategy in ("model", "random"):
-        excesses = []
+def measure_search(program: Path, runs: int, repeats: int, bred_ms: float, folder: Path) -> None:
+    found_ms: dict[str, list[float]] = {"model": [], "random": []}
+    for strategy, times_ms in found_ms.items():
         for seed in range(repeats):
             options = ["--budget", str(runs), "--strategy", strategy, "--seed", str(seed)]
             store = folder / f"{strategy}{seed}.db"
             result = run_json(program, "tune", PROBLEM, *options, "--store", store)
-            excesses.append(result["best"]["time_ms"] / best_ms - 1)
+            times_ms.append(result["best"]["time_ms"])
+    best_ms = min(bred_ms, *map(min, found_ms.values()))
+    print(f"best known: {best_ms} ms")
+    for strategy, times_ms in found_ms.items():
+        excesses = sorted(time_ms / best_ms - 1 for time_ms in times_ms)
         print(
-            f"{strategy}, {runs} runs: {fmean(excesses):.1%} slower than the best known "
-            f"({min(excesses):.1%} to {max(excesses):.1%})"
+            f"{strategy}, {runs} runs: {fmean(excesses):.1%} slower on average: "
+            + " ".join(f"{excess:.1%}" for excess in excesses)
         )
 
 
@@ -118,8 +122,8 @@ def main() -> None:
         if arguments.what == "model":
             measure_model(arguments.ocltune, simulator, arguments.samples, Path(name))
             return
-        bests_ms = [simulator.evolve(arguments.generations, random.Random(seed)) for seed in (0, 1)]
-        print(f"two evolutionary searches: {bests_ms[0]} and {bests_ms[1]} ms")
+        bests_ms = [simulator.evolve(arguments.generations, random.Random(i)) for i in range(6)]
+        print(f"evolutionary searches: {bests_ms} ms")
         measure_search(
             arguments.ocltune, arguments.runs, arguments.repeats, min(bests_ms), Path(name)
         )
