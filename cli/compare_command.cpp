@@ -20,10 +20,12 @@ std::string swept_name(const std::string& sweep) { return sweep.substr(0, sweep.
 /// The problem at each value of "NAME=a,b,c", in rising order.
 std::vector<Problem> open_sweep(const ProblemOptions& options, const std::string& sweep) {
   const std::string name = swept_name(sweep);
-  if (!is_identifier(name) || std::ranges::count(sweep, '=') != 1)
+  if (!is_identifier(name) || std::ranges::count(sweep, '=') != 1) {
     throw Error("write NAME=a,b,c for one of the problem's sizes");
-  if (std::ranges::count(sweep, ',') >= most_swept_values)
+  }
+  if (std::ranges::count(sweep, ',') >= most_swept_values) {
     throw Error(fmt::format("give at most {} values", most_swept_values));
+  }
   std::map<Value, Problem> by_size;
   std::istringstream values(sweep.substr(name.size() + 1));
   for (std::string value; std::getline(values, value, ',');) {

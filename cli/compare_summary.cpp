@@ -36,8 +36,9 @@ std::string label(const ComparisonRow& row) { return row.device ? label(*row.dev
 
 std::vector<std::string> notes(const ComparisonReport& report) {
   std::vector<std::string> found;
-  if (!has_type(report.installed, "gpu"))
+  if (!has_type(report.installed, "gpu")) {
     found.emplace_back("There is no GPU on this machine, or its OpenCL driver is not installed.");
+  }
   const auto lacks_baseline = [](const Comparison& comparison) {
     return !comparison.baseline && fastest_row(comparison, &ComparisonRow::total) != nullptr;
   };
@@ -116,9 +117,10 @@ void print_row(const ComparisonRow& row, bool is_baseline) {
   for (const NamedTiming& each : timings) {
     const ComparedTime& time = row.*each.timing;
     std::string speedup;
-    if (time.speedup && !is_baseline)
+    if (time.speedup && !is_baseline) {
       speedup =
           "  speedup " + speedup_text(*time.speedup) + (time.speedup->is_tie() ? ", a tie" : "");
+    }
     fmt::print("    {:<8}{:>12}{}\n", each.name, time_text(time.time_ms), speedup);
   }
   if (!row.deviation || !row.device) return;
@@ -133,8 +135,9 @@ void print_row(const ComparisonRow& row, bool is_baseline) {
 void print_rows(const std::string& problem, const Comparison& comparison) {
   fmt::print("{}{}\n", problem,
              comparison.sizes.empty() ? "" : " (" + to_text(comparison.sizes) + ")");
-  for (std::size_t index = 0; index < comparison.rows.size(); ++index)
+  for (std::size_t index = 0; index < comparison.rows.size(); ++index) {
     print_row(comparison.rows[index], index == comparison.baseline);
+  }
   if (std::ranges::count_if(comparison.rows, &ComparisonRow::has_times) < 2) return;
   const ComparisonRow* compute = fastest_row(comparison, &ComparisonRow::compute);
   const ComparisonRow* total = fastest_row(comparison, &ComparisonRow::total);
@@ -155,8 +158,9 @@ void print_break_evens(const ComparisonReport& report) {
     for (const NamedTiming& each : timings) {
       const auto found =
           find_break_even(report.comparisons, *report.swept, device.index, each.timing);
-      if (found)
+      if (found) {
         lines += fmt::format("  {:<9}{}\n", each.name, break_even_text(*found, *report.swept));
+      }
     }
     if (!lines.empty()) fmt::print("Break-even of {} with the baseline\n{}", label(device), lines);
   }

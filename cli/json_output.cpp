@@ -30,8 +30,9 @@ JsonOutput device_json(const DeviceInfo& device) {
   JsonOutput json;
   json.set("name", device.name).set("vendor", device.vendor).set("platform", device.platform);
   json.set("driver", device.driver);
-  for (const auto& [name, value] : device.properties)
+  for (const auto& [name, value] : device.properties) {
     json.set(name.substr(name.find('.') + 1), value);
+  }
   return json;
 }
 

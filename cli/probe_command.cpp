@@ -57,8 +57,9 @@ class ProbeCommand : public Command {
     } else {
       print_figures(result);
     }
-    for (const std::string& failure : result.failures)
+    for (const std::string& failure : result.failures) {
       fmt::print(stderr, "ocltune: no figures for {}\n", failure);
+    }
     store_figures(store, result);
     return result.failures.empty() ? exit_done : exit_no_result;
   }

@@ -54,8 +54,9 @@ Problem ProblemOptions::open() const {
     if (size.number() < 0) throw Error("--size " + entry.first + ": a size cannot be negative");
   }
   Problem problem = open_problem(name, given, input);
-  if (objective)
+  if (objective) {
     problem.objective = at_place("--objective", [&] { return Expression(*objective); });
+  }
   if (problem.objective && problem.objective->text() == "time_ms") problem.objective.reset();
   return problem;
 }

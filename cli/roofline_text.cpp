@@ -50,8 +50,9 @@ void set_floor(JsonOutput& json, const std::optional<Floor>& floor) {
 std::string listed(const PerResource& numbers, WordingPart unit, double scale = 1) {
   std::vector<std::string> parts;
   for (const Resource resource : resources) {
-    if (numbers[resource] > 0.0)
+    if (numbers[resource] > 0.0) {
       parts.push_back(rounded_text(*numbers[resource] * scale) + " " + wording(resource).*unit);
+    }
   }
   return parts.empty() ? "no work" : fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -66,8 +67,9 @@ Rates find_ceilings(Store& store, const DeviceInfo& device, const std::vector<Va
   std::vector<Resource> missing;
   for (const Resource resource : resources) {
     const auto uses_it = [&](const Variant& variant) { return variant.work[resource] > 0.0; };
-    if (!ceilings_of(figures)[resource] && std::ranges::any_of(variants, uses_it))
+    if (!ceilings_of(figures)[resource] && std::ranges::any_of(variants, uses_it)) {
       missing.push_back(resource);
+    }
   }
   if (missing.empty()) return ceilings_of(figures);
   fmt::print(stderr, "Measuring the device's ceilings, once. `ocltune probe` is more exact.\n");
@@ -113,8 +115,9 @@ WinnerRoofline::WinnerRoofline(const Problem& problem, const TuneSettings& setti
     return;
   }
   floor_ = floor_of(*work_, ceilings_);
-  if (floor_ && !share_of_ceiling(*floor_, time_ms_))
+  if (floor_ && !share_of_ceiling(*floor_, time_ms_)) {
     explanation_ = why_below(*floor_, *work_, result.device);
+  }
 }
 
 JsonOutput WinnerRoofline::json() const {

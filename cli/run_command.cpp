@@ -13,15 +13,18 @@ void print_inspection(const Inspection& inspection) {
   const Trial& trial = inspection.trial;
   fmt::print("Config    {}\n", to_text(trial.config));
   if (!inspection.options.empty()) fmt::print("Options   {}\n", inspection.options);
-  if (inspection.build_log.find_first_not_of(" \n") != std::string::npos)
+  if (inspection.build_log.find_first_not_of(" \n") != std::string::npos) {
     fmt::print("Compiler's log\n{}\n", inspection.build_log);
+  }
   if (inspection.time_ms) fmt::print("Time      {}\n", time_text(*inspection.time_ms));
-  for (const LaunchTime& launch : inspection.launches)
+  for (const LaunchTime& launch : inspection.launches) {
     fmt::print("            {}  {}\n", time_text(launch.time_ms), launch.kernel);
+  }
   if (!trial.metrics.empty()) fmt::print("Metrics   {}\n", to_text(trial.metrics));
   fmt::print("Status    {}\n", status_name(trial.status));
-  if (!trial.detail.empty() && trial.detail != inspection.build_log)
+  if (!trial.detail.empty() && trial.detail != inspection.build_log) {
     fmt::print("{}\n", trial.detail);
+  }
 }
 
 class RunCommand : public Command {

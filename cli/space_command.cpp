@@ -27,8 +27,9 @@ bool depends_on_device(const Plan& plan) {
 std::vector<Config> sample_configs(const Space& space, std::size_t wanted, std::uint64_t seed) {
   Random random(seed);
   std::set<Point> points;
-  for (std::size_t draws = 0; draws < 20 * wanted && points.size() < wanted; ++draws)
+  for (std::size_t draws = 0; draws < 20 * wanted && points.size() < wanted; ++draws) {
     points.insert(space.sample(random));
+  }
   std::vector<Config> configs;
   configs.reserve(points.size());
   for (const Point& point : points) configs.push_back(space.config(point));
@@ -56,8 +57,9 @@ class SpaceCommand : public Command {
     const VariantFloors floors(problem, space, options_);
     if (options_.json) {
       JsonOutput parameters;
-      for (const Parameter& parameter : space.parameters())
+      for (const Parameter& parameter : space.parameters()) {
         parameters.set(parameter.name, parameter.values);
+      }
       JsonOutput json;
       json.set("problem", problem.plan.name)
           .set("valid", as_size(count.valid))

@@ -32,9 +32,10 @@ JsonOutput best_json(const Problem& problem, const TuneResult& result) {
   json.set("config", result.best->config).set("time_ms", result.best->time_ms);
   if (problem.objective) json.set("objective", best_score(problem, result));
   if (!result.best_metrics.empty()) json.set("metrics", result.best_metrics);
-  if (problem.needs_device)
+  if (problem.needs_device) {
     json.set("options", defines_line(*result.best))
         .set("launches", launches_json(result.best_launches));
+  }
   return json.set("checked_sizes", result.best->checked_sizes).set("tied_with", result.tied);
 }
 
@@ -55,9 +56,10 @@ void print_speedup(const BestEntry& best) {
   if (best.config == best.default_config) {
     fmt::print("Speedup   none: the default is the best found\n");
   } else if (!best.speedup) {
-    if (best.default_time_ms)
+    if (best.default_time_ms) {
       fmt::print("Speedup   about {}x, not confirmed by finals\n",
                  rounded_text(*best.default_time_ms / best.time_ms));
+    }
   } else {
     fmt::print("Speedup   {}{}\n", speedup_text(*best.speedup),
                best.speedup->is_tie() ? ": a tie with the default" : "");
@@ -68,12 +70,14 @@ void print_winner(const Problem& problem, const TuneResult& result) {
   const BestEntry& best = *result.best;
   fmt::print("Best      {}  {}\n", time_text(best.time_ms), to_text(best.config));
   for (const LaunchTime& launch : result.best_launches) {
-    if (result.best_launches.size() > 1)
+    if (result.best_launches.size() > 1) {
       fmt::print("            {}  {}\n", time_text(launch.time_ms), launch.kernel);
+    }
   }
-  if (problem.objective)
+  if (problem.objective) {
     fmt::print("Objective {} = {}\n", problem.objective->text(),
                rounded_text(best_score(problem, result)));
+  }
   for (const Config& config : result.tied) {
     if (config != best.default_config) fmt::print("  tie with {}\n", to_text(config));
   }
@@ -88,8 +92,9 @@ void print_winner(const Problem& problem, const TuneResult& result) {
     fmt::print("Stored    {} stays, until a full run times the two in turns\n",
                to_text(*result.stored_best_kept));
   }
-  if (problem.default_is_reference)
+  if (problem.default_is_reference) {
     fmt::print("Checked   against the default configuration, as the problem gives no reference\n");
+  }
   for (const SkippedCheck& skipped : result.skipped_checks) {
     fmt::print("Skipped   the check at {}: {}\n", to_text(skipped.sizes), skipped.reason);
   }
@@ -128,8 +133,9 @@ JsonOutput trial_json(const Trial& trial) {
 
 JsonOutput launches_json(const std::vector<LaunchTime>& launches) {
   JsonOutput list = JsonOutput::array();
-  for (const LaunchTime& launch : launches)
+  for (const LaunchTime& launch : launches) {
     list.push(JsonOutput().set("kernel", launch.kernel).set("time_ms", launch.time_ms));
+  }
   return list;
 }
 
@@ -145,8 +151,9 @@ JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
   JsonOutput trials = JsonOutput::array();
   for (const Trial& trial : result.trials) trials.push(trial_json(trial));
   JsonOutput skipped = JsonOutput::array();
-  for (const SkippedCheck& check : result.skipped_checks)
+  for (const SkippedCheck& check : result.skipped_checks) {
     skipped.push(JsonOutput().set("sizes", check.sizes).set("reason", check.reason));
+  }
   JsonOutput json;
   json.set("problem", problem.plan.name)
       .set("sizes", problem.plan.sizes)
@@ -170,8 +177,9 @@ void print_tune_summary(const Problem& problem, const TuneResult& result) {
   if (result.best) print_winner(problem, result);
   print_trials(result);
   if (!result.best || !problem.needs_device) return;
-  if (const std::string line = defines_line(*result.best); !line.empty())
+  if (const std::string line = defines_line(*result.best); !line.empty()) {
     fmt::print("Build with\n  {}\n", line);
+  }
   Config launch_only = result.best->config;
   std::erase_if(launch_only,
                 [&](const auto& entry) { return !plan.launch_only.contains(entry.first); });

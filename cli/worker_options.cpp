@@ -70,8 +70,9 @@ void SearchOptions::declare(Arguments& arguments) {
 
 TuneSettings SearchOptions::tune_settings(const ProblemOptions& problem) const {
   if (batch == 0) throw Error("--batch: give at least 1");
-  if (workers && (*workers == 0 || *workers > most_workers))
+  if (workers && (*workers == 0 || *workers > most_workers)) {
     throw Error("--workers: give 1 to 256");
+  }
   TuneSettings settings{.pool = worker.pool_settings(problem),
                         .store = problem.store_path(),
                         .batch = batch,

@@ -12,9 +12,10 @@ std::vector<WorkloadType> built_in_workloads() { return {mi_workload(), probe_wo
 Problem open_problem(const std::string& name, const Scope& sizes,
                      const std::optional<std::filesystem::path>& input) {
   if (name == "mi") return mi_problem(input, sizes);
-  if (input)
+  if (input) {
     throw Error(
         "--input is for the built-in problem 'mi'; a problem file names its data with 'fill'");
+  }
   return read_problem_file(name, sizes);
 }
 

@@ -140,8 +140,9 @@ FeatureMatrix CostFeatures::encode(const std::vector<Input>& inputs,
       const Axis& axis = axes_[i];
       double value = input[i];
       if (aspect == Aspect::magnitude) value = readings[i].magnitude / axis.span;
-      if (aspect == Aspect::place)
+      if (aspect == Aspect::place) {
         value = (readings[i].number - axis.least) / (axis.most - axis.least);
+      }
       if (aspect == Aspect::power_of_two) value = is_power(i) ? 1 : 0;
       row.push_back(static_cast<float>(value));
     }

@@ -23,8 +23,9 @@ std::vector<Combination> products_of(const std::vector<Variable>& variables) {
 
 FailureModel::FailureModel(const Measurements& data)
     : features_(data.variables, products_of(data.variables)) {
-  if (data.rows.size() < 2 || std::ranges::none_of(data.rows, &Measurements::Row::has_failed))
+  if (data.rows.size() < 2 || std::ranges::none_of(data.rows, &Measurements::Row::has_failed)) {
     return;
+  }
   std::vector<Measurements::Row> rows;
   std::sample(data.rows.begin(), data.rows.end(), std::back_inserter(rows), most_rows, Random());
   std::vector<Input> inputs;

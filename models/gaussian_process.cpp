@@ -65,8 +65,9 @@ std::vector<Prediction> GaussianProcess::predict(const FeatureMatrix& rows) cons
 std::vector<double> GaussianProcess::predict_means(const FeatureMatrix& rows) const {
   std::vector<double> means;
   means.reserve(rows.size());
-  for (const Prediction& prediction : state_->predict(rows, false))
+  for (const Prediction& prediction : state_->predict(rows, false)) {
     means.push_back(prediction.mean);
+  }
   return means;
 }
 

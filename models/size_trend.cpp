@@ -88,8 +88,9 @@ SizeTrend fit_size_trend(const std::vector<Variable>& variables, const std::vect
     probes.push_back(encode(larger));
   }
   const std::vector<double> means = process.predict_means(probes);
-  for (std::size_t i = 0; i < sizes.size(); ++i)
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
     trend.exponents[sizes[i]] += means[i + 1] - means[0];
+  }
   return trend;
 }
 

@@ -61,8 +61,9 @@ class Walk {
   Launch bind(const Step& step) const {
     Launch launch{step};
     for (const Argument& argument : step.args) launch.args.push_back(bind(argument));
-    for (const Expression& size : step.global)
+    for (const Expression& size : step.global) {
       launch.global.push_back(evaluate_count(size, scope_));
+    }
     for (const Expression& size : step.local) launch.local.push_back(evaluate_count(size, scope_));
     return launch;
   }

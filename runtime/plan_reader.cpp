@@ -35,8 +35,9 @@ std::string read_options(const JsonObject& object) {
 
 std::array<std::string, 2> read_swap(const Json& json, const std::string& place) {
   const std::vector<std::string> names = read_list(json, place, read_string);
-  if (names.size() != 2 || names[0] == names[1])
+  if (names.size() != 2 || names[0] == names[1]) {
     throw Error(place + ": name two different buffers");
+  }
   return {names[0], names[1]};
 }
 
@@ -172,8 +173,9 @@ void from_json(const Json& json, Plan& plan) {
   keys.insert(keys.end(), {"launch_only", "scratch_counts"});
   const JsonObject object(json, "", keys);
   plan = read_plan(object);
-  for (const std::string& name : object.list("launch_only", read_string))
+  for (const std::string& name : object.list("launch_only", read_string)) {
     plan.launch_only.insert(name);
+  }
   object.for_each_member("scratch_counts",
                          [&](const std::string& name, const Json& count, const std::string& place) {
                            plan.scratch_counts[name] = read_expression(count, place);

@@ -129,12 +129,14 @@ class ModelStrategy : public SequenceStrategy {
   /// Points that follow the hunch are too rare for a small sample to hold many.
   std::vector<Point> plausible_points() {
     std::vector<std::pair<double, Point>> ranked;
-    for (Point& point : samples(2000))
+    for (Point& point : samples(2000)) {
       ranked.emplace_back(surrogate_.hunch()(point), std::move(point));
+    }
     std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Point>::first);
     std::vector<Point> points;
-    for (std::size_t rank = 0; rank < ranked.size() / 8; ++rank)
+    for (std::size_t rank = 0; rank < ranked.size() / 8; ++rank) {
       points.push_back(ranked[rank].second);
+    }
     return points;
   }
 

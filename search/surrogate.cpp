@@ -110,14 +110,16 @@ FeatureMatrix Surrogate::with_advice(const FeatureMatrix& encoded,
                                      const std::vector<Point>& points) const {
   std::vector<std::vector<double>> advice(1);
   for (const Point& point : points) advice[0].push_back(hunch_(point));
-  for (const PriorModel* prior : priors_in_use_)
+  for (const PriorModel* prior : priors_in_use_) {
     advice.push_back(prior->model.predict_means(encoded));
+  }
   FeatureMatrix rows(encoded.width() + advice.size());
   std::vector<float> row;
   for (std::size_t index = 0; index < encoded.size(); ++index) {
     row.assign(encoded[index].begin(), encoded[index].end());
-    for (const std::vector<double>& column : advice)
+    for (const std::vector<double>& column : advice) {
       row.push_back(static_cast<float>(column[index]));
+    }
     rows.push_back(row);
   }
   return rows;

@@ -33,8 +33,9 @@ PriorModel model_prior(const Prior& prior, const Space& space, const FeatureEnco
 bool flips_switch(const Space& space, const Point& from, const Point& to) {
   for (std::size_t index = 0; index < from.size(); ++index) {
     const std::vector<Value>& values = space.parameters()[index].values;
-    if (from[index] != to[index] && (values.size() == 2 || values[to[index]].is_word()))
+    if (from[index] != to[index] && (values.size() == 2 || values[to[index]].is_word())) {
       return true;
+    }
   }
   return false;
 }
@@ -46,8 +47,9 @@ std::vector<PriorModel> model_priors(const std::vector<Prior>& priors, const Spa
   std::vector<PriorModel> models;
   for (const Prior& prior : priors) {
     if (models.size() == most_priors) break;
-    if (std::ranges::any_of(prior, is_measured))
+    if (std::ranges::any_of(prior, is_measured)) {
       models.push_back(model_prior(prior, space, encoder));
+    }
   }
   return models;
 }
@@ -71,8 +73,9 @@ std::vector<const PriorModel*> most_useful(const std::vector<PriorModel>& priors
 std::vector<Point> opening_points(const std::vector<PriorModel>& priors, const Space& space) {
   std::vector<Point> points;
   const auto add = [&](const Point& point) {
-    if (points.size() < opening_length && std::ranges::count(points, point) == 0)
+    if (points.size() < opening_length && std::ranges::count(points, point) == 0) {
       points.push_back(point);
+    }
   };
   for (const PriorModel& prior : priors) {
     if (points.size() < most_priors_in_use && !prior.favourites.empty()) add(prior.favourites[0]);

@@ -140,8 +140,9 @@ Measurement Launcher::launch() {
 }
 
 void Launcher::check_memory() const {
-  for (const Buffer* buffer : {&terms_, &steps_taken_, &out_})
+  for (const Buffer* buffer : {&terms_, &steps_taken_, &out_}) {
     buffer->guarded.value().check_guards();
+  }
   terms_.guarded->check_unchanged(bytes_of(panels_[0].alignment.terms));
   for (const Side* side : {&rows_, &columns_}) {
     for (std::size_t array = 0; array < side->buffers.size(); ++array) {

@@ -55,8 +55,9 @@ double peak_gflops(const Gauge& gauge, const std::string& scalar) {
   std::set<std::size_t> widths = {preferred};
   if (!gauge.is_brief() || preferred == 1) widths.insert(widest);
   double peak = 0;
-  for (const std::size_t lanes : widths)
+  for (const std::size_t lanes : widths) {
     peak = std::max(peak, gflops_at_width<Real>(gauge, scalar, lanes));
+  }
   return peak;
 }
 

@@ -132,8 +132,9 @@ std::size_t working_set_bytes(const Gauge& gauge) {
   constexpr double long_pass_ms = 20;
   for (std::size_t bytes = mebibyte / 16; bytes < most; bytes *= 4) {
     GlobalMemory sample(gauge, bytes);
-    if (gauge.fastest_ms([&] { return sample.write_ms(patterns[0]); }, 0.05) > long_pass_ms)
+    if (gauge.fastest_ms([&] { return sample.write_ms(patterns[0]); }, 0.05) > long_pass_ms) {
       return bytes;
+    }
   }
   return most;
 }

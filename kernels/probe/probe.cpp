@@ -64,10 +64,12 @@ void add_costs(Scope& figures, const DeviceInfo& device) {
   const double clock_ghz = static_cast<double>(device.limit("max_clock_frequency")) / 1e3;
   for (const std::string memory : {"global_", "local_"}) {
     for (const std::string& cost : {memory + "read", memory + "write", memory + "latency"}) {
-      if (const auto rate = figures.find(cost + "_gbs"); rate != figures.end())
+      if (const auto rate = figures.find(cost + "_gbs"); rate != figures.end()) {
         figures[cost + "_ns"] = 4 * units / rate->second.number();
-      if (const auto time = figures.find(cost + "_ns"); time != figures.end() && clock_ghz > 0)
+      }
+      if (const auto time = figures.find(cost + "_ns"); time != figures.end() && clock_ghz > 0) {
         figures[cost + "_cycles"] = time->second.number() * clock_ghz;
+      }
     }
   }
 }

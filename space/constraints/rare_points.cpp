@@ -99,8 +99,9 @@ RarePoints find_rare_points(const Group& group, std::size_t largest_crowd, Rando
   for (const Member& member : crowd) {
     if (member.violation == 0) rare.points.push_back(member.point);
   }
-  if (!crowd.empty())
+  if (!crowd.empty()) {
     rare.share *= static_cast<double>(rare.points.size()) / static_cast<double>(crowd.size());
+  }
   rare.work = checker.work();
   return rare;
 }

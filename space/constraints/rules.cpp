@@ -42,8 +42,9 @@ void check_names(const SpaceSpec& spec, const Scope& constants) {
     check_uses("parameter " + parameter.name + ": values", parameter.values);
     if (parameter.when) check_uses("parameter " + parameter.name + ": when", *parameter.when);
   }
-  for (const Define& define : spec.defines)
+  for (const Define& define : spec.defines) {
     check_uses("define " + define.name + " =", define.value);
+  }
   for (const Expression& constraint : spec.constraints) check_uses("constraint", constraint);
 }
 

@@ -140,8 +140,9 @@ Point Survey::draw_unlisted(Random& random) const {
   }
   if (!descended) point = starts_[random_index(random, starts_.size())];
   // Where few steps are allowed, it takes more of them to get away from the start.
-  for (int round = 0; round < (descended ? 1 : 4); ++round)
+  for (int round = 0; round < (descended ? 1 : 4); ++round) {
     wander(group_, checker, 0, point, random);
+  }
   return point;
 }
 

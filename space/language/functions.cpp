@@ -57,8 +57,9 @@ Value length(Arguments arguments) {
 Value to_integer(const Value& value, double (*rounding)(double)) {
   if (value.is_integer()) return value;
   const double whole = rounding(value.number());
-  if (whole < -0x1p63 || whole >= 0x1p63)
+  if (whole < -0x1p63 || whole >= 0x1p63) {
     throw NoResult("the result does not fit a 64-bit integer");
+  }
   return static_cast<std::int64_t>(whole);
 }
 

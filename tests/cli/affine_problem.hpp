@@ -41,8 +41,9 @@ inline std::string delay(const std::string& steps) {
 
 inline std::map<int, std::string> status_by_mode(const nlohmann::json& result) {
   std::map<int, std::string> statuses;
-  for (const auto& trial : result.at("trials"))
+  for (const auto& trial : result.at("trials")) {
     statuses[trial.at("config").at("MODE")] = trial.at("status");
+  }
   return statuses;
 }
 

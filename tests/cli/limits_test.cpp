@@ -47,8 +47,9 @@ TEST_CASE("the kernels for GPUs give right results under Oclgrind, without races
       workspace.ocltune({"space", problem, "--json"},
                         {"oclgrind", "--data-races", "--max-wgsize", "8", "--log", log});
   INFO(outcome.errors);
-  for (const char* ceiling : {"gflops", "gbs", "local_gbs"})
+  for (const char* ceiling : {"gflops", "gbs", "local_gbs"}) {
     CHECK(outcome.json()["ceilings"][ceiling].is_number());
+  }
   CHECK(std::filesystem::file_size(log) == 0);
 }
 

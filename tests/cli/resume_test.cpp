@@ -24,8 +24,9 @@ std::string write_script_problem(const Workspace& space, const std::string& scri
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  for (int attempt = 0; attempt < 6000 && !condition(); ++attempt)
+  for (int attempt = 0; attempt < 6000 && !condition(); ++attempt) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
   return condition();
 }
 
@@ -185,8 +186,9 @@ TEST_CASE("a store that cannot grow keeps what it has") {
   space.result({"tune", problem, "--budget", "3"});
   std::vector<std::string> limited = {"prlimit",
                                       "--fsize=" + std::to_string(fs::file_size(space.store()))};
-  for (const std::string& word : space.command({"tune", problem, "--strategy", "exhaustive"}))
+  for (const std::string& word : space.command({"tune", problem, "--strategy", "exhaustive"})) {
     limited.push_back(word);
+  }
   const ProgramResult full = run_program(limited, "");
   CHECK(WEXITSTATUS(full.wait_status) == 2);
   CHECK(full.errors.find("disk") != std::string::npos);

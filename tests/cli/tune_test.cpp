@@ -31,8 +31,9 @@ TEST_CASE("the transposition is tuned within its budget, and the same command re
   CHECK(best["match"] == "exact");
 
   const Outcome summary = space.ocltune(with("tune", {"--budget", "5"}));
-  for (const char* words : {"Best", "Speedup", "-DTILE=", "5 from the store"})
+  for (const char* words : {"Best", "Speedup", "-DTILE=", "5 from the store"}) {
     CHECK(summary.says(words));
+  }
 }
 
 TEST_CASE("each device has its own trials") {

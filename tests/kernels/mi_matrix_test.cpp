@@ -89,8 +89,9 @@ TEST_CASE("the workload checks every block against the reference") {
 TEST_CASE("the workload finds a counter that overflows, and offers the host's times") {
   const ScratchFolder folder;
   std::string text;
-  for (int sequence = 0; sequence < 300; ++sequence)
+  for (int sequence = 0; sequence < 300; ++sequence) {
     text += sequence == 0 ? ">a\nCC\n" : ">a\nAA\n";
+  }
   const Problem problem = mi_problem(folder.write("x.fasta", text), {});
   CHECK(to_text(problem.plan.sizes) == "columns=2 sequences=300");
   const auto workload = mi_workload().create({problem, &cpu_session(), problem.plan.sizes});

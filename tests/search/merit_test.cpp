@@ -8,8 +8,9 @@ using namespace ocltune;
 
 TEST_CASE("the trials to learn from are the best, the latest and a spread, best first") {
   std::vector<Observation> trials;
-  for (Level index = 0; index < 1000; ++index)
+  for (Level index = 0; index < 1000; ++index) {
     trials.push_back({{index}, Status::ok, index * 7 % 1000 * 1.0});
+  }
   for (const std::size_t limit : {64, 999}) {
     const std::vector<Observation> chosen = telling_trials(trials, limit);
     CHECK(chosen.size() <= limit);

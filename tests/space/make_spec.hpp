@@ -22,8 +22,9 @@ inline SpaceSpec make_spec(const std::vector<Named>& parameters,
     if (!parameter.when.empty()) spec.parameters.back().when = Expression(parameter.when);
   }
   for (const std::string& constraint : constraints) spec.constraints.emplace_back(constraint);
-  for (const Named& define : defines)
+  for (const Named& define : defines) {
     spec.defines.push_back({define.name, Expression(define.expression)});
+  }
   return spec;
 }
 

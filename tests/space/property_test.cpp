@@ -131,8 +131,9 @@ std::vector<Point> expected_neighbours(const Space& space, const BruteForce& tru
       Point other = point;
       other[i] = static_cast<Level>(level);
       other = space.canonical(other);
-      if (level != point[i] && other[i] == level && truth.valid.contains(other))
+      if (level != point[i] && other[i] == level && truth.valid.contains(other)) {
         neighbours.push_back(other);
+      }
     }
   }
   return neighbours;
@@ -148,12 +149,14 @@ TEST_CASE("a space agrees with brute force") {
     }
     const Space space(spec, {});
     std::vector<Point> listed;
-    for (std::size_t i = 0; i < space.listing()->size(); ++i)
+    for (std::size_t i = 0; i < space.listing()->size(); ++i) {
       listed.push_back((*space.listing())[i]);
+    }
     RC_ASSERT(listed == std::vector(truth.valid.begin(), truth.valid.end()));
     RC_ASSERT(space.count().valid == static_cast<double>(listed.size()));
-    for (const Point& point : truth.all)
+    for (const Point& point : truth.all) {
       RC_ASSERT(space.contains(point) == truth.valid.contains(point));
+    }
     Random random(below(1000));
     const Point sampled = space.sample(random);
     RC_ASSERT(truth.valid.contains(sampled));

@@ -128,8 +128,9 @@ TEST_CASE("the constraint that leaves nothing is named") {
 
 TEST_CASE("independent groups are counted exactly beyond 2^64") {
   Texts constraints;
-  for (int i = 0; i < 20; ++i)
+  for (int i = 0; i < 20; ++i) {
     constraints.push_back("P" + std::to_string(i) + " < P" + std::to_string(39 - i));
+  }
   const SpaceSpec spec = make_spec(alike(40, "range(5)"), constraints);
   const Space space(spec, {});
   CHECK(space.count().exact);
@@ -171,8 +172,9 @@ TEST_CASE("samples of a listed space are uniform") {
 
 TEST_CASE("a space of given points holds each once") {
   PointList points(2);
-  for (const Point& point : {Point{1, 0}, Point{0, 0}, Point{1, 0}, Point{1, 1}})
+  for (const Point& point : {Point{1, 0}, Point{0, 0}, Point{1, 0}, Point{1, 1}}) {
     points.push_back(point);
+  }
   const Space space({{"A", {1, 2}}, {"B", {"x", "y"}}}, points);
   CHECK(configs(space) == Texts{"A=2 B=x", "A=1 B=x", "A=2 B=y"});
   CHECK_FALSE(space.contains({0, 1}));

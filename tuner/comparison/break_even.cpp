@@ -28,10 +28,12 @@ std::optional<BreakEven> find_break_even(const std::vector<Comparison>& sweep,
   for (const Comparison& comparison : sweep) {
     for (std::size_t index = 0; index < comparison.rows.size(); ++index) {
       const ComparisonRow& row = comparison.rows[index];
-      if (!row.device || row.device->index != device_index || index == comparison.baseline)
+      if (!row.device || row.device->index != device_index || index == comparison.baseline) {
         continue;
-      if (const std::optional<Speedup>& speedup = (row.*timing).speedup)
+      }
+      if (const std::optional<Speedup>& speedup = (row.*timing).speedup) {
         samples.push_back({comparison.sizes.at(size_name).number(), std::log(speedup->value)});
+      }
     }
   }
   if (samples.size() < 2) return std::nullopt;

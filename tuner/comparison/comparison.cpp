@@ -105,8 +105,9 @@ void for_each_working(std::vector<Entrant>& entrants, const std::function<void(E
       entrant.row.failure = lost.what();
     }
   }
-  if (std::ranges::all_of(entrants, &Entrant::met_mistake))
+  if (std::ranges::all_of(entrants, &Entrant::met_mistake)) {
     throw Error(entrants.front().row.failure);
+  }
 }
 
 /// The value is the ratio of the two times that are shown. The interval comes from the rounds.
@@ -155,8 +156,9 @@ void add_rows(const std::vector<Entrant>& entrants, Comparison& comparison) {
 
 Comparison compare(const Problem& problem, const std::vector<Device>& devices,
                    const TuneSettings& settings) {
-  if (!problem.needs_device)
+  if (!problem.needs_device) {
     throw Error(problem.origin + ": a 'command' runs on no OpenCL device, so none can be compared");
+  }
   if (devices.empty()) throw Error("name at least one device to compare");
   Store store(settings.store);
   std::vector<Entrant> entrants;
@@ -168,8 +170,9 @@ Comparison compare(const Problem& problem, const std::vector<Device>& devices,
 
   const Stopwatch clock;
   const double enough_ms = time_for_further_turns_ms * static_cast<double>(entrants.size());
-  for (int turn = 0; turn < most_turns && clock.elapsed_ms() < enough_ms; ++turn)
+  for (int turn = 0; turn < most_turns && clock.elapsed_ms() < enough_ms; ++turn) {
     for_each_working(entrants, [&](Entrant& entrant) { take_turn(problem, entrant); });
+  }
 
   Comparison comparison{problem.plan.sizes};
   add_rows(entrants, comparison);
@@ -180,8 +183,9 @@ const ComparisonRow* fastest_row(const Comparison& comparison, Timing timing) {
   const ComparisonRow* fastest = nullptr;
   for (const ComparisonRow& row : comparison.rows) {
     if (row.has_times() &&
-        (fastest == nullptr || (row.*timing).time_ms < (fastest->*timing).time_ms))
+        (fastest == nullptr || (row.*timing).time_ms < (fastest->*timing).time_ms)) {
       fastest = &row;
+    }
   }
   return fastest;
 }

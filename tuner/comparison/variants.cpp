@@ -66,8 +66,9 @@ Variants list_variants(const Problem& problem, const DeviceInfo& device, const S
                        std::size_t most) {
   const std::vector<std::size_t> deciding = deciding_parameters(problem, space);
   double combinations = 1;
-  for (const std::size_t index : deciding)
+  for (const std::size_t index : deciding) {
     combinations *= static_cast<double>(space.parameters()[index].values.size());
+  }
 
   // A whole configuration stands for each variant, as the defines need every parameter.
   std::map<Point, Point> examples;

@@ -16,8 +16,9 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
   cl_uint count = 0;
   if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) return {};
   std::vector<cl_device_id> ids(count);
-  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS)
+  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS) {
     return {};
+  }
   return ids;
 }
 
@@ -41,8 +42,9 @@ std::vector<Device> list_devices() {
   if (count > 0) clGetPlatformIDs(count, platforms.data(), nullptr);
   std::vector<Device> devices;
   for (cl_platform_id platform : platforms) {
-    for (cl_device_id id : devices_of(platform))
+    for (cl_device_id id : devices_of(platform)) {
       devices.push_back({devices.size(), id, describe_device(id)});
+    }
   }
   if (devices.empty()) {
     throw Error(

@@ -120,8 +120,9 @@ Value CsvTable::value(std::size_t row, std::size_t column) const {
   if (!with_point || !with_comma || with_point == with_comma) {
     return with_point.value_or(with_comma.value_or(plain));
   }
-  if (has_decimal_point_ != has_decimal_comma_)
+  if (has_decimal_point_ != has_decimal_comma_) {
     return has_decimal_point_ ? *with_point : *with_comma;
+  }
   // Where no other cell tells, semicolons go with decimal commas, and the rest with points.
   const bool has_comma = text.find(',') != text.npos;
   if (!has_decimal_point_ && has_comma == (separator_ == ';')) {

@@ -26,8 +26,9 @@ std::vector<Point> read_levels(const CsvTable& table, const std::vector<std::siz
         points[row][i] = points[row - 1][i];
         continue;
       }
-      if (cell.empty())
+      if (cell.empty()) {
         throw table.error(row, columns[i], "is empty; fill it in or remove the row");
+      }
       const auto [entry, is_new] = known[i].try_emplace(cell);
       if (is_new) entry->second = level_of(i, row);
       points[row][i] = entry->second;
@@ -122,8 +123,9 @@ TablePoints gather_points(const CsvTable& table, const std::vector<std::size_t>&
     const std::vector<Value> as_met = parameter.values;
     sort_values(parameter);
     sorted_levels.emplace_back();
-    for (const Value& value : as_met)
+    for (const Value& value : as_met) {
       sorted_levels.back().push_back(sorted_level(parameter, value));
+    }
   }
   for (Point& point : result.points) {
     for (std::size_t i = 0; i < point.size(); ++i) point[i] = sorted_levels[i][point[i]];

@@ -115,10 +115,12 @@ Recording read_recording(const std::filesystem::path& file) {
   const OutcomeColumns outcome{table.find_column("status"), table.find_column("time_ms"),
                                table.find_column("cost_ms")};
   refuse_other_units(table, outcome);
-  if (!outcome.time)
+  if (!outcome.time) {
     throw table.error("has no column 'time_ms'; add it, or rename the one with the times");
-  if (table.rows() == 0)
+  }
+  if (table.rows() == 0) {
     throw table.error("has a header but no rows; add one for each measurement");
+  }
   TablePoints gathered = gather_points(table, parameter_columns(table, outcome));
   std::vector<Observation> rows;
   rows.reserve(table.rows());

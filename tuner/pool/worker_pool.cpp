@@ -50,8 +50,9 @@ WorkerPool::WorkerPool(const Problem& problem, PoolSettings settings)
       setup_frame_(encode_message(Setup{problem, settings_.device, settings_.device_properties})),
       deadlines_(settings_.timeouts, problem),
       slots_(worker_count(problem, settings_)) {
-  if (!can_serve_as_worker())
+  if (!can_serve_as_worker()) {
     throw Error("call ocltune::serve_if_worker(argc, argv) first in main");
+  }
   if (problem.workload.empty()) {
     throw Error(problem.origin +
                 ": there is nothing to run; add 'source', 'buffers' and 'launches', or 'command'");
@@ -189,8 +190,9 @@ void WorkerPool::poll_workers() {
     if (worker.is_on_the_clock()) worker.charge(waited_ms, time_spent_);
     const bool alive = worker.exchange();
     if (receive(slot)) continue;
-    if (!alive || (worker.is_on_the_clock() && worker.stage_ms() > deadline_ms(slot)))
+    if (!alive || (worker.is_on_the_clock() && worker.stage_ms() > deadline_ms(slot))) {
       worker_ended(slot, alive);
+    }
   }
 }
 
@@ -222,8 +224,9 @@ void WorkerPool::greet(Slot& slot, const Hello& hello) {
   if (!hello.error.empty()) return retire(slot, hello.error);
   if (!device_) device_ = hello.device;
   // With a device gone, the same selector can pick another.
-  if (hello.device.identity() != device_->identity())
+  if (hello.device.identity() != device_->identity()) {
     retire(slot, device_->name + " is no longer there");
+  }
 }
 
 void WorkerPool::worker_ended(Slot& slot, bool timed_out) {
@@ -241,8 +244,9 @@ void WorkerPool::worker_ended(Slot& slot, bool timed_out) {
                                          building ? "building" : "a run", deadline_ms(slot) / 1000,
                                          building ? "--build-timeout" : "--timeout")
                            : slot.worker->last_words();
-  if (timed_out && notice.stage == Stage::run && !notice.check_sizes)
+  if (timed_out && notice.stage == Stage::run && !notice.check_sizes) {
     trial.bound_ms = deadline_ms(slot);
+  }
   conclude(slot, {.trial = trial, .in_reference = notice.in_reference, .spoiled = true});
 }
 
@@ -275,8 +279,9 @@ void WorkerPool::retire(Slot& slot, const std::string& reason) {
   if (size() == 1 && device_) throw DeviceLost("the device has stopped answering: " + reason);
   if (size() == 1) throw Error(reason);
   slot.retired = true;
-  if (slot.job)
+  if (slot.job) {
     queue_.insert(slot.job->request.goes_first ? queue_.begin() : queue_.end(), *slot.job);
+  }
   slot.job.reset();
 }
 

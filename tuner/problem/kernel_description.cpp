@@ -57,8 +57,9 @@ BufferSpec read_buffer(const std::string& name, const Json& json, const std::str
                           {"type", "count", "image", "normalized", "fill", "output", "scratch",
                            "expect", "tolerance", "compare"});
   // The name becomes a file's name for commands and `run --outputs`.
-  if (name.empty() || name.find('/') != std::string::npos)
+  if (name.empty() || name.find('/') != std::string::npos) {
     throw object.error("a buffer's name cannot be empty or hold '/'");
+  }
   BufferSpec buffer{name};
   const std::string type = object.required("type", read_string);
   buffer.type = at_place(object.place("type"), [&] { return parse_element_type(type); });
@@ -75,8 +76,9 @@ BufferSpec read_buffer(const std::string& name, const Json& json, const std::str
   buffer.compare = object.optional("compare", read_expression);
   if (buffer.output && buffer.scratch) throw object.error("it is 'output' or 'scratch', not both");
   for (const std::string key : {"expect", "tolerance", "compare"}) {
-    if (object.has(key) && !buffer.output)
+    if (object.has(key) && !buffer.output) {
       throw object.error("'" + key + "' needs \"output\": true");
+    }
   }
   return buffer;
 }

@@ -14,8 +14,9 @@ void check_steps(const std::vector<Step>& steps, const std::string& place,
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const Step& step = steps[index];
     const std::string inner = place + "[" + std::to_string(index) + "]";
-    for (const Expression& expression : expressions_of(step))
+    for (const Expression& expression : expressions_of(step)) {
       check_expression(expression, inner, visible);
+    }
     if (!step.is_loop()) continue;
     if (std::ranges::count(visible, step.variable) > 0) {
       throw Error(inner + ".for: the name '" + step.variable + "' is taken; choose another");

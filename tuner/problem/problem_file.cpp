@@ -67,8 +67,9 @@ void load_data(Problem& problem, const KernelDescription& description) {
   };
   std::string programs;
   const auto fingerprint = [&](const std::vector<std::string>& command) {
-    if (!command.empty())
+    if (!command.empty()) {
       programs += fingerprints(problem.folder, program_files(problem.folder, command));
+    }
   };
   for (const BufferSpec& buffer : description.buffers) {
     const std::string& fill = buffer.fill.file;
@@ -120,8 +121,9 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
 
 void read_command_problem(const JsonObject& file, Problem& problem) {
   for (const std::string key : {"source", "buffers", "launches", "setup", "reference"}) {
-    if (file.has(key))
+    if (file.has(key)) {
       throw Error("'command' takes the place of '" + key + "'; remove one of them");
+    }
   }
   const std::vector<std::string> command = read_command(file);
   Scope holes;

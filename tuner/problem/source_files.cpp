@@ -70,8 +70,9 @@ class Inliner {
       // A block comment may open on this line and close on a later one.
       const std::string_view line =
           std::string_view(text).substr(directive.begin, copied - directive.begin);
-      if (line.find("/*") != std::string::npos && line.find("*/") == std::string::npos)
+      if (line.find("/*") != std::string::npos && line.find("*/") == std::string::npos) {
         source_ += "/*";
+      }
     }
     source_.append(text, copied).append(once ? "\n#endif\n" : "\n");
     open_.pop_back();

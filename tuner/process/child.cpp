@@ -43,16 +43,19 @@ void read_ready(int& stream, std::string& text) {
 int spawn(const Child::Settings& settings, const std::array<int, 3>& streams, pid_t& pid) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int number = 0; number < 3; ++number)
+  for (int number = 0; number < 3; ++number) {
     posix_spawn_file_actions_adddup2(&actions, streams[number], number);
-  if (!settings.folder.empty())
+  }
+  if (!settings.folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, settings.folder.c_str());
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, settings.own_group ? POSIX_SPAWN_SETPGROUP : 0);
   std::vector<char*> arguments;
-  for (const std::string& argument : settings.arguments)
+  for (const std::string& argument : settings.arguments) {
     arguments.push_back(const_cast<char*>(argument.c_str()));
+  }
   arguments.push_back(nullptr);
   const int code =
       posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(), environ);

@@ -150,8 +150,9 @@ class ArgumentDrafter {
     }
     if (!is_sure) {
       Extents::Product all_items;
-      for (const Extents::Product& axis : facts_.axes)
+      for (const Extents::Product& axis : facts_.axes) {
         all_items.insert(all_items.end(), axis.begin(), axis.end());
+      }
       std::ranges::sort(all_items);
       products.insert(all_items);
       guesses.emplace_back("its count");
@@ -195,8 +196,9 @@ class ArgumentDrafter {
       note = "The kernel may read it too, so it is filled again before each run.";
     }
     if (is_output && !access.writes) guesses.emplace_back("whether the kernel writes it");
-    if (!guesses.empty())
+    if (!guesses.empty()) {
       note = fmt::format("{}{}. {}", guess_mark, fmt::join(guesses, "; "), note);
+    }
     has_output_ |= is_output;
     draft_.buffers.push_back(
         {argument.name,

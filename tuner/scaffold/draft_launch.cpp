@@ -59,8 +59,9 @@ class LaunchDrafter {
 
   void find_extent(std::size_t axis) {
     std::optional<Extents::Product> limit;
-    for (const Tokens& id : body_.global_ids(axis))
+    for (const Tokens& id : body_.global_ids(axis)) {
       limit = limit ? limit : extents_.checked_limit(id);
+    }
     facts_.is_checked.push_back(limit.has_value());
     facts_.axes.push_back(limit.value_or(Extents::Product{}));
   }
@@ -128,8 +129,9 @@ class LaunchDrafter {
       const std::vector<Tokens> array = body_.local_array();
       if (array.size() == dimensions_ && !array[dimensions_ - 1 - axis].empty()) {
         // What follows the first token is a halo, or padding.
-        if (auto size = as_expression({array[dimensions_ - 1 - axis].data(), 1}, symbols))
+        if (auto size = as_expression({array[dimensions_ - 1 - axis].data(), 1}, symbols)) {
           return size;
+        }
       }
     }
     for (const auto& [name, value] : facts_.tunables) {
@@ -193,8 +195,9 @@ class LaunchDrafter {
           "make that buffer \"scratch\", and add the launch that combines it.";
     } else {
       for (std::int64_t size = dimensions_ == 1 ? 8 : 1; size <= (dimensions_ == 1 ? 1024 : 128);
-           size *= 2)
+           size *= 2) {
         values.insert(size);
+      }
       comment = dimensions_ == 1 ? "The work-group's size." : "";
     }
     draft_.parameters.push_back({name, fmt::format("[{}]", fmt::join(values, ", ")), comment});

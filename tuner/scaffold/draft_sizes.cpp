@@ -52,8 +52,9 @@ void find_size_arguments(KernelFacts& facts) {
     if (argument.kind != KernelArgument::Kind::value) continue;
     const std::optional<ElementType> type = resolved_type(facts, argument);
     if (!type || is_real(type->scalar) || type->lanes > 1) continue;
-    if (!is_size_name(name) && !facts.body.is_limit(name) && !name_holds(name, {"stride"}))
+    if (!is_size_name(name) && !facts.body.is_limit(name) && !name_holds(name, {"stride"})) {
       continue;
+    }
     facts.sizes.push_back(name + (is_identifier(name) ? "" : "_"));
     facts.constants[name] = facts.sizes.back();
   }

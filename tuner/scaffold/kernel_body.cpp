@@ -58,8 +58,10 @@ std::vector<std::size_t> KernelBody::places(const Tokens& sequence) const {
   std::vector<std::size_t> found;
   for (std::size_t at = body_; at + sequence.size() <= tokens_.size(); ++at) {
     const bool is_member = is_among(token(at - 1), {".", "->"});
-    if (!is_member && std::ranges::equal(TokenSpan(tokens_).subspan(at, sequence.size()), sequence))
+    if (!is_member &&
+        std::ranges::equal(TokenSpan(tokens_).subspan(at, sequence.size()), sequence)) {
       found.push_back(at);
+    }
   }
   return found;
 }
@@ -230,8 +232,9 @@ Access KernelBody::access(const std::string& pointer) const {
         index = given[given.size() - 2];
         index.insert(index.begin(), "(");
         index.push_back(")");
-        if (digits != std::string::npos)
+        if (digits != std::string::npos) {
           index.insert(index.end(), {"*", std::to_string(std::atoi(&function[digits]))});
+        }
       }
       access.indices.push_back(index);
     }

@@ -78,8 +78,9 @@ Scaffold write_scaffold(const ScaffoldSettings& settings) {
     throw Error(file.string() + " exists; remove it, or name another file with -o");
   }
   const fs::path folder = fs::weakly_canonical(fs::absolute(file).parent_path(), unknown);
-  if (!fs::is_directory(folder, unknown))
+  if (!fs::is_directory(folder, unknown)) {
     throw Error("there is no folder " + folder.string() + "; create it");
+  }
   const fs::path source_folder =
       fs::weakly_canonical(fs::absolute(settings.source).parent_path(), unknown);
   const std::string source_file =

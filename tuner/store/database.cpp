@@ -31,8 +31,9 @@ int bind_parameter(sqlite3_stmt* statement, int index, const Database::Parameter
     return sqlite3_bind_text64(statement, index, text->data(), text->size(), SQLITE_STATIC,
                                SQLITE_UTF8);
   }
-  if (const auto* whole = std::get_if<std::int64_t>(&parameter))
+  if (const auto* whole = std::get_if<std::int64_t>(&parameter)) {
     return sqlite3_bind_int64(statement, index, *whole);
+  }
   const auto real = std::get<std::optional<double>>(parameter);
   return real ? sqlite3_bind_double(statement, index, *real) : sqlite3_bind_null(statement, index);
 }

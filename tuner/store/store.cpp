@@ -109,8 +109,9 @@ std::vector<Trial> Store::trials(const Study& study, std::optional<std::size_t> 
                          row.real(3), row.real(4).value(), parsed<Scope>(row.text(5)),
                          std::string(row.text(6)), parsed<std::optional<Scope>>(row.text(7)),
                          row.integer(8) == study.checks, true});
-        if (found.back().status == Status::ok && !found.back().time_ms)
+        if (found.back().status == Status::ok && !found.back().time_ms) {
           throw Error("a trial lacks its time");
+        }
       });
   std::ranges::reverse(found);
   return found;

@@ -32,8 +32,9 @@ bool Finals::has_rejected(const Config& config) const {
 std::vector<Config> Finals::line_up() const {
   auto ranking = book_.ranking();
   for (auto& [score, trial] : ranking) {
-    if (const auto raced = raced_scores_.find(trial->config); raced != raced_scores_.end())
+    if (const auto raced = raced_scores_.find(trial->config); raced != raced_scores_.end()) {
       score = raced->second;
+    }
   }
   std::ranges::sort(ranking);
   const bool needs_one = !problem_.needs_device && is_deterministic_.value_or(true);
@@ -43,15 +44,17 @@ std::vector<Config> Finals::line_up() const {
     const double behind = lead(ranking.front().first, score);
     needed_ms += fewest_runs * book_.run_ms(*trial);
     if (behind > (configs.size() == 1 ? 2 : within_reach) ||
-        (configs.size() >= 2 && needed_ms > settings_.left_ms / 2))
+        (configs.size() >= 2 && needed_ms > settings_.left_ms / 2)) {
       break;
+    }
     configs.push_back(trial->config);
     if (configs.size() == (needs_one ? 1 : most_finalists)) break;
   }
   for (const std::optional<Config>& guest :
        {settings_.stored_best, std::optional(settings_.default_config)}) {
-    if (guest && !has_rejected(*guest) && std::ranges::count(configs, *guest) == 0)
+    if (guest && !has_rejected(*guest) && std::ranges::count(configs, *guest) == 0) {
       configs.push_back(*guest);
+    }
   }
   return configs;
 }

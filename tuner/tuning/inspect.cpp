@@ -13,8 +13,9 @@ namespace {
 Config changed(Config config, const Config& changes, const Space& space) {
   for (const auto& [name, value] : changes) {
     const auto parameter = std::ranges::find(space.parameters(), name, &Parameter::name);
-    if (parameter == space.parameters().end())
+    if (parameter == space.parameters().end()) {
       throw unknown_name("parameter", name, names_of(config));
+    }
     const std::vector<Value>& values = parameter->values;
     const auto listed = std::ranges::find(values, value.text(), &Value::text);
     if (listed == values.end() && (value.is_word() || values.front().is_word())) {

@@ -40,8 +40,9 @@ Prior to_prior(std::vector<Trial> trials, const Space& space, const Config& defa
   for (Trial& trial : trials) {
     Config config = defaults;
     for (auto& [name, value] : config) {
-      if (const auto found = trial.config.find(name); found != trial.config.end())
+      if (const auto found = trial.config.find(name); found != trial.config.end()) {
         value = found->second;
+      }
     }
     trial.config = std::move(config);
     try {

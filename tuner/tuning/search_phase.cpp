@@ -131,8 +131,9 @@ void SearchPhase::search() {
   PoolRunner runner(problem_, pool_, book_, default_, settings_.cut_short, clock_);
   const StopReason reason = run_search(space_, *strategy, runner, loop_settings());
   if (settings_.pool.cancel != nullptr && *settings_.pool.cancel) throw Cancelled();
-  if (reason == StopReason::space_exhausted && end_ == TuneEnd::budget_spent)
+  if (reason == StopReason::space_exhausted && end_ == TuneEnd::budget_spent) {
     end_ = TuneEnd::space_exhausted;
+  }
   // A trial that was still in flight has shown that not everything fails.
   if (end_ == TuneEnd::one_cause && book_.has_success()) {
     end_ = TuneEnd::budget_spent;
@@ -152,8 +153,9 @@ bool SearchPhase::is_time_for_finals() const {
 
 bool SearchPhase::take(const Trial& trial) {
   const bool is_repeat = book_.find(trial.config) != nullptr;
-  if (trial.status == Status::timeout && (is_repeat || trial.config == default_))
+  if (trial.status == Status::timeout && (is_repeat || trial.config == default_)) {
     timed_out_again_.insert(trial.config);
+  }
   book_.record(trial);
   report(Progress::Phase::searching, &trial);
   if (!book_.has_success()) {
@@ -161,10 +163,12 @@ bool SearchPhase::take(const Trial& trial) {
     if (early_failures_.common_cause()) end_ = TuneEnd::one_cause;
     return end_ != TuneEnd::one_cause && (problem_.plan.stated_default || trial.config != default_);
   }
-  if (!problem_.plan.stated_default && trial.config == default_ && trial.status != Status::ok)
+  if (!problem_.plan.stated_default && trial.config == default_ && trial.status != Status::ok) {
     return false;
-  if (!is_over_ && settings_.is_enough && settings_.is_enough(book_.trials()))
+  }
+  if (!is_over_ && settings_.is_enough && settings_.is_enough(book_.trials())) {
     end_ = TuneEnd::enough;
+  }
   is_over_ = is_over_ || end_ == TuneEnd::enough || is_time_for_finals();
   return !is_over_ || is_repeat;
 }

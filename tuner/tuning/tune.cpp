@@ -62,8 +62,9 @@ class Tuning {
   /// The stored best, while it is still part of the problem and not known to be wrong.
   std::optional<Config> stored_config() const {
     if (!stored_ || book_.has_failed(stored_->config)) return std::nullopt;
-    if (stored_->config != search_.default_config() && !is_in_space(space_, stored_->config))
+    if (stored_->config != search_.default_config() && !is_in_space(space_, stored_->config)) {
       return std::nullopt;
+    }
     return stored_->config;
   }
 

@@ -25,13 +25,15 @@ Measurement median_run(const std::vector<Measurement>& runs) {
   std::map<std::string, std::vector<double>> launch_times_ms;
   for (const Measurement& run : runs) {
     times_ms.push_back(run.time_ms);
-    for (const LaunchTime& launch : run.launches)
+    for (const LaunchTime& launch : run.launches) {
       launch_times_ms[launch.kernel].push_back(launch.time_ms);
+    }
   }
   Measurement typical = runs.back();
   typical.time_ms = median(times_ms);
-  for (LaunchTime& launch : typical.launches)
+  for (LaunchTime& launch : typical.launches) {
     launch.time_ms = median(launch_times_ms.at(launch.kernel));
+  }
   return typical;
 }
 
@@ -58,8 +60,9 @@ void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
   entry.config = winner->config;
   entry.time_ms = typical.time_ms;
   entry.checked_sizes = winner->checked_sizes;
-  for (const LaunchTime& launch : typical.launches)
+  for (const LaunchTime& launch : typical.launches) {
     entry.local_bytes = std::max(entry.local_bytes, launch.local_bytes);
+  }
   for (const Contestant& contestant : contestants) {
     if (&contestant != winner && !is_beaten(contestant)) result.tied.push_back(contestant.config);
     if (contestant.config != entry.default_config) continue;

@@ -67,8 +67,9 @@ void CoordinatorLink::begin_request() {
 }
 
 void CoordinatorLink::enter(Stage stage) {
-  if (announced_ && stage == notice_.stage && since_go_.elapsed_ms() < repeat_announcement_ms)
+  if (announced_ && stage == notice_.stage && since_go_.elapsed_ms() < repeat_announcement_ms) {
     return;
+  }
   if (notice_.stage == Stage::run) exclusive_ms_ += since_counted_.elapsed_ms();
   notice_.stage = stage;
   if (device_type_ == "cpu") {

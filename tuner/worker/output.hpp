@@ -21,7 +21,8 @@ struct Output {
   std::string_view actual;
   /// Only as many bytes as this holds are compared.
   std::string_view expected;
-  /// Unset: integers must be equal, and real numbers get a tolerance that suits their type and scale.
+  /// Unset: integers must be equal, and real numbers get a tolerance that suits their type and
+  /// scale.
   std::optional<Tolerance> tolerance;
   /// The scalar that marks an unwritten element, if the output was poisoned.
   std::string_view poison;

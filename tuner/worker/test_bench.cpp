@@ -143,8 +143,9 @@ void TestBench::measure() {
   // Noise only adds time, so of two runs the faster is the better guess.
   const double time_ms = times_ms.size() < 3 ? std::ranges::min(times_ms) : median(times_ms);
   reply_.trial = {.time_ms = time_ms, .metrics = first.metrics};
-  if (!std::isfinite(score(time_ms)))
+  if (!std::isfinite(score(time_ms))) {
     throw Failure(Status::wrong_result, "the objective is not a finite number");
+  }
   if (behind(time_ms) <= 1 || problem_.check_sizes.empty()) verify_at_check_sizes();
 }
 
@@ -177,8 +178,9 @@ void TestBench::race() {
     const bool is_first = reply_.rounds[index].empty();
     const Stopwatch stopwatch;
     Measurement measurement = stand_.run(workload);
-    if (is_first && session_ != nullptr && measurement.time_ms < long_run_ms)
+    if (is_first && session_ != nullptr && measurement.time_ms < long_run_ms) {
       measurement = stand_.run(workload);
+    }
     reply_.rounds[index].push_back(measurement);
     return RaceRun{objective_.score(configs[index], measurement.time_ms, measurement.metrics),
                    is_first && session_ != nullptr ? measurement.time_ms : stopwatch.elapsed_ms()};

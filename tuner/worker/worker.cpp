@@ -22,8 +22,9 @@ std::atomic<bool> entry_point_called = false;
 const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
                                   const std::string& name) {
   const auto found = std::ranges::find(workloads, name, &WorkloadType::name);
-  if (found == workloads.end())
+  if (found == workloads.end()) {
     throw Error("the workload '" + name + "' was not passed to serve_if_worker()");
+  }
   return *found;
 }
 

@@ -55,8 +55,9 @@ class CommandWorkload : public Workload {
   Measurement with_metrics(const Json& json, double wall_ms) const {
     Measurement measurement{wall_ms};
     for (const auto& member : json.items()) {
-      if (member.value().is_number())
+      if (member.value().is_number()) {
         measurement.metrics[member.key()] = member.value().get<Value>();
+      }
     }
     if (const auto time = measurement.metrics.find("time_ms"); time != measurement.metrics.end()) {
       measurement.time_ms = time->second.number();

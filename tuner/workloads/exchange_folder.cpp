@@ -33,8 +33,9 @@ Scope fixed_values(const WorkloadContext& context) {
 
 std::string sizes_json(const Scope& sizes) {
   std::vector<std::string> members;
-  for (const auto& [name, value] : sizes)
+  for (const auto& [name, value] : sizes) {
     members.push_back(fmt::format("\"{}\": {}", name, value.text()));
+  }
   return fmt::format("{{{}}}\n", fmt::join(members, ", "));
 }
 

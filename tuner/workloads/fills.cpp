@@ -74,8 +74,9 @@ std::string make_fill(const BufferSpec& buffer, std::size_t bytes, const Scope& 
   std::string data(bytes, '\0');
   if (fill.kind == Fill::Kind::constant) {
     const std::string element = encode(scalar, fill.values.front().evaluate(scope));
-    for (std::size_t at = 0; at < bytes; at += element.size())
+    for (std::size_t at = 0; at < bytes; at += element.size()) {
       element.copy(&data[at], element.size());
+    }
   } else if (fill.kind == Fill::Kind::range) {
     fill_range(data, buffer, scope, random);
   } else if (is_real(scalar)) {
@@ -95,8 +96,9 @@ std::string fitted(std::string elements, const BufferSpec& buffer,
   if (buffer.type.lanes == 3 && elements.size() % (3 * width) == 0 &&
       std::ranges::count(allowed_bytes, elements.size() / 3 * 4) > 0) {
     std::string padded;
-    for (std::size_t at = 0; at < elements.size(); at += 3 * width)
+    for (std::size_t at = 0; at < elements.size(); at += 3 * width) {
       padded.append(elements, at, 3 * width).append(width, '\0');
+    }
     return padded;
   }
   throw Error(

@@ -12,8 +12,9 @@ namespace {
 std::size_t bytes_of(const BufferSpec& spec, const std::vector<std::size_t>& extent) {
   std::size_t bytes = spec.type.bytes();
   for (const std::size_t length : extent) {
-    if (__builtin_mul_overflow(bytes, length, &bytes))
+    if (__builtin_mul_overflow(bytes, length, &bytes)) {
       return std::numeric_limits<std::size_t>::max();
+    }
   }
   return bytes;
 }

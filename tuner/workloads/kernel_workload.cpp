@@ -90,8 +90,9 @@ class KernelWorkload : public Workload {
     std::optional<StepRunner> reference;
     HostArrays host(context_.sizes);
     if (host_reference_) {
-      for (auto& [name, buffer] : buffers_->all())
+      for (auto& [name, buffer] : buffers_->all()) {
         host.add(name, buffer.spec().type.scalar, buffer.read());
+      }
       at_place("reference", [&] { host_reference_(host); });
     } else if (!description_.reference_command.empty()) {
       at_place("reference",
@@ -107,8 +108,9 @@ class KernelWorkload : public Workload {
       if (!spec.output) continue;
       const std::size_t compared = compared_bytes(buffer, scope);
       if (!spec.expect.empty()) {
-        if (context_.sizes != plan_.sizes)
+        if (context_.sizes != plan_.sizes) {
           throw SizesSkipped(spec.expect + " holds the result for the tuned sizes only");
+        }
         expected_[name] = file_elements(spec.expect, spec, {buffer.bytes(), compared}, context_);
       } else if (host_reference_) {
         expected_[name] = std::move(host.bytes(name, spec.type.scalar));

@@ -18,8 +18,9 @@ std::string missing_features(const std::string& source, const DeviceInfo& device
   std::set<std::string> needed;
   for (std::size_t index = 0; index < words.size(); ++index) {
     if (words[index] == "double") needed.insert("cl_khr_fp64");
-    if (index > 0 && words[index - 1] == "EXTENSION" && words[index] != "all")
+    if (index > 0 && words[index - 1] == "EXTENSION" && words[index] != "all") {
       needed.insert(words[index]);
+    }
   }
   std::string lines;
   for (const std::string& extension : needed) {
@@ -74,8 +75,9 @@ std::optional<std::string> misfit(const Argument& given, const Declared& declare
   const bool is_other_real = type && type->scalar >= Scalar::f32 && !buffer.scratch &&
                              size_of(buffer.type.scalar) >= 4 && buffer.type.scalar != type->scalar;
   const bool is_image = declared.type_name.starts_with("image");
-  if (!is_other_real && (is_image ? !buffer.image.empty() : buffer.image.empty() || !type))
+  if (!is_other_real && (is_image ? !buffer.image.empty() : buffer.image.empty() || !type)) {
     return {};
+  }
   return fmt::format("is {} in the kernel, but '{}' is {} of {}; make them agree",
                      declared.type_name, buffer.name,
                      buffer.image.empty() ? "a buffer" : "an image", buffer.type.name());
