@@ -2,6 +2,7 @@
 
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
+#include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/device_match.hpp"
@@ -23,10 +24,7 @@ class ExportCommand : public Command {
   }
 
   int run() override {
-    std::error_code missing;
-    if (output_ && std::filesystem::equivalent(*output_, options_.store_path(), missing)) {
-      throw Error("-o: " + *output_ + " is the store itself; name another file");
-    }
+    refuse_to_replace(output_, {options_.name, options_.store_path(), options_.input.value_or("")});
     Store store(options_.store_path());
     if (trials_) {
       const Recording recording = export_trials(store, chosen_study(store));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/training_options.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/learning/model_file.hpp"
@@ -18,13 +19,7 @@ class FitCommand : public Command {
   }
 
   int run() override {
-    std::error_code missing;
-    for (const std::filesystem::path& source : {{options_.name}, options_.store_path()}) {
-      if (output_ && std::filesystem::equivalent(*output_, source, missing)) {
-        throw Error("-o " + *output_ +
-                    ": the model would replace its own source; name another file");
-      }
-    }
+    refuse_to_replace(output_, {options_.name, options_.store_path()});
     auto [subject, data] = options_.read();
     if (std::ranges::none_of(data.rows, &Measurements::Row::has_cost)) {
       fmt::print(stderr,

@@ -4,6 +4,7 @@
 
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
+#include "ocltune/cli/output_guard.hpp"
 #include "ocltune/kernels/mi/matrix.hpp"
 #include "ocltune/kernels/mi/mi_problem.hpp"
 #include "ocltune/tuner/deploy/known_bests.hpp"
@@ -34,6 +35,7 @@ class MiCommand : public Command {
 
   int run() override {
     pin_cpu_driver_threads();
+    refuse_to_replace(output_, {alignment_});
     if (output_) mi::check_matrix_file_name(*output_);
     const auto format = format_ ? std::optional(mi::parse_format(*format_)) : std::nullopt;
     // Loading the driver takes about as long as reading.

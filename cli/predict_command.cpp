@@ -64,6 +64,7 @@ class PredictCommand : public Command {
       TableInputs read = read_inputs(table_.emplace(*points_file_, names), variables, sizes);
       columns_ = columns_of(*table_, read, variables);
       inputs_ = std::move(read.inputs);
+      reset_inactive(saved, inputs_);
     }
     if (json_) {
       print_json(saved);

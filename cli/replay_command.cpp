@@ -5,6 +5,7 @@
 
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
+#include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/quantities.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/files/files.hpp"
@@ -34,7 +35,8 @@ void require_positive(const char* option, std::size_t value) {
 class ReplayCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.require("RECORDING", file_, "A CSV file of measured configurations");
-    arguments.add("--budget", budget_, "Trials (100), or simulated time (90s, 2m)");
+    arguments.add("--budget", budget_,
+                  "Trials (100), or simulated time (90s, 2m); default: 200 trials");
     arguments.add("--repeats", settings_.repeats, "Searches to average over");
     arguments.choice("--strategy", settings_.strategy, strategy_names(), "How to search");
     arguments.add("--batch", settings_.batch, "Trials between refits of the model");
@@ -48,13 +50,18 @@ class ReplayCommand : public Command {
   }
 
   int run() override {
-    settings_.budget = at_place("--budget", [&] { return parse_budget(budget_); });
+    refuse_to_replace(trials_file_, {file_});
     settings_.seed = seed_;
     require_positive("--repeats", settings_.repeats);
     require_positive("--batch", settings_.batch);
     require_positive("--slots", settings_.slots);
     const Recording recording = read_recording(file_);
+    const std::size_t usual_trials =
+        settings_.strategy == "exhaustive" ? recording.rows.size() : 200;
+    settings_.budget = budget_ ? at_place("--budget", [&] { return parse_budget(*budget_); })
+                               : Budget{.trials = usual_trials};
     for (const std::string& file : prior_files_) {
+      refuse_to_replace(trials_file_, {file});
       const Recording prior = read_recording(file);
       settings_.priors.push_back(at_place(file, [&] { return as_prior(prior, recording.space); }));
     }
@@ -135,8 +142,8 @@ class ReplayCommand : public Command {
     fmt::print("{:>8}  {:>10}  {:>8}\n", "budget", settings_.strategy, "random");
     for (const Milestone& milestone : summary.milestones) {
       fmt::print("{:>8}  {:>10.3f}  {:>8.3f}\n",
-                 milestone.trials ? std::to_string(*milestone.trials) : budget_, milestone.score,
-                 milestone.random_score);
+                 milestone.trials ? std::to_string(*milestone.trials) : budget_.value_or(""),
+                 milestone.score, milestone.random_score);
     }
     fmt::print("\nScore: the fastest time over the best time found (repeats: {}).\n",
                settings_.repeats);
@@ -147,7 +154,7 @@ class ReplayCommand : public Command {
   }
 
   std::string file_;
-  std::string budget_ = "200";
+  std::optional<std::string> budget_;
   ReplaySettings settings_;
   std::size_t seed_ = 0;
   std::vector<std::string> prior_files_;

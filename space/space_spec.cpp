@@ -38,7 +38,8 @@ bool is_identifier(std::string_view name) {
 
 bool is_option_word(std::string_view word) {
   return !word.empty() && std::ranges::all_of(word, [](char letter) {
-    return is_name_letter(letter) || letter == '.' || letter == '+' || letter == '-';
+    return is_name_letter(letter) ||
+           std::string_view(".+-/:=@").find(letter) != std::string_view::npos;
   });
 }
 
@@ -49,7 +50,7 @@ void check_option_value(const Value& value) {
   }
   if (!is_option_word(value.word())) {
     throw Error("the word " + in_quotes(value.word()) +
-                " cannot be passed in a -D option; use only letters, digits and _ . + -");
+                " cannot be passed in a -D option; use only letters, digits and _ . + - / : = @");
   }
 }
 

@@ -98,7 +98,7 @@ std::string Session::build_logs() const {
 }
 
 void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& global,
-                     const std::vector<std::size_t>& local) {
+                     const std::vector<std::size_t>& local, const std::string& label) {
   const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
   // PoCL aborts on too much local memory, so this cannot be left to the driver.
   const std::size_t local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
@@ -119,7 +119,7 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
   cl::Event event;
   queue_.enqueueNDRangeKernel(kernel, cl::NullRange, to_range(global), to_range(local), nullptr,
                               &event);
-  launched_.push_back({name, event, local_bytes});
+  launched_.push_back({label.empty() ? name : label, event, local_bytes});
   if (may_compile) {
     queue_.flush();
     wait_until_running(event);

@@ -31,9 +31,10 @@ class Session {
   std::string build_logs() const;
 
   /// Enqueues a kernel whose arguments are set. An empty `local` lets the driver choose.
+  /// Times are summed by `label`, which defaults to the kernel's name.
   /// Throws Failure where the launch exceeds the device's limits.
   void launch(const cl::Kernel& kernel, const std::vector<std::size_t>& global,
-              const std::vector<std::size_t>& local);
+              const std::vector<std::size_t>& local, const std::string& label = "");
   /// Waits for the launches since the last call, and gives their time by the device's clock.
   /// It is 0 where that clock contradicts the host's.
   Measurement finish();

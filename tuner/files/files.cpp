@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -38,6 +39,14 @@ std::string read_all(const fs::path& file, std::size_t limit_bytes, Read read) {
   }
   throw Error(fmt::format("{} is larger than the limit of {} MiB for this kind of file",
                           file.string(), limit_bytes / mebibyte));
+}
+
+bool write_gzipped(std::FILE* stream, std::initializer_list<std::string_view> parts) {
+  gzFile zipped = gzdopen(dup(fileno(stream)), "wb");
+  const bool written = std::ranges::all_of(parts, [&](std::string_view part) {
+    return gzfwrite(part.data(), 1, part.size(), zipped) == part.size();
+  });
+  return gzclose(zipped) == Z_OK && written;
 }
 
 bool write_parts(std::FILE* stream, std::initializer_list<std::string_view> parts) {
@@ -86,7 +95,7 @@ void write_file(const fs::path& file, std::initializer_list<std::string_view> pa
       direct ? file : fs::path(fmt::format("{}.{}.part", target.string(), getpid()));
   const File stream(std::fopen(written.c_str(), direct ? "wbe" : "wbxe"), std::fclose);
   if (!stream) throw file_error("write", file);
-  if (write_parts(stream.get(), parts) &&
+  if ((file.extension() == ".gz" ? write_gzipped : write_parts)(stream.get(), parts) &&
       (direct || std::rename(written.c_str(), target.c_str()) == 0)) {
     return;
   }

@@ -171,6 +171,38 @@ TableInputs read_inputs(const CsvTable& table, const std::vector<Variable>& vari
   return result;
 }
 
+void reset_inactive(const SavedModel& saved, std::vector<Input>& inputs) {
+  const auto has_when = [](const ParameterSpec& parameter) { return parameter.when.has_value(); };
+  if (!saved.subject.plan || std::ranges::none_of(saved.subject.plan->space.parameters, has_when)) {
+    return;
+  }
+  const std::vector<Variable>& variables = saved.model.variables();
+  std::map<Scope, Space> spaces;
+  for (Input& input : inputs) {
+    Scope constants = saved.subject.device_properties;
+    Config config;
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      const Variable& variable = variables[i];
+      if (variable.is_size) constants[variable.name] = as_size(input[i]);
+      if (!variable.is_size) {
+        config[variable.name] = variable.values[static_cast<std::size_t>(input[i])];
+      }
+    }
+    constants.insert(saved.subject.plan->sizes.begin(), saved.subject.plan->sizes.end());
+    const Space& space =
+        spaces.try_emplace(constants, saved.subject.plan->space, constants).first->second;
+    const std::optional<Point> point = space.point(config);
+    if (!point) continue;
+    config = space.config(space.canonical(*point));
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      if (variables[i].is_size) continue;
+      const std::vector<Value>& values = variables[i].values;
+      const auto level = std::ranges::find(values, config.at(variables[i].name));
+      if (level != values.end()) input[i] = static_cast<double>(level - values.begin());
+    }
+  }
+}
+
 std::vector<Input> best_untested(const SavedModel& saved, const Scope& sizes, std::size_t count,
                                  std::uint64_t seed) {
   check_sizes(saved.model.variables(), sizes);

@@ -19,6 +19,9 @@ struct TableInputs {
 TableInputs read_inputs(const CsvTable& table, const std::vector<Variable>& variables,
                         const Scope& sizes);
 
+/// Gives each parameter whose `when` is false its first value, as every trial had it.
+void reset_inactive(const SavedModel& saved, std::vector<Input>& inputs);
+
 /// Up to `count` configurations that have not been tried at these sizes, the most promising first.
 /// They meet the problem's constraints; those that resemble failures come last.
 std::vector<Input> best_untested(const SavedModel& saved, const Scope& sizes, std::size_t count,

@@ -5,6 +5,12 @@
 
 namespace ocltune {
 
+void require_time_among(const Scope& metrics) {
+  if (metrics.empty() || metrics.contains("time_ms")) return;
+  throw Error("the command printed " + to_text(metrics) +
+              ", but no time_ms; say what to minimise with --objective");
+}
+
 Objective::Objective(const Problem& problem, Scope constants)
     : problem_(problem), constants_(std::move(constants)) {
   // A command's metrics are known only once it has run.
@@ -15,7 +21,10 @@ Objective::Objective(const Problem& problem, Scope constants)
 }
 
 double Objective::score(const Config& config, double time_ms, const Scope& metrics) const {
-  if (!problem_.objective) return time_ms;
+  if (!problem_.objective) {
+    require_time_among(metrics);
+    return time_ms;
+  }
   Scope scope = full_scope(problem_.plan.space, constants_, config);
   scope["time_ms"] = time_ms;
   for (const auto& [name, value] : metrics) scope[name] = value;

@@ -6,6 +6,10 @@
 
 namespace ocltune {
 
+/// Throws Error for a command's metrics without a time. Such a trial's time is only how long the
+/// command ran.
+void require_time_among(const Scope& metrics);
+
 /// What tuning minimises: the time, or the problem's own expression.
 class Objective {
  public:

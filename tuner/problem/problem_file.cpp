@@ -128,7 +128,12 @@ void read_command_problem(const JsonObject& file, Problem& problem) {
   const std::vector<std::string> command = read_command(file);
   Scope holes;
   for (const std::string& name : visible_names(problem.plan)) holes[name] = 0;
-  at_place("command", [&] { fill_holes(command, holes); });
+  // Where a parameter has no hole, what looks like a script's own braces is likely its misspelling.
+  const bool lacks_hole =
+      std::ranges::any_of(problem.plan.space.parameters, [&](const ParameterSpec& parameter) {
+        return json_text(command).find("{" + parameter.name + "}") == std::string::npos;
+      });
+  at_place("command", [&] { fill_holes(command, holes, lacks_hole); });
   problem.workload = command_workload_name;
   problem.description = json_text(command);
   problem.source = problem.description + "\n" +

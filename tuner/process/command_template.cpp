@@ -14,7 +14,7 @@ bool is_name(std::string_view text) {
                              [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
-std::string fill_argument(const std::string& argument, const Scope& values) {
+std::string fill_argument(const std::string& argument, const Scope& values, bool is_strict) {
   std::string filled;
   for (std::size_t at = 0; at < argument.size(); ++at) {
     const std::size_t close = argument[at] == '{' ? argument.find('}', at) : std::string::npos;
@@ -29,7 +29,7 @@ std::string fill_argument(const std::string& argument, const Scope& values) {
     } else {
       const bool in_script =
           filled.ends_with('$') ||
-          (argument.find(' ') != std::string::npos &&
+          (!is_strict && argument.find(' ') != std::string::npos &&
            std::ranges::any_of(name, [](unsigned char c) { return std::islower(c) != 0; }));
       if (is_name(name) && !in_script) throw unknown_name("name", name, names_of(values));
       filled += argument[at];
@@ -40,10 +40,13 @@ std::string fill_argument(const std::string& argument, const Scope& values) {
 
 }  // namespace
 
-std::vector<std::string> fill_holes(const std::vector<std::string>& command, const Scope& values) {
+std::vector<std::string> fill_holes(const std::vector<std::string>& command, const Scope& values,
+                                    bool is_strict) {
   std::vector<std::string> filled;
   filled.reserve(command.size());
-  for (const std::string& argument : command) filled.push_back(fill_argument(argument, values));
+  for (const std::string& argument : command) {
+    filled.push_back(fill_argument(argument, values, is_strict));
+  }
   return filled;
 }
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/formats/csv_layout.hpp"
 #include "ocltune/tuner/replay/recording_runner.hpp"
 
 namespace ocltune {
@@ -84,7 +85,11 @@ Prior as_prior(const Recording& source, const Space& space) {
   const std::vector<Parameter>& ours = space.parameters();
   std::vector<Match> matches;
   for (std::size_t from = 0; from < theirs.size(); ++from) {
-    const auto same = std::ranges::find(ours, theirs[from].name, &Parameter::name);
+    auto same = std::ranges::find(ours, theirs[from].name, &Parameter::name);
+    if (same == ours.end()) {
+      same = std::ranges::find(ours, loose_name(theirs[from].name),
+                               [](const Parameter& own) { return loose_name(own.name); });
+    }
     if (same == ours.end()) continue;
     matches.push_back({from, static_cast<std::size_t>(same - ours.begin())});
     for (const Value& value : theirs[from].values) {

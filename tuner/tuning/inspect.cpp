@@ -25,7 +25,8 @@ Config changed(Config config, const Config& changes, const Space& space) {
     }
     config[name] = listed == values.end() ? value : *listed;
   }
-  return config;
+  const std::optional<Point> point = space.point(config);
+  return point ? space.config(space.canonical(*point)) : config;
 }
 
 }  // namespace

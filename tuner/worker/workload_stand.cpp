@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ocltune/tuner/device/session.hpp"
+#include "ocltune/tuner/problem/problem_file.hpp"
 
 namespace ocltune {
 
@@ -46,6 +47,15 @@ Measurement WorkloadStand::run(Workload& workload) {
     if (session_ == nullptr || link_.notice().stage == Stage::run) link_.enter(Stage::run);
     measurement = workload.run();
     if (measurement.time_ms > 0 && std::isfinite(measurement.time_ms)) return measurement;
+    // A loop may make no pass at a small size, where only the outputs matter.
+    if (link_.notice().check_sizes && session_ != nullptr && measurement.launches.empty()) {
+      return measurement;
+    }
+  }
+  if (session_ != nullptr && measurement.launches.empty() &&
+      problem_.workload == kernel_workload_name) {
+    throw Failure(Status::launch_error,
+                  "it launches nothing at these sizes, so there is nothing to time");
   }
   throw Failure(Status::launch_error,
                 "it gave an impossible time, " + Value(measurement.time_ms).text() + " ms");

@@ -1,9 +1,10 @@
 #include <sys/wait.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "ocltune/runtime/json.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/problem/objective.hpp"
 #include "ocltune/tuner/problem/problem_file.hpp"
 #include "ocltune/tuner/process/child.hpp"
 #include "ocltune/tuner/process/command_template.hpp"
@@ -43,10 +44,12 @@ class CommandWorkload : public Workload {
     const std::string line = last_line(result.output);
     if (const Value time = Value::from_text(line); time.is_number()) return {time.number()};
     const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
-    if (!json.is_object()) {
-      throw Failure(Status::wrong_result,
-                    "the last line of output is neither a time in ms nor a JSON object: '" +
-                        line.substr(0, 200) + "'");
+    if (!json.is_object() ||
+        std::ranges::none_of(json, [](const Json& member) { return member.is_number(); })) {
+      throw Failure(
+          Status::wrong_result,
+          "the last line of output is neither a time in ms nor a JSON object of numbers: '" +
+              line.substr(0, 200) + "'");
     }
     return with_metrics(json, stopwatch.elapsed_ms());
   }
@@ -62,8 +65,7 @@ class CommandWorkload : public Workload {
     if (const auto time = measurement.metrics.find("time_ms"); time != measurement.metrics.end()) {
       measurement.time_ms = time->second.number();
     } else if (!context_.problem.objective) {
-      throw Mismatch("the command printed " + to_text(measurement.metrics) +
-                     ", but no time_ms; say what to minimise with --objective");
+      require_time_among(measurement.metrics);
     }
     return measurement;
   }

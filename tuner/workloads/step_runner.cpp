@@ -127,6 +127,9 @@ const cl::Kernel& StepRunner::kernel_for(const Step& step) {
     const cl::Kernel kernel =
         session_.kernel(problem_.source, options_ + " " + step.options, step.kernel);
     check_argument_count(kernel, step);
+    const auto earlier = std::ranges::count_if(
+        kernels_, [&](const auto& other) { return other.first->kernel == step.kernel; });
+    labels_[&step] = earlier == 0 ? step.kernel : fmt::format("{} #{}", step.kernel, earlier + 1);
     return kernels_[&step] = kernel;
   } catch (const Failure& failure) {
     if (failure.status() != Status::compile_error) throw;
@@ -175,7 +178,7 @@ void StepRunner::launch(const Launch& launch, KernelBuffers& buffers) {
                       launch.step.kernel, index, describe(error)));
     }
   }
-  session_.launch(kernel, launch.global, launch.local);
+  session_.launch(kernel, launch.global, launch.local, labels_.at(&launch.step));
 }
 
 Measurement StepRunner::run(KernelBuffers& buffers) {

@@ -32,6 +32,8 @@ class StepRunner {
   Session& session_;
   std::string options_;
   std::map<const Step*, cl::Kernel> kernels_;
+  /// Tell apart the launches of one kernel.
+  std::map<const Step*, std::string> labels_;
   BufferNames final_names_;
 };
 
