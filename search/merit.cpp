@@ -30,7 +30,7 @@ std::vector<Observation> telling_trials(const std::vector<Observation>& trials, 
   return chosen;
 }
 
-std::vector<double> merits(const std::vector<Observation>& trials) {
+std::vector<double> merits(const std::vector<Observation>& trials, double breadth) {
   const auto measured = static_cast<std::size_t>(std::ranges::count_if(trials, is_measured));
   std::vector<double> result(trials.size());
   if (measured == 0) return result;
@@ -38,7 +38,7 @@ std::vector<double> merits(const std::vector<Observation>& trials) {
   // Like 1 / time, but the same for any unit and origin, as an objective may be negative.
   const auto slower = std::find_if(trials.begin() + measured / 2, trials.begin() + measured,
                                    [&](const Observation& trial) { return trial.value > best; });
-  const double scale = slower == trials.begin() + measured ? 1 : 2 * (slower->value - best);
+  const double scale = slower == trials.begin() + measured ? 1 : breadth * (slower->value - best);
   const auto merit = [&](const Observation& trial) { return scale / (trial.value - best + scale); };
   // The cap keeps a failure below the successes where those are all alike.
   const double failure = std::min(merit(trials[measured * 9 / 10]), 0.5);

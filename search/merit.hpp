@@ -15,7 +15,8 @@ std::vector<Observation> telling_trials(const std::vector<Observation>& trials, 
 /// What a model learns to predict for trials ordered best first: standardised, and higher is
 /// better. It follows speed rather than time, so that the slow tail does not take the model's
 /// attention. A failure counts as one of the slowest, which teaches the model to avoid its like.
-std::vector<double> merits(const std::vector<Observation>& trials);
+/// With more `breadth`, differences among the slower trials count for more.
+std::vector<double> merits(const std::vector<Observation>& trials, double breadth = 2);
 
 /// Shifted and scaled to a mean of 0 and, unless all are equal, a variance of 1.
 std::vector<double> standardised(std::vector<double> values);

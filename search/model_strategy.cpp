@@ -6,6 +6,7 @@
 
 #include "ocltune/search/batch.hpp"
 #include "ocltune/search/merit.hpp"
+#include "ocltune/search/offspring.hpp"
 #include "ocltune/search/sequence_strategy.hpp"
 
 namespace ocltune {
@@ -101,6 +102,9 @@ class ModelStrategy : public SequenceStrategy {
     }
     for (std::size_t rank = 0; rank < std::min<std::size_t>(3, training_.size()); ++rank) {
       add_neighbours(training_[rank].point, points);
+    }
+    if (space_.listing() == nullptr) {
+      std::ranges::move(offspring(space_, training_, random_), std::back_inserter(points));
     }
     consider(std::move(points));
     for (int climb = 0; climb < climbs; ++climb) {

@@ -14,6 +14,9 @@ constexpr int fit_steps = 3;
 constexpr double prior_spread = 1.2;
 // Fast configurations are often isolated, so it pays to be bolder than is usual.
 constexpr double full_optimism = 4;
+// In a space too large to list, the slow trials show the way, and local optima abound.
+constexpr double vast_optimism = 5.5;
+constexpr double vast_breadth = 8;
 
 // Failures and costs only temper the optimism, so their models can do without fitting.
 GaussianProcess rough_model(const TrainingSet& data) {
@@ -57,13 +60,14 @@ Surrogate::Surrogate(const Space& space, const SearchSettings& settings)
     : encoder_(space.parameters(), settings.work_group_size),
       hunch_(space.parameters(), settings),
       priors_(model_priors(settings.priors, space, encoder_)),
-      weigh_cost_(settings.weigh_cost) {}
+      weigh_cost_(settings.weigh_cost),
+      is_vast_(space.listing() == nullptr) {}
 
 void Surrogate::fit(const std::vector<Observation>& trials) {
   std::vector<Point> points;
   for (const Observation& trial : trials) points.push_back(trial.point);
   const FeatureMatrix encoded = encode(points);
-  const std::vector<double> targets = merits(trials);
+  const std::vector<double> targets = is_vast_ ? merits(trials, vast_breadth) : merits(trials);
   priors_in_use_ = most_useful(priors_, encoded, targets);
   const TrainingSet data{features_with_advice(), with_advice(encoded, points), targets};
   if (!model_) hyperparameters_ = prior_hyperparameters(data.features);
@@ -88,8 +92,8 @@ std::vector<Candidate> Surrogate::judge(std::vector<Point> points) const {
   for (std::size_t index = 0; index < points.size(); ++index) {
     const double hunch = rows[index][encoded.width()];
     const double success = 1 - std::clamp(failures[index], 0.0, 1.0);
-    const double optimism =
-        full_optimism * success * std::exp(faith * hunch - log_costs[index] / 2);
+    const double optimism = (is_vast_ ? vast_optimism : full_optimism) * success *
+                            std::exp(faith * hunch - log_costs[index] / 2);
     candidates.push_back(
         {std::move(points[index]), predictions[index].mean, predictions[index].variance, optimism});
   }

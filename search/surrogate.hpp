@@ -52,6 +52,7 @@ class Surrogate {
   /// Of the logarithm of a trial's cost over the typical one, under a time budget.
   std::optional<GaussianProcess> cost_model_;
   bool weigh_cost_;
+  bool is_vast_;
   std::size_t trial_count_ = 0;
 };
 

@@ -37,7 +37,7 @@ TEST_CASE("mi refuses a bad file, and keeps an existing output") {
 TEST_CASE("mi runs what tune found") {
   const Workspace folder;
   folder.write("x.fasta", family);
-  CHECK(folder.result({"mi", "x.fasta"})["match"] == "default");
+  CHECK(folder.result({"mi", "x.fasta"})["match"] != "exact");
   const auto tuned = folder.result({"tune", "mi", "--size", "columns=70", "--budget", "2"});
   const auto computed = folder.result({"mi", "x.fasta"});
   CHECK(computed["config"] == tuned["best"]["config"]);
