@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from typing import TypedDict
 
-from kernel_tuner.searchspace import Searchspace  # type: ignore[import-untyped]
+from kernel_tuner.searchspace import Searchspace
 
 
 class Problem(TypedDict):

@@ -13,7 +13,8 @@ namespace ocltune {
 namespace {
 
 // These limits keep the time of an `ask` the same in any space and after any number of trials.
-constexpr std::size_t most_training_rows = 256;
+// The largest automatic budget fits: a search that forgets trials returns to where they were.
+constexpr std::size_t most_training_rows = 320;
 constexpr std::size_t most_picks_at_once = 64;
 constexpr std::size_t most_neighbours = 200;
 constexpr std::size_t fresh_samples = 100;
