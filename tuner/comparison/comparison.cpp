@@ -8,6 +8,7 @@
 #include "ocltune/tuner/stopwatch.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
+#include "ocltune/tuner/tuning/trial_book.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
 
 namespace ocltune {
@@ -42,8 +43,7 @@ std::optional<BestEntry> stored_best(const Problem& problem, const DeviceInfo& d
         default_config(problem.plan, space, constants_of(problem.plan.sizes, device));
     if (best->config == best->default_config) return best;
   }
-  const std::optional<Point> point = space.point(best->config);
-  return point && space.contains(*point) ? best : std::nullopt;
+  return is_in_space(space, best->config) ? best : std::nullopt;
 }
 
 std::string failure_text(const Trial& trial) {
