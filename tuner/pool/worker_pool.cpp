@@ -53,6 +53,7 @@ WorkerPool::WorkerPool(const Problem& problem, PoolSettings settings)
   if (!can_serve_as_worker()) {
     throw Error("call ocltune::serve_if_worker(argc, argv) first in main");
   }
+  if (!problem.why_not_runnable.empty()) throw Error(problem.why_not_runnable);
   if (problem.workload.empty()) {
     throw Error(problem.origin +
                 ": there is nothing to run; add 'source', 'buffers' and 'launches', or 'command'");

@@ -41,6 +41,12 @@ struct Problem {
   bool needs_device = true;
   /// Nothing but the default configuration says what the right outputs are.
   bool default_is_reference = false;
+
+  /// For a tuning that is given no budget. With both, the first that is spent ends it.
+  std::optional<std::size_t> budget_trials;
+  std::optional<double> budget_seconds;
+  /// Why it has a space but no workload, as another tuner's CUDA problem does.
+  std::string why_not_runnable;
 };
 
 /// The problem's space on a device. Throws Error, naming the problem, for a bad space or default.

@@ -34,6 +34,9 @@ SearchPhase::SearchPhase(const Problem& problem, const TuneSettings& settings, c
                                        constants_of(problem.plan.sizes, pool.device()))),
       budget_(settings.budget),
       early_failures_(space) {
+  if (!budget_.trials && !budget_.seconds) {
+    budget_ = {problem.budget_trials, problem.budget_seconds};
+  }
   if (budget_.seconds) return;
   const double everything = space.count().valid + (is_in_space(space, default_) ? 0 : 1);
   const bool chooses_budget = !budget_.trials && settings.strategy != "exhaustive";
