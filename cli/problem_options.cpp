@@ -6,6 +6,7 @@
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/device/devices.hpp"
 #include "ocltune/tuner/store/store.hpp"
+#include "ocltune/tuner/worker/worker.hpp"
 
 namespace ocltune::cli {
 
@@ -25,7 +26,7 @@ Scope parse_assignments(const std::vector<std::string>& assignments, const std::
 }
 
 void ProblemOptions::declare(Arguments& arguments) {
-  arguments.require("PROBLEM", name, "A problem file, or the built-in problem mi");
+  arguments.require("PROBLEM", name, "A problem file, or a built-in one: mi, clblast-gemm or clblast-gemv");
   declare_options(arguments);
 }
 
@@ -66,7 +67,7 @@ std::filesystem::path ProblemOptions::store_path() const {
 }
 
 DeviceInfo ProblemOptions::device_for(const Problem& problem) const {
-  return problem.needs_device ? select_device(device).info : describe_host();
+  return problem.needs_device ? describe_for(problem, select_device(device)) : describe_host();
 }
 
 }  // namespace ocltune::cli

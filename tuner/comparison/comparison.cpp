@@ -10,6 +10,7 @@
 #include "ocltune/tuner/tuning/pool_runner.hpp"
 #include "ocltune/tuner/tuning/trial_book.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
+#include "ocltune/tuner/worker/worker.hpp"
 
 namespace ocltune {
 namespace {
@@ -52,7 +53,7 @@ std::string failure_text(const Trial& trial) {
 }
 
 void find_best(const Problem& problem, Store& store, Entrant& entrant) {
-  std::optional<BestEntry> best = stored_best(problem, entrant.row.device->info, store);
+  std::optional<BestEntry> best = stored_best(problem, describe_for(problem, *entrant.row.device), store);
   if (!best) {
     const TuneResult result = tune(problem, entrant.settings);
     if (result.end == TuneEnd::interrupted) throw Cancelled();

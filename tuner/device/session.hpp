@@ -40,6 +40,10 @@ class Session {
   Measurement finish();
   /// Forgets a run that failed midway, once its launches have ended.
   void abandon();
+  /// For a library that builds and launches on this queue by itself.
+  void announce(Stage stage) const {
+    if (listener_) listener_(stage);
+  }
 
  private:
   struct BuiltProgram {

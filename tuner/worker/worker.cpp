@@ -18,6 +18,8 @@ namespace ocltune {
 namespace {
 
 std::atomic<bool> entry_point_called = false;
+std::atomic<bool> started_as_worker = false;
+std::vector<WorkloadType> own_workloads;
 
 const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
                                   const std::string& name) {
@@ -46,8 +48,9 @@ const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
   std::optional<TestBench> bench;
   try {
     if (setup.problem.needs_device) {
-      session.emplace(select_device(setup.device), [&](Stage stage) { link.enter(stage); });
-      hello.device = session->info();
+      const Device device = select_device(setup.device);
+      session.emplace(device, [&](Stage stage) { link.enter(stage); });
+      hello.device = describe_for(setup.problem, device);
     }
     link.use_device(hello.device);
     bench.emplace(setup, hello.device, find_workload(workloads, setup.problem.workload),
@@ -68,7 +71,9 @@ const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
 
 void serve_if_worker(int argc, char** argv, std::vector<WorkloadType> workloads) {
   entry_point_called = true;
+  own_workloads = workloads;
   if (argc != 2 || std::string_view(argv[1]) != worker_flag) return;
+  started_as_worker = true;
   workloads.push_back(kernel_workload());
   workloads.push_back(command_workload());
   workloads.push_back(signature_workload());
@@ -76,5 +81,16 @@ void serve_if_worker(int argc, char** argv, std::vector<WorkloadType> workloads)
 }
 
 bool can_serve_as_worker() { return entry_point_called; }
+
+bool is_worker() { return started_as_worker; }
+
+DeviceInfo describe_for(const Problem& problem, const Device& device) {
+  DeviceInfo info = device.info;
+  const auto type = std::ranges::find(own_workloads, problem.workload, &WorkloadType::name);
+  if (type != own_workloads.end() && type->device_properties) {
+    info.properties.merge(type->device_properties(problem, device));
+  }
+  return info;
+}
 
 }  // namespace ocltune

@@ -15,6 +15,7 @@
 namespace ocltune {
 
 class Session;
+struct Device;
 
 /// One set of inputs for a problem. The problem and the session outlive the workload.
 struct WorkloadContext {
@@ -69,6 +70,9 @@ struct WorkloadType {
   std::string name;
   /// Should be quick: the work belongs in `prepare`.
   std::function<std::unique_ptr<Workload>(const WorkloadContext&)> create;
+  /// Optional: further "device." properties for the problem's expressions, such as a library's own
+  /// settings for this device. May throw Error.
+  std::function<Scope(const Problem&, const Device&)> device_properties;
 };
 
 }  // namespace ocltune
