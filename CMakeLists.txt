@@ -32,6 +32,8 @@ target_compile_definitions(ocltune_tuner PRIVATE OCLTUNE_VERSION="${PROJECT_VERS
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels/*.cl)
 ocltune_embed_texts(ocltune_kernels ${kernel_sources})
+file(GLOB page_parts CONFIGURE_DEPENDS tuner/report/*.css tuner/report/*.js)
+ocltune_embed_texts_in_source(tuner/report/page.cpp ${page_parts})
 include(cmake/results.cmake)
 
 ocltune_layer(cli USES kernels PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json fmt::fmt)

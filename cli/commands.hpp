@@ -18,6 +18,7 @@ CommandEntry forget_command();
 
 CommandEntry probe_command();
 CommandEntry compare_command();
+CommandEntry report_command();
 
 CommandEntry replay_command();
 CommandEntry fit_command();

@@ -7,29 +7,12 @@
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/comparison/roofline_words.hpp"
 
 namespace ocltune::cli {
 namespace {
 
 constexpr std::size_t most_variants_shown = 32;
-
-struct Wording {
-  const char* count_key;
-  const char* rate_key;
-  const char* count_unit;
-  const char* rate_unit;
-  const char* ceiling;
-};
-
-const Wording& wording(Resource resource) {
-  static constexpr std::array<Wording, resources.size()> all = {
-      {{"flops", "gflops", "MFLOP", "GFLOP/s", "compute"},
-       {"bytes", "gbs", "MB", "GB/s", "memory"},
-       {"local_bytes", "local_gbs", "MB local", "GB/s local", "local memory"}}};
-  return all.at(static_cast<std::size_t>(resource));
-}
-
-using WordingPart = const char* Wording::*;
 
 JsonOutput& set_each(JsonOutput& json, const PerResource& numbers, WordingPart key) {
   for (const Resource resource : resources) json.set(wording(resource).*key, numbers[resource]);
@@ -44,17 +27,6 @@ JsonOutput ceilings_json(const Rates& ceilings) {
 void set_floor(JsonOutput& json, const std::optional<Floor>& floor) {
   json.set("floor_ms", floor ? JsonOutput(floor->time_ms) : nullptr);
   json.set("bound_by", floor ? JsonOutput(resource_name(floor->bound_by)) : nullptr);
-}
-
-/// "12.0 GFLOP/s, 3.10 GB/s", without the zeros.
-std::string listed(const PerResource& numbers, WordingPart unit, double scale = 1) {
-  std::vector<std::string> parts;
-  for (const Resource resource : resources) {
-    if (numbers[resource] > 0.0) {
-      parts.push_back(rounded_text(*numbers[resource] * scale) + " " + wording(resource).*unit);
-    }
-  }
-  return parts.empty() ? "no work" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
 void say_no_floor(const std::string& cause) {
@@ -82,18 +54,6 @@ Rates find_ceilings(Store& store, const DeviceInfo& device, const std::vector<Va
     fmt::print(stderr, "ocltune: no ceilings were stored: {}\n", error.what());
   }
   return ceilings_of(figures);
-}
-
-std::string why_below(const Floor& floor, const Work& work, const DeviceInfo& device) {
-  const double bytes = work[Resource::memory].value_or(0);
-  const auto cache_bytes = static_cast<double>(device.limit("global_mem_cache_size"));
-  const std::string otherwise =
-      fmt::format("`{}` counts too much, or the device was busy when probed (run `ocltune probe`)",
-                  wording(floor.bound_by).count_key);
-  if (floor.bound_by != Resource::memory) return otherwise;
-  if (bytes > cache_bytes) return "a cache serves part of its data, or " + otherwise;
-  return fmt::format("its {} MB fit in the device's {} MB cache, and stay there between runs",
-                     rounded_text(bytes / 1e6), rounded_text(cache_bytes / 1e6));
 }
 
 }  // namespace

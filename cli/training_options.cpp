@@ -33,8 +33,10 @@ void TrainingOptions::declare_source(Arguments& arguments) {
   declare_options(arguments);
 }
 
+bool TrainingOptions::is_problem() const { return names_problem(name); }
+
 TrainingData TrainingOptions::read() const {
-  if (names_problem(name)) {
+  if (is_problem()) {
     if (!size_columns.empty()) throw Error("--sizes is for a recording; a problem names its own");
     const Problem problem = open();
     Store trials(store_path());

@@ -12,6 +12,8 @@ struct TrainingOptions : ProblemOptions {
   std::vector<std::string> size_columns;
 
   void declare_source(Arguments& arguments);
+  /// Otherwise the source is a recording.
+  bool is_problem() const;
   TrainingData read() const;
 };
 

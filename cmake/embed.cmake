@@ -2,7 +2,7 @@
 #   const char* const common =
 #   #include "kernels/mi/common.cl.inc"
 #   ;
-function(ocltune_embed_texts target)
+function(ocltune_write_literals)
   foreach(file ${ARGN})
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})
     file(READ ${file} text)
@@ -10,5 +10,15 @@ function(ocltune_embed_texts target)
          CONTENT "R\"ocltune(@text@)ocltune\"\n" @ONLY)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   endforeach()
+endfunction()
+
+function(ocltune_embed_texts target)
+  ocltune_write_literals(${ARGN})
   target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()
+
+function(ocltune_embed_texts_in_source source)
+  ocltune_write_literals(${ARGN})
+  set_source_files_properties(${source} PROPERTIES
+    INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/embedded)
 endfunction()

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "ocltune/models/boosting.hpp"
-#include "ocltune/models/cost_model.hpp"
+#include "ocltune/models/cross_validation.hpp"
 #include "ocltune/models/process_fit.hpp"
 #include "ocltune/space/error.hpp"
 
@@ -107,7 +107,9 @@ HeldOut add_boosting(FittedModel& model, const Sample& sample, const FeatureMatr
   return held_out;
 }
 
-void calibrate(FittedModel& model, const Sample& sample, const HeldOut& held_out) {
+std::vector<HeldOutCost> calibrate(FittedModel& model, const Sample& sample,
+                                   const HeldOut& held_out) {
+  std::vector<HeldOutCost> costs;
   std::vector<double> misses;
   double relative_errors = 0;
   double absolute_errors = 0;
@@ -117,7 +119,8 @@ void calibrate(FittedModel& model, const Sample& sample, const HeldOut& held_out
     misses.push_back((sample.logs[row] - belief.logarithm) / belief.doubt);
     const double trend = model.trend.at(sample.inputs[row]);
     const double truth = model.scale.to_cost(sample.logs[row] + trend);
-    absolute_errors += std::abs(model.scale.to_cost(belief.logarithm + trend) - truth);
+    costs.push_back({truth, model.scale.to_cost(belief.logarithm + trend)});
+    absolute_errors += std::abs(costs.back().predicted - truth);
     magnitudes += std::abs(truth);
     relative_errors += std::abs(std::expm1(belief.logarithm - sample.logs[row]));
   }
@@ -125,7 +128,7 @@ void calibrate(FittedModel& model, const Sample& sample, const HeldOut& held_out
   // With few rows, the misses say little, and the model's own doubt counts, generously.
   const double own_share = std::min(1.0, 10 / std::max(count, 1.0));
   model.low_factor = model.high_factor = 2.5 * own_share * own_share;
-  if (misses.size() < fewest_rows_to_test) return;
+  if (misses.size() < fewest_rows_to_test) return {};
   // The weights were fitted to all rows, so the held-out ones look a little too easy.
   const double widening = (1 + 5 / count) * (1 - own_share * own_share);
   // Only a few of a forest's trees vote on each, which makes them look a little too hard.
@@ -135,11 +138,12 @@ void calibrate(FittedModel& model, const Sample& sample, const HeldOut& held_out
   // Near zero, where an objective may be, a relative error means nothing.
   model.error = model.scale.offset == 0 ? relative_errors / count
                                         : absolute_errors / std::max(magnitudes, 1e-300);
+  return costs;
 }
 
 }  // namespace
 
-FittedModel fit_cost_model(Measurements data, std::uint64_t seed) {
+TestedModel fit_and_test(Measurements data, std::uint64_t seed) {
   if (std::ranges::none_of(data.rows, &Measurements::Row::has_cost)) {
     throw Error("no configuration has a time, so there is nothing to learn from");
   }
@@ -161,9 +165,14 @@ FittedModel fit_cost_model(Measurements data, std::uint64_t seed) {
   for (const Belief& guess : guesses) guessed_logs.push_back(guess.logarithm);
   const FeatureMatrix rows = CostFeatures(model.data.variables, model.tree_combinations)
                                  .encode(sample.inputs, guessed_logs);
-  calibrate(model, sample,
-            (model.is_boosted ? add_boosting : add_forest)(model, sample, rows, guesses, seed));
-  return model;
+  std::vector<HeldOutCost> held_out =
+      calibrate(model, sample,
+                (model.is_boosted ? add_boosting : add_forest)(model, sample, rows, guesses, seed));
+  return {std::move(model), std::move(held_out)};
+}
+
+FittedModel fit_cost_model(Measurements data, std::uint64_t seed) {
+  return fit_and_test(std::move(data), seed).model;
 }
 
 }  // namespace ocltune

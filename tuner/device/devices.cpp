@@ -4,9 +4,9 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/device/device_name.hpp"
 
 namespace ocltune {
 namespace {
@@ -26,11 +26,7 @@ bool matches(const Device& device, const std::string& selector) {
   if (const Value index = Value::from_text(selector); index.is_integer() && selector.size() <= 2) {
     return index == device.index;
   }
-  for (const char* type : {"cpu", "gpu"}) {
-    if (strcasecmp(selector.c_str(), type) == 0) return device.info.type == type;
-  }
-  const std::string names = device.info.name + "\n" + device.info.platform;
-  return strcasestr(names.c_str(), selector.c_str()) != nullptr;
+  return is_named_by(device.info, selector);
 }
 
 }  // namespace

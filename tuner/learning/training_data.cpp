@@ -6,7 +6,7 @@
 #include <set>
 
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/problem/objective.hpp"
+#include "ocltune/tuner/learning/trial_row.hpp"
 #include "ocltune/tuner/problem/problem_file.hpp"
 
 namespace ocltune {
@@ -39,18 +39,6 @@ std::map<Scope, Study> matching_studies(Problem problem, const DeviceInfo& devic
     }
   }
   return matching;
-}
-
-/// A trial may hold a value that the problem lists only at other sizes, or no longer.
-Input learn_input(std::vector<Variable>& variables, const Config& config, const Scope& sizes) {
-  Input input;
-  for (Variable& variable : variables) {
-    const Value& value = (variable.is_size ? sizes : config).at(variable.name);
-    const auto level = std::ranges::find(variable.values, value) - variable.values.begin();
-    if (level == std::ssize(variable.values)) variable.values.push_back(value);
-    input.push_back(variable.is_size ? value.number() : static_cast<double>(level));
-  }
-  return input;
 }
 
 }  // namespace
@@ -96,10 +84,7 @@ TrainingData training_data(const Problem& problem, const DeviceInfo& device, Sto
     const Objective objective(problem, constants_of(sizes, device));
     for (const Trial& trial : store.trials(study)) {
       if (!is_current(trial.config)) continue;
-      // Unlike its timeout, a command's `too_slow` is bounded by the time that it printed.
-      const bool is_bounded_time = trial.status == Status::too_slow && !problem.objective;
-      data.rows.push_back({learn_input(data.variables, trial.config, sizes), trial.status,
-                           is_bounded_time ? trial.bound_ms.value_or(0) : objective.score(trial)});
+      add_trial(data, problem, objective, trial, sizes);
     }
   }
   if (data.rows.empty()) {

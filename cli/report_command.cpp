@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+
+#include <fstream>
+#include <iomanip>
+#include <set>
+
+#include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/output_guard.hpp"
+#include "ocltune/cli/training_options.hpp"
+#include "ocltune/kernels/probe/probe.hpp"
+#include "ocltune/runtime/device_match.hpp"
+#include "ocltune/space/error.hpp"
+#include "ocltune/tuner/device/device_name.hpp"
+#include "ocltune/tuner/device/devices.hpp"
+#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/tuner/report/report.hpp"
+
+namespace ocltune::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// This spares the files that a problem names, such as its source and its data.
+void refuse_to_replace_other_kinds(const fs::path& output) {
+  std::error_code missing;
+  if (output.extension() == ".html" || !fs::is_regular_file(output, missing)) return;
+  std::string first_word;
+  if (std::ifstream(output) >> std::setw(16) >> first_word && first_word != "<!DOCTYPE") {
+    throw Error("the output " + output.string() +
+                " exists, and is no HTML page; name another file");
+  }
+}
+
+/// Its name, unless that would select another device.
+std::string selector_for(const Device& device) {
+  return select_device(device.info.name).index == device.index ? device.info.name
+                                                               : std::to_string(device.index);
+}
+
+class ReportCommand : public Command {
+  void declare(Arguments& arguments) override {
+    arguments.require("SOURCE", options_.name,
+                      "A problem whose results are in the store, or a recording");
+    arguments.require("-o,--output", output_, "The HTML file to write");
+    options_.declare_options(arguments);
+    arguments.example("ocltune report examples/transpose/transpose.json -o transpose.html");
+  }
+
+  int run() override {
+    refuse_to_replace(output_, {options_.name, options_.store_path(), options_.input.value_or("")});
+    refuse_to_replace_other_kinds(output_);
+    const report::Report report = options_.is_problem() ? stored_report() : recorded_report();
+    write_file(output_, {report::page_of(report, options_.seed)});
+    if (options_.json) {
+      JsonOutput json;
+      json.set("file", output_).set("name", report.name).set("trials", report.data.rows.size());
+      json.set("device", report.device ? JsonOutput(report.device->name) : nullptr);
+      json.set("winner", report.winner ? JsonOutput(report.winner->config) : nullptr).print();
+    } else {
+      fmt::print(stderr, "Wrote {}: {}{} (trials: {})\n", output_, report.name,
+                 report.device ? " on " + report.device->name : "", report.data.rows.size());
+    }
+    return exit_done;
+  }
+
+  report::Report recorded_report() const {
+    auto [subject, data] = options_.read();
+    return report::report_of(subject.name, std::move(data));
+  }
+
+  report::Report stored_report() const {
+    const Problem problem = options_.open();
+    Store store(options_.store_path());
+    const auto [device, selector] = choose(problem, report::devices_with_results(problem, store));
+    report::Report report = report::report_of(problem, device, store);
+    report.ceilings = ceilings_of(store.limits(device).value_or(Scope()));
+    const bool is_file =
+        fs::path(options_.name).has_extension() || fs::path(options_.name).has_parent_path();
+    report.origin.problem = is_file ? fs::absolute(options_.name).string() : options_.name;
+    if (options_.input) report.origin.input = fs::absolute(*options_.input);
+    if (problem.needs_device) report.origin.device = selector;
+    return report;
+  }
+
+  /// The device that `tune` would take, if it has results; else the first stored one that fits
+  /// --device. With it, what selects it again.
+  std::pair<DeviceInfo, std::string> choose(const Problem& problem,
+                                            const std::vector<DeviceInfo>& stored) const {
+    std::optional<Device> here;
+    try {
+      if (problem.needs_device) {
+        here = select_device(options_.device);
+      } else if (options_.device.empty()) {
+        here = {.info = describe_host()};
+      }
+    } catch (const Error&) {
+      // Imported results can be shown on a machine without their device, or without OpenCL.
+    }
+    for (const DeviceInfo& device : stored) {
+      if (here && is_same_device(device, here->info) && device.driver == here->info.driver) {
+        return {device, problem.needs_device ? selector_for(*here) : ""};
+      }
+    }
+    const bool is_index = here && Value::from_text(options_.device) == here->index;
+    std::set<std::string> names;
+    for (const DeviceInfo& device : stored) {
+      if (!is_index && is_named_by(device, options_.device)) return {device, device.name};
+      names.insert(device.name);
+    }
+    throw Error(fmt::format("--device: the store holds no results of {} on {}; choose from:\n  {}",
+                            problem.plan.name, in_quotes(options_.device),
+                            fmt::join(names, "\n  ")));
+  }
+
+  TrainingOptions options_;
+  std::string output_;
+};
+
+}  // namespace
+
+CommandEntry report_command() {
+  return {"report", "Write one self-contained HTML page of a tuning", create<ReportCommand>};
+}
+
+}  // namespace ocltune::cli
