@@ -15,6 +15,7 @@ ocltune_layer(space)
 ocltune_layer(runtime USES space PUBLIC ocltune_opencl PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(ocltune_runtime PRIVATE ${xxhash_INCLUDE_DIRS})
 ocltune_main_header(runtime ocltune.h)
+ocltune_main_header(runtime clblast.h)
 if(OCLTUNE_RUNTIME_ONLY)
   include(cmake/install.cmake)
   return()
@@ -27,7 +28,8 @@ ocltune_layer(tuner USES search runtime
   PRIVATE SQLite::SQLite3 ZLIB::ZLIB nlohmann_json::nlohmann_json fmt::fmt
           Threads::Threads)
 ocltune_main_header(tuner library/ocltune.hpp)
-ocltune_layer(kernels USES tuner PRIVATE fmt::fmt Threads::Threads)
+ocltune_layer(kernels USES tuner
+  PRIVATE Eigen3::Eigen PkgConfig::clblast fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(ocltune_tuner PRIVATE OCLTUNE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels/*.cl)

@@ -4,6 +4,7 @@
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/problem_options.hpp"
+#include "ocltune/kernels/clblast/deployment.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/tuner/deploy/known_bests.hpp"
@@ -70,6 +71,7 @@ class ExportCommand : public Command {
         entry.plan = problem.plan;
         entry.plan.sizes = std::move(sizes);
       }
+      std::ranges::move(store.bests(deployed_name(problem.plan.name)), std::back_inserter(entries));
     } else if (!options_.sizes.empty() || options_.input || options_.objective) {
       throw Error("--size, --input and --objective need a PROBLEM");
     }

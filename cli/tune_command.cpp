@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/deployment_text.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/progress_line.hpp"
 #include "ocltune/cli/roofline_text.hpp"
@@ -39,19 +40,22 @@ class TuneCommand : public Command {
     if (target_error_)
       target = at_place("--target-error", [&] { return parse_share(*target_error_); });
     const Problem problem = options_.open();
-    const TuneSettings settings = search_.tune_settings(options_);
+    const TuneSettings settings = before_deployment(problem, search_.tune_settings(options_));
     const auto [result, error] = goal_ == "model" ? tune_for_model(problem, settings, target)
                                                   : ModelGoalResult{tune(problem, settings)};
+    const auto deployment = deploy_clblast(problem, settings, result);
     clear_progress_line();
     explain_end(result);
     const WinnerRoofline roofline(problem, settings, result);
     if (options_.json) {
       JsonOutput json = tune_json(problem, result).set("roofline", roofline.json());
       if (goal_ == "model") json.set("model_error", error);
+      if (deployment) json.set("deployed", deployment_json(*deployment));
       json.print();
     } else {
       print_tune_summary(problem, result);
       roofline.print();
+      if (deployment) print_deployment(*deployment);
       if (error) {
         fmt::print("Model: {} cross-validated error{}; save it with ocltune fit\n",
                    percent_text(*error), target && *error > *target ? ", above the target" : "");

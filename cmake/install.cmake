@@ -20,6 +20,7 @@ ocltune_install_folders(Runtime opencl space runtime)
 # A project in plain C links with the C compiler, which adds neither.
 target_link_libraries(ocltune_space INTERFACE $<INSTALL_INTERFACE:stdc++> $<INSTALL_INTERFACE:m>)
 install(FILES ${PROJECT_BINARY_DIR}/include/runtime/ocltune/ocltune.h
+              ${PROJECT_BINARY_DIR}/include/runtime/ocltune/clblast.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ocltune)
 
 write_basic_package_version_file(ocltuneConfigVersion.cmake COMPATIBILITY SameMinorVersion)
@@ -53,7 +54,7 @@ device. Holds the program, the C++ library and the C look-up library.")
   # The ICD loader alone finds no device.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd")
   # What programs that link the libraries need.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-opencl-dev, libfmt-dev, liblbfgs-dev, libsqlite3-dev, libxgboost-dev, pkg-config, zlib1g-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-opencl-dev, libclblast-dev, libfmt-dev, liblbfgs-dev, libsqlite3-dev, libxgboost-dev, pkg-config, zlib1g-dev")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS oclgrind)
   include(CPack)
 endif()

@@ -1,5 +1,6 @@
 #include "ocltune/kernels/built_in.hpp"
 
+#include "ocltune/kernels/clblast/clblast_problem.hpp"
 #include "ocltune/kernels/mi/mi_problem.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
 #include "ocltune/space/error.hpp"
@@ -7,7 +8,7 @@
 
 namespace ocltune {
 
-std::vector<WorkloadType> built_in_workloads() { return {mi_workload(), probe_workload()}; }
+std::vector<WorkloadType> built_in_workloads() { return {mi_workload(), probe_workload(), clblast_workload()}; }
 
 Problem open_problem(const std::string& name, const Scope& sizes,
                      const std::optional<std::filesystem::path>& input) {
@@ -16,6 +17,7 @@ Problem open_problem(const std::string& name, const Scope& sizes,
     throw Error(
         "--input is for the built-in problem 'mi'; a problem file names its data with 'fill'");
   }
+  if (std::optional<Problem> problem = clblast_problem(name, sizes)) return std::move(*problem);
   return read_problem_file(name, sizes);
 }
 

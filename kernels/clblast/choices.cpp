@@ -1,0 +1,74 @@
+#include "ocltune/kernels/clblast/choices.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ocltune::blas {
+namespace {
+
+/// Two timings of one kernel differ by this much, and by the jitter of a launch.
+constexpr double noise_factor = 1.1;
+constexpr double jitter_ms = 0.005;
+/// CLBlast's own is never higher. The plan of a deployment lists the values up to it.
+constexpr std::size_t highest_threshold = 4096;
+
+std::size_t multiplications(const Call& call) { return call.m * call.n * call.k; }
+
+/// The highest that still sends the call to the kernel for large products.
+std::size_t threshold_at(const Call& call) {
+  return static_cast<std::size_t>(std::cbrt(static_cast<double>(multiplications(call)) + 0.5));
+}
+
+}  // namespace
+
+Config with_set_of(const Kernel& kernel, const Config& from, Config into) {
+  for (const Knob& knob : kernel.knobs) into[knob.name] = from.at(knob.name);
+  return into;
+}
+
+std::vector<Timed> pair_at_thresholds(const Routine& routine, const Config& shipped,
+                                      const std::vector<Timed>& above,
+                                      const std::vector<Timed>& below,
+                                      const std::vector<Call>& rungs) {
+  std::vector<std::size_t> thresholds = {size_in(shipped, threshold_name)};
+  for (const Call& rung : rungs) {
+    thresholds.push_back(std::min(threshold_at(rung), highest_threshold));
+  }
+  std::vector<Timed> choices;
+  for (const Timed& large : above) {
+    for (const Timed& small : below) {
+      Config config = with_set_of(routine.kernels.front(), large.config, shipped);
+      config = with_set_of(routine.kernels.back(), small.config, config);
+      for (const std::size_t threshold : thresholds) {
+        config[threshold_name] = threshold;
+        Timed& choice = choices.emplace_back(Timed{config});
+        for (std::size_t rung = 0; rung < rungs.size(); ++rung) {
+          const bool is_small = multiplications(rungs[rung]) < threshold * threshold * threshold;
+          choice.times_ms.push_back((is_small ? small : large).times_ms.at(rung));
+        }
+      }
+    }
+  }
+  return choices;
+}
+
+std::vector<Timed> improvements(const std::vector<Timed>& choices) {
+  const std::vector<double>& shipped_ms = choices.front().times_ms;
+  std::vector<std::pair<double, const Timed*>> ranking;
+  for (const Timed& choice : choices) {
+    double log_ratios = 0;
+    bool is_slower = false;
+    for (std::size_t rung = 0; rung < shipped_ms.size(); ++rung) {
+      const double time_ms = choice.times_ms.at(rung);
+      log_ratios += std::log(time_ms / shipped_ms[rung]);
+      is_slower = is_slower || time_ms > noise_factor * shipped_ms[rung] + jitter_ms;
+    }
+    if (!is_slower && log_ratios < -std::log(noise_factor)) ranking.emplace_back(log_ratios, &choice);
+  }
+  std::ranges::sort(ranking);
+  std::vector<Timed> ranked;
+  for (const auto& entry : ranking) ranked.push_back(*entry.second);
+  return ranked;
+}
+
+}  // namespace ocltune::blas

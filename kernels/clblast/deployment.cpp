@@ -1,0 +1,233 @@
+#include "ocltune/kernels/clblast/deployment.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "ocltune/kernels/clblast/choices.hpp"
+#include "ocltune/kernels/clblast/clblast_problem.hpp"
+#include "ocltune/runtime/device_match.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/tuner/tuning/verdict.hpp"
+
+namespace ocltune::blas {
+namespace {
+
+constexpr double share_of_budget = 0.1;
+constexpr double longest_seconds = 12;
+constexpr std::size_t most_winners_a_kernel = 3;
+constexpr std::size_t most_choices_checked = 3;
+constexpr double race_ms = 300;
+/// A tuned shape joins the ladder unless CLBlast's own sets take longer than this on it.
+constexpr double slowest_rung_ms = 1000;
+
+class Deployer {
+ public:
+  Deployer(const Routine& routine, const Problem& problem, const TuneSettings& settings,
+           const BestEntry& latest)
+      : routine_(routine),
+        problem_(problem),
+        pool_settings_(settings.pool),
+        store_(settings.store),
+        device_(latest.device),
+        shipped_(latest.default_config),
+        precision_(latest.plan.sizes.at("precision")),
+        rungs_(routine.ladder(device_.is_cpu())) {
+    for (BestEntry& entry : current_bests(problem, known_bests(problem, store_))) {
+      if (!is_same_device(entry.device, device_) ||
+          entry.plan.sizes.at("precision") != precision_) {
+        continue;
+      }
+      entry.plan.sizes.erase("precision");
+      if (entry.default_time_ms.value_or(slowest_rung_ms) < slowest_rung_ms &&
+          std::ranges::count(rungs_, entry.plan.sizes) == 0) {
+        rungs_.push_back(entry.plan.sizes);
+      }
+      std::vector<Config>& winners = winners_[entry.config.at("VARIANT").word()];
+      if (winners.size() < most_winners_a_kernel && std::ranges::count(winners, entry.config) == 0) {
+        winners.push_back(entry.config);
+      }
+    }
+  }
+
+  ClblastDeployment run() {
+    const std::vector<Timed> choices = routine_.has_threshold ? paired_choices() : merged_choices();
+    std::vector<Timed> ranked = improvements(choices);
+    ranked.resize(std::min(ranked.size(), most_choices_checked));
+    const auto passed =
+        std::ranges::find_if(ranked, [&](const Timed& choice) { return is_right(choice.config); });
+    result_.is_as_shipped = passed == ranked.end();
+    const Timed& chosen = result_.is_as_shipped ? choices.front() : *passed;
+    result_.config = chosen.config;
+    result_.config.erase("VARIANT");
+    for (std::size_t rung = 0; rung < rungs_.size(); ++rung) {
+      result_.ladder.push_back({rungs_[rung], chosen.times_ms[rung], choices.front().times_ms[rung]});
+    }
+    if (result_.is_as_shipped) {
+      store_.remove_best(entry());
+    } else {
+      store_.put_best(entry());
+    }
+    return result_;
+  }
+
+ private:
+  /// The threshold lets either kernel be timed on any shape, and so each pair be worked out.
+  std::vector<Timed> paired_choices() {
+    std::vector<Config> configs = {shipped_, shipped_};
+    configs[0][threshold_name] = 0;
+    configs[1][threshold_name] = endless_threshold;
+    for (const Kernel& kernel : routine_.kernels) {
+      std::ranges::copy(winners_[kernel.variant], std::back_inserter(configs));
+    }
+    std::vector<Timed> above;
+    std::vector<Timed> below;
+    for (Timed& timed : time_on_ladder(configs)) {
+      (timed.config.at(threshold_name) == 0 ? above : below).push_back(std::move(timed));
+    }
+    std::vector<Call> calls(rungs_.size());
+    std::ranges::transform(rungs_, calls.begin(), routine_.timed_call);
+    return pair_at_thresholds(routine_, shipped_, above, below, calls);
+  }
+
+  /// Where the sets themselves decide which kernel takes a shape, each mixture has to be timed.
+  std::vector<Timed> merged_choices() {
+    std::vector<Config> configs = {shipped_};
+    for (const Kernel& kernel : routine_.kernels) {
+      const std::vector<Config>& winners = winners_[kernel.variant];
+      if (winners.empty()) continue;
+      for (const Config& config : std::vector(configs)) {
+        configs.push_back(with_set_of(kernel, winners.front(), config));
+      }
+    }
+    return time_on_ladder(configs);
+  }
+
+  /// A tuned set that fails is left out.
+  std::vector<Timed> time_on_ladder(std::vector<Config> configs) {
+    Problem ladder = problem_;
+    ladder.description = times_ladder;
+    ladder.check_sizes = rungs_;
+    WorkerPool pool(ladder, one_worker());
+    Reply reply;
+    while (true) {
+      reply = pool.ask({.task = Request::Task::race,
+                        .configs = configs,
+                        .default_config = shipped_,
+                        .time_limit_ms = race_ms});
+      if (reply.trial.status == Status::ok) break;
+      note_refusal(reply);
+      if (reply.trial.config.at("VARIANT") == any_variant) throw DeviceLost(result_.refusals.back());
+      std::erase(configs, reply.trial.config);
+    }
+    std::vector<Timed> timed;
+    for (std::size_t index = 0; index < configs.size(); ++index) {
+      std::vector<double> times_ms(rungs_.size(), std::numeric_limits<double>::infinity());
+      for (const Measurement& round : reply.rounds.at(index)) {
+        // Noise only adds time.
+        for (std::size_t rung = 0; rung < rungs_.size(); ++rung) {
+          times_ms[rung] = std::min(times_ms[rung], round.launches.at(rung).time_ms);
+        }
+      }
+      timed.push_back({configs[index], times_ms});
+    }
+    return timed;
+  }
+
+  /// In every form, in the functions that share the kernels, and on both sides of the threshold.
+  bool is_right(const Config& config) {
+    Problem checks = problem_;
+    checks.description = checks_siblings;
+    if (routine_.has_threshold) {
+      const std::size_t side = size_in(config, threshold_name);
+      checks.check_sizes.push_back({{"m", side + 3}, {"n", side}, {"k", side + 1}});
+      if (side > 3) checks.check_sizes.push_back({{"m", side - 1}, {"n", side}, {"k", side - 3}});
+    }
+    WorkerPool pool(checks, one_worker());
+    const Reply reply =
+        pool.ask({.task = Request::Task::verify, .configs = {config}, .default_config = shipped_});
+    if (reply.trial.status != Status::ok) note_refusal(reply);
+    return reply.trial.status == Status::ok;
+  }
+
+  void note_refusal(const Reply& reply) {
+    result_.refusals.push_back(to_text(reply.trial.config) + " ended with " +
+                               std::string(status_name(reply.trial.status)) + ": " +
+                               reply.trial.detail);
+  }
+
+  PoolSettings one_worker() const {
+    PoolSettings settings = pool_settings_;
+    settings.workers = 1;
+    // The user's limit was meant for one call, and a ladder makes many.
+    settings.timeouts.run_seconds.reset();
+    return settings;
+  }
+
+  /// One plan stands for every device in an exported file, so its lists hold any value.
+  BestEntry entry() const {
+    BestEntry deployed = blank_entry(problem_, device_);
+    deployed.objective.clear();
+    deployed.plan = {.name = deployed_name(routine_.name), .sizes = {{"precision", precision_}}};
+    for (const std::string& name : names_of(result_.config)) {
+      deployed.plan.space.parameters.push_back(
+          {name, Expression(name == threshold_name ? "list(range(4097))" : "list(range(1025))")});
+    }
+    deployed.config = result_.config;
+    deployed.default_config = shipped_;
+    deployed.default_config.erase("VARIANT");
+    deployed.default_time_ms = 0;
+    for (const ClblastDeployment::Rung& rung : result_.ladder) {
+      deployed.time_ms += rung.time_ms;
+      *deployed.default_time_ms += rung.shipped_ms;
+    }
+    return deployed;
+  }
+
+  const Routine& routine_;
+  const Problem& problem_;
+  PoolSettings pool_settings_;
+  Store store_;
+  DeviceInfo device_;
+  Config shipped_;
+  Value precision_;
+  std::vector<Scope> rungs_;
+  /// By variant, the latest first.
+  std::map<std::string, std::vector<Config>> winners_;
+  ClblastDeployment result_;
+};
+
+const Routine* routine_to_deploy(const Problem& problem) {
+  return problem.workload == clblast_workload().name ? find_routine(problem.plan.name) : nullptr;
+}
+
+}  // namespace
+}  // namespace ocltune::blas
+
+namespace ocltune {
+
+TuneSettings before_deployment(const Problem& problem, TuneSettings settings) {
+  if (std::optional<double>& seconds = settings.budget.seconds;
+      seconds && blas::routine_to_deploy(problem) != nullptr) {
+    *seconds -= std::min(blas::share_of_budget * *seconds, blas::longest_seconds);
+  }
+  return settings;
+}
+
+std::optional<ClblastDeployment> deploy_clblast(const Problem& problem,
+                                                const TuneSettings& settings,
+                                                const TuneResult& result) {
+  const blas::Routine* routine = blas::routine_to_deploy(problem);
+  if (routine == nullptr || !result.best || result.end == TuneEnd::interrupted ||
+      result.end == TuneEnd::device_lost) {
+    return std::nullopt;
+  }
+  try {
+    return blas::Deployer(*routine, problem, settings, *result.best).run();
+  } catch (const Cancelled&) {
+    return std::nullopt;
+  } catch (const DeviceLost& lost) {
+    return ClblastDeployment{.refusals = {lost.what()}};
+  }
+}
+
+}  // namespace ocltune

@@ -1,0 +1,126 @@
+#include "ocltune/kernels/clblast/routine.hpp"
+
+namespace ocltune::blas {
+namespace {
+
+// A work-group of MDIMC by NDIMC computes an MWG by NWG tile, KWG steps at a time. With SA or SB
+// it first copies its part of A or B to local memory, rearranged to MDIMA or NDIMB wide.
+// Tiles are powers of two, as SYRK pads to a multiple of one and then of the other.
+Kernel indirect_kernel() {
+  return {
+      "Xgemm",
+      "indirect",
+      {
+          // Batched GEMM pads k without regard to KREG, and GEMMK=1 gains nothing without it.
+          {"GEMMK", "[0]"},
+          {"KREG", "[1]"},
+          {"MWG", "[16, 32, 64, 128]"},
+          {"NWG", "[4, 8, 16, 32, 64, 128] if device.type == 'cpu' else [16, 32, 64, 128]"},
+          {"KWG", "[16, 32, 64, 128] if device.type == 'cpu' else [8, 16, 32]"},
+          {"MDIMC", "[1, 2, 4, 8] if device.type == 'cpu' else [8, 16, 32]"},
+          {"NDIMC", "[1, 2, 4, 8, 16] if device.type == 'cpu' else [4, 8, 16, 32]"},
+          {"SA", "[0, 1]"},
+          {"SB", "[0, 1]"},
+          {"MDIMA", "[1, 2, 4, 8] if device.type == 'cpu' else [8, 16, 32]", "SA == 1"},
+          {"NDIMB", "[1, 2, 4, 8] if device.type == 'cpu' else [8, 16, 32]", "SB == 1"},
+          {"KWI", "[1, 2, 4, 8, 16] if device.type == 'cpu' else [1, 2, 4, 8]"},
+          {"VWM", "[4, 8, 16] if device.type == 'cpu' else [1, 2, 4, 8]"},
+          {"VWN", "[1, 2, 4, 8]"},
+          {"STRM", "[0] if device.type == 'cpu' else [0, 1]"},
+          {"STRN", "[0] if device.type == 'cpu' else [0, 1]"},
+      },
+      {
+          "MWG % (MDIMC * VWM) == 0",
+          "NWG % (NDIMC * VWN) == 0",
+          "KWG % KWI == 0",
+          // Batched GEMM runs k up to a multiple of VWM, in buffers padded to one of KWG.
+          "KWG % VWM == 0",
+          "SA == 0 or (MWG % (MDIMA * VWM) == 0 and MDIMC * NDIMC % MDIMA == 0)",
+          "SB == 0 or (NWG % (NDIMB * VWN) == 0 and MDIMC * NDIMC % NDIMB == 0)",
+          "SA == 0 or KWG * MDIMA % (MDIMC * NDIMC) == 0",
+          "SB == 0 or KWG * NDIMB % (MDIMC * NDIMC) == 0",
+          "(SA * MWG + SB * NWG) * KWG * precision // 8 <= device.local_mem_size",
+          "MDIMC * NDIMC <= device.max_work_group_size",
+          // The rest would be right, but slow: a work-item's sums should fill its registers.
+          "(1024 if device.type == 'cpu' else 128) <= "
+          "MWG // MDIMC * (NWG // NDIMC) * precision <= 4096",
+          "device.type == 'cpu' or 32 <= MDIMC * NDIMC <= 512",
+          "device.type == 'cpu' or max(MWG // MDIMC, NWG // NDIMC) <= 16",
+      },
+      {"ceil_div(m, MWG) * MDIMC", "ceil_div(n, NWG) * NDIMC"},
+      {"MDIMC", "NDIMC"},
+  };
+}
+
+// The same scheme on square tiles of WGD, always through local memory, with no padded copies.
+Kernel direct_kernel() {
+  return {
+      "XgemmDirect",
+      "direct",
+      {
+          {"WGD", "[8, 16, 32] if device.type == 'cpu' else [8, 16, 32, 64]"},
+          {"MDIMCD", "[8, 4, 2, 1] if device.type == 'cpu' else [8, 16, 32]"},
+          {"NDIMCD", "[8, 4, 2] if device.type == 'cpu' else [8, 16, 32]"},
+          {"MDIMAD", "[8, 4, 2, 1] if device.type == 'cpu' else [8, 16, 32]"},
+          {"NDIMBD", "[8, 4, 2, 1] if device.type == 'cpu' else [8, 16, 32]"},
+          {"KWID", "[1, 2] if device.type == 'cpu' else [1, 2, 8]"},
+          {"VWMD", "[1, 4, 8] if device.type == 'cpu' else [1, 2, 4]"},
+          {"VWND", "[1, 4, 8] if device.type == 'cpu' else [1, 2, 4]"},
+          {"PADA", "[0] if device.type == 'cpu' else [1, 0]"},
+          {"PADB", "[0] if device.type == 'cpu' else [1, 0]"},
+      },
+      {
+          "WGD % MDIMCD == 0 and WGD % NDIMCD == 0 and WGD % KWID == 0",
+          "WGD % (MDIMAD * VWMD) == 0 and MDIMCD * NDIMCD % MDIMAD == 0",
+          "WGD % (NDIMBD * VWND) == 0 and MDIMCD * NDIMCD % NDIMBD == 0",
+          "WGD * MDIMAD % (MDIMCD * NDIMCD) == 0",
+          "WGD * NDIMBD % (MDIMCD * NDIMCD) == 0",
+          "WGD * (2 * WGD + PADA + PADB) * precision // 8 <= device.local_mem_size",
+          "MDIMCD * NDIMCD <= device.max_work_group_size",
+          // An application compiles this kernel four times over, and it is all unrolled.
+          "WGD * WGD * KWID <= 64 * MDIMCD * NDIMCD",
+          "device.type != 'cpu' or (MDIMAD == MDIMCD and NDIMBD == MDIMCD)",
+      },
+      {"ceil_div(m, WGD) * MDIMCD", "ceil_div(n, WGD) * NDIMCD"},
+      {"MDIMCD", "NDIMCD"},
+  };
+}
+
+Scope shape(int m, int n, int k) { return {{"m", m}, {"n", n}, {"k", k}}; }
+
+std::vector<Scope> ladder(bool is_cpu) {
+  std::vector<Scope> shapes = {shape(1000, 1, 1000), shape(4, 1000, 500), shape(500, 500, 4),
+                               shape(30, 30, 4000)};
+  // Every other one is odd, and so needs the padded copies.
+  for (const int side : {8, 15, 24, 32, 47, 64, 95, 128, 191, 256, 383, 512, 767, 1024, 1535, 2048}) {
+    if (side <= 512 || !is_cpu) shapes.push_back(shape(side, side, side));
+  }
+  return shapes;
+}
+
+}  // namespace
+
+const Routine& gemm_routine() {
+  static const Routine routine{
+      .name = "clblast-gemm",
+      .sizes = shape(1024, 1024, 1024),
+      .variants = "['indirect', 'direct']",
+      .kernels = {indirect_kernel(), direct_kernel()},
+      .has_threshold = true,
+      .flops = "2.0 * m * n * k",
+      .elements_moved = "m * k + k * n + m * n",
+      .period = 128,
+      .timed_call =
+          [](const Scope& sizes) {
+            return Call{Function::gemm, size_in(sizes, "m"), size_in(sizes, "n"),
+                        size_in(sizes, "k")};
+          },
+      // The second is whole tiles, which the kernel reads in place.
+      .check_sizes = {shape(139, 71, 133), shape(128, 256, 128), shape(1, 3, 2)},
+      .siblings = {Function::syrk, Function::gemm_batched},
+      .ladder = ladder,
+  };
+  return routine;
+}
+
+}  // namespace ocltune::blas

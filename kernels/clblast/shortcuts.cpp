@@ -1,0 +1,60 @@
+#include "ocltune/kernels/clblast/shortcuts.hpp"
+
+#include <CL/cl.h>
+#include <dlfcn.h>
+
+#include <cstring>
+#include <map>
+#include <optional>
+
+#include "ocltune/tuner/worker/worker.hpp"
+
+namespace ocltune::blas {
+namespace {
+
+thread_local std::optional<Function> function_under_way;
+
+template <typename Signature>
+Signature* next_definition(const char* name) {
+  return reinterpret_cast<Signature*>(dlsym(RTLD_NEXT, name));
+}
+
+/// A worker has one problem, and so one precision. Each function has its own version of these.
+cl_program first_program_with(std::string_view kernel, cl_program program) {
+  if (!kernel.starts_with("Copy") && !kernel.starts_with("Transpose")) return program;
+  static std::map<Function, cl_program> programs;
+  const auto [first, is_new] = programs.try_emplace(*function_under_way, program);
+  if (is_new) clRetainProgram(program);
+  return first->second;
+}
+
+}  // namespace
+
+CompileShortcuts::CompileShortcuts(Function function) {
+  if (is_worker()) function_under_way = function;
+}
+
+CompileShortcuts::~CompileShortcuts() { function_under_way.reset(); }
+
+}  // namespace ocltune::blas
+
+// The dynamic linker gives CLBlast these two in place of the OpenCL library's.
+// They are weak, so that a program may have its own.
+
+[[gnu::weak]] cl_int clGetProgramInfo(cl_program program, cl_program_info what, size_t size,
+                                      void* value, size_t* size_needed) {
+  using namespace ocltune::blas;
+  static const auto next = next_definition<decltype(clGetProgramInfo)>("clGetProgramInfo");
+  if (!function_under_way || (what != CL_PROGRAM_BINARY_SIZES && what != CL_PROGRAM_BINARIES)) {
+    return next(program, what, size, value, size_needed);
+  }
+  if (what == CL_PROGRAM_BINARY_SIZES && value != nullptr) std::memset(value, 0, size);
+  if (size_needed != nullptr) *size_needed = sizeof(size_t);
+  return CL_SUCCESS;
+}
+
+[[gnu::weak]] cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* code) {
+  using namespace ocltune::blas;
+  static const auto next = next_definition<decltype(clCreateKernel)>("clCreateKernel");
+  return next(function_under_way ? first_program_with(name, program) : program, name, code);
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ocltune/kernels/clblast/call.hpp"
+
+namespace ocltune::blas {
+
+/// While one lives in a worker, CLBlast's calls from this thread skip compiling that a candidate
+/// does not need. In any other process it does nothing.
+///
+/// - CLBlast asks for each program's binary, for which PoCL compiles every kernel in it. It gets an
+///   empty one, which would break a second context; a worker has only one.
+/// - The kernels that copy and transpose are the same for every candidate, and all come from the
+///   first program that used them.
+class CompileShortcuts {
+ public:
+  explicit CompileShortcuts(Function function);
+  CompileShortcuts(const CompileShortcuts&) = delete;
+  CompileShortcuts& operator=(const CompileShortcuts&) = delete;
+  ~CompileShortcuts();
+};
+
+}  // namespace ocltune::blas
