@@ -145,30 +145,48 @@ FailureRule count_failures(const Measurements& data, const Rule& rule) {
   return found;
 }
 
-}  // namespace
+/// The variables that vary, the most important first.
+struct Ranking {
+  std::vector<std::size_t> variables;
+  std::vector<Importance> importances;
+  /// What the shares are of.
+  double variance = 0;
+};
 
-Explanation explain(const CostModel& model, std::uint64_t seed) {
-  const Experiment experiment(model, seed);
+Ranking rank_variables(const CostModel& model, const Experiment& experiment) {
   std::vector<std::pair<std::size_t, Importance>> ranked;
   for (std::size_t variable = 0; variable < model.variables().size(); ++variable) {
     if (model.variables()[variable].values.size() < 2) continue;
     ranked.emplace_back(variable, experiment.importance(variable));
   }
   std::ranges::stable_sort(ranked, std::greater(), [](auto& pair) { return pair.second.share; });
+  Ranking ranking;
   // Where constraints tie parameters together, one alone can move the cost more than all do.
-  const double variance =
+  ranking.variance =
       std::max({experiment.variance(), ranked.empty() ? 0 : ranked[0].second.share, 1e-9});
-
-  Explanation result{.rules = cost_rules(model.fitted())};
-  std::vector<std::size_t> leading;
   for (auto& [variable, importance] : ranked) {
-    importance.share /= variance;
-    importance.own_share /= variance;
-    if (leading.size() < most_paired_variables && importance.share > least_interaction) {
-      leading.push_back(variable);
-    }
-    result.importances.push_back(std::move(importance));
+    importance.share /= ranking.variance;
+    importance.own_share /= ranking.variance;
+    ranking.variables.push_back(variable);
+    ranking.importances.push_back(std::move(importance));
   }
+  return ranking;
+}
+
+}  // namespace
+
+std::vector<Importance> importances_of(const CostModel& model, std::uint64_t seed) {
+  return rank_variables(model, Experiment(model, seed)).importances;
+}
+
+Explanation explain(const CostModel& model, std::uint64_t seed) {
+  const Experiment experiment(model, seed);
+  auto [leading, importances, variance] = rank_variables(model, experiment);
+  const std::size_t notable = std::ranges::count_if(
+      importances, [](const Importance& one) { return one.share > least_interaction; });
+  leading.resize(std::min(notable, most_paired_variables));
+
+  Explanation result{.importances = std::move(importances), .rules = cost_rules(model.fitted())};
   result.interactions = experiment.interactions(leading);
   for (Interaction& interaction : result.interactions) interaction.share /= variance;
   std::erase_if(result.interactions, [](auto& pair) { return pair.share < least_interaction; });

@@ -47,6 +47,8 @@ struct Explanation {
 };
 
 Explanation explain(const CostModel& model, std::uint64_t seed = 0);
+/// Its first part alone, which takes a fraction of the time.
+std::vector<Importance> importances_of(const CostModel& model, std::uint64_t seed = 0);
 
 struct FailureRule {
   std::string condition;

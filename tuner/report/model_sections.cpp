@@ -86,7 +86,7 @@ Html model_sections(const Report& report, std::uint64_t seed) {
                 {});
   }
   const CostModel model(std::move(fitted));
-  const std::vector<Importance> importances = explain(model, seed).importances;
+  const std::vector<Importance> importances = importances_of(model, seed);
   Html sections = importance_section(report, importances, model.fitted().error > rough_error);
   sections += heat_map_section(report, importances);
   return sections += prediction_section(report, model.fitted(), held_out);
