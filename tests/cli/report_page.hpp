@@ -59,8 +59,8 @@ struct ReportPage {
   std::string text;
 };
 
-/// A name that would run a script if it were taken for markup. It holds no comma.
-inline const std::string markup_name = "</script><img src=x onerror='document.title=1'>&amp;";
+/// A name that would run a script if it were taken for markup. It has no comma and no space.
+inline const std::string markup_name = "</script><img/src='x'/onerror='document.title=1'>&amp;";
 
 /// 10,000 rows. TILE matters most, then the parameter named `markup_name`; TILE=7 with DEPTH=0
 /// fails.
