@@ -26,14 +26,15 @@ Scope parse_assignments(const std::vector<std::string>& assignments, const std::
 }
 
 void ProblemOptions::declare(Arguments& arguments) {
-  arguments.require("PROBLEM", name, "A problem file, or a built-in one: mi, clblast-gemm or clblast-gemv");
+  arguments.require("PROBLEM", name,
+                    "A problem file, or a built-in one: mi, clblast-gemm or clblast-gemv");
   declare_options(arguments);
 }
 
 void ProblemOptions::declare_options(Arguments& arguments) {
-  arguments.add(
-      "--device", device,
-      "An index, cpu, gpu or part of a name; default: the first GPU, else the first device");
+  arguments.add("--device", device,
+                "An index, cpu, gpu or part of a name, and for tune also all, gpus or a list; "
+                "default: the first GPU, else the first device");
   arguments.repeated("--size", sizes, "NAME=N, in place of one of the problem's sizes");
   arguments.add("--input", input, "The alignment, for mi");
   arguments.add(

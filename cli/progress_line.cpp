@@ -19,19 +19,21 @@ void clear_progress_line() {
 }
 
 void ProgressLine::announce(const Progress& progress) {
-  reused_ = progress.trials.size();
+  const std::size_t reused = reused_[progress.device.identity()] = progress.trials.size();
   const Budget& budget = progress.budget;
   const std::string amount = budget.seconds  ? duration_text(*budget.seconds * 1000)
                              : budget.trials ? fmt::format("{} trials", *budget.trials)
                                              : "every configuration";
+  clear_progress_line();
   fmt::print(stderr, "Tuning on {}. Budget: {}{}{}.\n", progress.device.name, amount,
              budget_was_given_ ? "" : " (change it with --budget)",
-             reused_ > 0 ? fmt::format("; {} trials are in the store", reused_) : "");
+             reused > 0 ? fmt::format("; {} trials are in the store", reused) : "");
 }
 
 void ProgressLine::operator()(const Progress& progress) {
   if (progress.phase == Progress::Phase::starting) return announce(progress);
   const std::size_t done = progress.trials.size();
+  const std::size_t reused = reused_[progress.device.identity()];
   std::string line = progress.planned
                          ? fmt::format("{}/{} trials", done, std::max(done, *progress.planned))
                          : fmt::format("{} trials", done);
@@ -42,11 +44,12 @@ void ProgressLine::operator()(const Progress& progress) {
     line += ", " +
             duration_text(std::max(0.0, *progress.budget.seconds * 1000 - progress.elapsed_ms)) +
             " left";
-  } else if (progress.planned && *progress.planned > done && done > reused_) {
-    const double pace_ms = progress.elapsed_ms / static_cast<double>(done - reused_);
+  } else if (progress.planned && *progress.planned > done && done > reused) {
+    const double pace_ms = progress.elapsed_ms / static_cast<double>(done - reused);
     line += ", about " + duration_text(pace_ms * static_cast<double>(*progress.planned - done)) +
             " left";
   }
+  if (reused_.size() > 1) line = fmt::format("{:.30}: {}", progress.device.name, line);
   const bool is_news =
       progress.latest == nullptr ||
       (progress.best != nullptr && progress.best->config == progress.latest->config);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <string>
+
 #include "ocltune/tuner/tuning/tune.hpp"
 
 namespace ocltune::cli {
@@ -15,7 +18,8 @@ class ProgressLine {
   void announce(const Progress& progress);
 
   bool budget_was_given_;
-  std::size_t reused_ = 0;
+  /// For each kind of device, by its identity.
+  std::map<std::string, std::size_t> reused_;
   double shown_at_ms_ = 0;
 };
 

@@ -127,7 +127,10 @@ class ReplayCommand : public Command {
     }
     JsonOutput repeats = JsonOutput::array();
     for (const ReplayRun& run : runs) {
-      repeats.push(JsonOutput().set("rows", run.rows).set("simulated_ms", run.simulated_ms));
+      repeats.push(JsonOutput()
+                       .set("rows", run.rows)
+                       .set("simulated_ms", run.simulated_ms)
+                       .set("finished_ms", run.finished_ms));
     }
     JsonOutput json;
     json.set("strategy", settings_.strategy).set("optimum_ms", optimum_ms(recording));

@@ -43,7 +43,8 @@ Rates find_ceilings(Store& store, const DeviceInfo& device, const std::vector<Va
       missing.push_back(resource);
     }
   }
-  if (missing.empty()) return ceilings_of(figures);
+  // A further launch could wait in a queue, or land on another kind of device.
+  if (missing.empty() || !pool.launcher.empty()) return ceilings_of(figures);
   fmt::print(stderr, "Measuring the device's ceilings, once. `ocltune probe` is more exact.\n");
   try {
     const ProbeResult result = probe_ceilings(pool, missing);

@@ -23,10 +23,51 @@ double parse_share(std::string_view text) {
   return number.number() / (has_sign || number.number() >= 1 ? 100 : 1);
 }
 
+/// What follows the tuning of one kind of device.
+struct Sequel {
+  std::optional<ClblastDeployment> deployment;
+  WinnerRoofline roofline;
+};
+
+Sequel follow_up(const Problem& problem, TuneSettings settings, const TuneResult& result) {
+  const bool is_launched = !settings.pool.launcher.empty();
+  // An index says nothing of the node on which a further worker will land.
+  if (!result.workers.empty()) {
+    settings.pool.device =
+        is_launched ? result.device.name : std::to_string(result.workers.front().device_index);
+  }
+  std::optional<ClblastDeployment> deployment;
+  try {
+    deployment = deploy_clblast(problem, settings, result);
+  } catch (const Error& error) {
+    if (!is_launched) throw;
+    deployment = ClblastDeployment{.refusals = {error.what()}};
+  }
+  clear_progress_line();
+  explain_end(result);
+  return {deployment, WinnerRoofline(problem, settings, result)};
+}
+
+JsonOutput kind_json(const Problem& problem, const TuneSettings& settings,
+                     const TuneResult& result) {
+  const auto [deployment, roofline] = follow_up(problem, settings, result);
+  JsonOutput json = tune_json(problem, result).set("roofline", roofline.json());
+  if (deployment) json.set("deployed", deployment_json(*deployment));
+  return json;
+}
+
+void print_kind(const Problem& problem, const TuneSettings& settings, const TuneResult& result) {
+  const auto [deployment, roofline] = follow_up(problem, settings, result);
+  print_tune_summary(problem, result);
+  roofline.print();
+  if (deployment) print_deployment(*deployment);
+}
+
 class TuneCommand : public Command {
   void declare(Arguments& arguments) override {
     options_.declare(arguments);
     search_.declare(arguments);
+    launch_.declare(arguments);
     arguments.choice("--goal", goal_, {"best", "model"},
                      "The best configuration, or a cost model that is accurate everywhere");
     arguments.add("--target-error", target_error_,
@@ -40,25 +81,28 @@ class TuneCommand : public Command {
     if (target_error_)
       target = at_place("--target-error", [&] { return parse_share(*target_error_); });
     const Problem problem = options_.open();
-    const TuneSettings settings = before_deployment(problem, search_.tune_settings(options_));
+    TuneSettings settings = before_deployment(problem, search_.tune_settings(options_));
+    launch_.apply(settings.pool);
     const auto [result, error] = goal_ == "model" ? tune_for_model(problem, settings, target)
                                                   : ModelGoalResult{tune(problem, settings)};
-    const auto deployment = deploy_clblast(problem, settings, result);
-    clear_progress_line();
-    explain_end(result);
-    const WinnerRoofline roofline(problem, settings, result);
     if (options_.json) {
-      JsonOutput json = tune_json(problem, result).set("roofline", roofline.json());
+      JsonOutput json = kind_json(problem, settings, result);
+      JsonOutput others = JsonOutput::array();
+      for (const TuneResult& other : result.other_kinds) {
+        others.push(kind_json(problem, settings, other));
+      }
+      json.set("other_kinds", others);
       if (goal_ == "model") json.set("model_error", error);
-      if (deployment) json.set("deployed", deployment_json(*deployment));
       json.print();
     } else {
-      print_tune_summary(problem, result);
-      roofline.print();
-      if (deployment) print_deployment(*deployment);
+      print_kind(problem, settings, result);
       if (error) {
         fmt::print("Model: {} cross-validated error{}; save it with ocltune fit\n",
                    percent_text(*error), target && *error > *target ? ", above the target" : "");
+      }
+      for (const TuneResult& other : result.other_kinds) {
+        fmt::print("\n");
+        print_kind(problem, settings, other);
       }
     }
     return result.best ? exit_done : exit_no_result;
@@ -66,6 +110,7 @@ class TuneCommand : public Command {
 
   ProblemOptions options_;
   SearchOptions search_;
+  LaunchOptions launch_;
   std::string goal_ = "best";
   std::optional<std::string> target_error_;
 };

@@ -6,14 +6,15 @@
 #include <array>
 
 #include "ocltune/cli/number_text.hpp"
+#include "ocltune/cli/worker_summary.hpp"
 #include "ocltune/tuner/problem/objective.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
 
 namespace ocltune::cli {
 namespace {
 
-constexpr std::array end_names = {"budget_spent", "space_exhausted", "enough",
-                                  "one_cause",    "interrupted",     "device_lost"};
+constexpr std::array end_names = {"budget_spent", "space_exhausted", "enough", "one_cause",
+                                  "interrupted",  "device_lost",     "refused"};
 
 std::string defines_line(const BestEntry& best) {
   const Plan& plan = best.plan;
@@ -167,6 +168,7 @@ JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
            result.best && result.best->speedup ? speedup_json(*result.best->speedup) : nullptr);
   json.set("stored_best_kept", result.stored_best_kept);
   json.set("default_is_reference", problem.default_is_reference).set("skipped_checks", skipped);
+  json.set("workers", workers_json(result.workers));
   return json.set("time_spent", time_spent_json(result)).set("trials", trials);
 }
 
@@ -176,6 +178,7 @@ void print_tune_summary(const Problem& problem, const TuneResult& result) {
              result.device.name);
   if (result.best) print_winner(problem, result);
   print_trials(result);
+  print_workers(result.workers);
   if (!result.best || !problem.needs_device) return;
   if (const std::string line = defines_line(*result.best); !line.empty()) {
     fmt::print("Build with\n  {}\n", line);
@@ -192,6 +195,8 @@ void explain_end(const TuneResult& result) {
                result.cause);
   } else if (result.end == TuneEnd::device_lost) {
     fmt::print(stderr, "ocltune: {}\n", result.cause);
+  } else if (result.end == TuneEnd::refused) {
+    fmt::print(stderr, "ocltune: on {}: {}\n", result.device.name, result.cause);
   } else if (result.end == TuneEnd::interrupted) {
     fmt::print(stderr, "Interrupted before the winner was confirmed. The same command resumes.\n");
   } else if (!result.best && !result.trials.empty()) {

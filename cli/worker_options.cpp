@@ -1,6 +1,8 @@
 #include "ocltune/cli/worker_options.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 #include <csignal>
 #include <ctime>
@@ -39,6 +41,21 @@ std::optional<double> seconds(const std::optional<std::string>& text, const char
   return at_place(option, [&] { return parse_seconds(*text); });
 }
 
+std::vector<std::string> shell_words(const std::string& text) {
+  wordexp_t expanded{};
+  std::vector<std::string> words;
+  if (wordexp(text.c_str(), &expanded, WRDE_NOCMD | WRDE_UNDEF) == 0) {
+    words.assign(expanded.we_wordv, expanded.we_wordv + expanded.we_wordc);
+    wordfree(&expanded);
+  }
+  return words;
+}
+
+void print_notice(const std::string& sentence) {
+  clear_progress_line();
+  fmt::print(stderr, "{}\n", sentence);
+}
+
 }  // namespace
 
 void WorkerOptions::declare(Arguments& arguments) {
@@ -52,7 +69,8 @@ PoolSettings WorkerOptions::pool_settings(const ProblemOptions& problem) const {
   cancel_on_signals();
   return {.device = problem.device,
           .timeouts = {seconds(timeout, "--timeout"), seconds(build_timeout, "--build-timeout")},
-          .cancel = &interrupted};
+          .cancel = &interrupted,
+          .on_notice = print_notice};
 }
 
 void SearchOptions::declare(Arguments& arguments) {
@@ -84,6 +102,25 @@ TuneSettings SearchOptions::tune_settings(const ProblemOptions& problem) const {
   settings.pool.workers = workers.value_or(0);
   if (budget) settings.budget = at_place("--budget", [&] { return parse_budget(*budget); });
   return settings;
+}
+
+void LaunchOptions::declare(Arguments& arguments) {
+  arguments.add("--launcher", launcher,
+                "Starts each worker, such as 'srun --unbuffered -N1 -n1 --gpus=1' or 'ssh node%w'");
+  arguments.add("--worker-program", worker_program,
+                "Where ocltune is for the launcher; default: the same path as here");
+}
+
+void LaunchOptions::apply(PoolSettings& settings) const {
+  if (worker_program && !launcher) throw Error("--worker-program needs --launcher");
+  if (!launcher) return;
+  settings.worker_program = worker_program.value_or("");
+  settings.launcher = shell_words(*launcher);
+  if (settings.launcher.empty()) {
+    throw Error("--launcher: " + in_quotes(*launcher) +
+                " is not one program with its arguments; check its quotes and variables, quote any "
+                "of |&;<>(){}, or put it in a script");
+  }
 }
 
 }  // namespace ocltune::cli

@@ -34,4 +34,13 @@ struct SearchOptions {
   TuneSettings tune_settings(const ProblemOptions& problem) const;
 };
 
+/// --launcher and --worker-program.
+struct LaunchOptions {
+  std::optional<std::string> launcher;
+  std::optional<std::string> worker_program;
+
+  void declare(Arguments& arguments);
+  void apply(PoolSettings& settings) const;
+};
+
 }  // namespace ocltune::cli

@@ -70,6 +70,14 @@ class ModelStrategy : public SequenceStrategy {
     std::erase(in_flight_, point);
   }
 
+  void advise(const std::vector<Prior>& priors) override {
+    surrogate_.replace_priors(priors, space_);
+    // Their winners only: a whole opening for each piece of news would use up the budget.
+    opening_ = opening_points(surrogate_.priors(), space_);
+    opening_.resize(std::min(opening_.size(), surrogate_.priors().size()));
+    is_fitted_ = false;
+  }
+
  private:
   std::vector<Point> pick(std::size_t count) {
     if (!is_fitted_) {

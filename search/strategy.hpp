@@ -12,6 +12,9 @@
 
 namespace ocltune {
 
+/// Trials of the same problem on one other device, size or version of the source.
+using Prior = std::vector<Observation>;
+
 /// Decides what to try next. A point is in flight from `ask` or `claim` until `tell` or `withdraw`.
 class Strategy {
  public:
@@ -26,10 +29,9 @@ class Strategy {
   virtual void tell(const Observation& observation) = 0;
   /// Makes an unmeasured point available again.
   virtual void withdraw(const Point& point) = 0;
+  /// Replaces the priors, when a search on another device has learnt more.
+  virtual void advise(const std::vector<Prior>& /*priors*/) {}
 };
-
-/// Trials of the same problem on one other device, size or version of the source.
-using Prior = std::vector<Observation>;
 
 struct SearchSettings {
   std::uint64_t seed = 0;

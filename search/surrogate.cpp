@@ -63,6 +63,16 @@ Surrogate::Surrogate(const Space& space, const SearchSettings& settings)
       weigh_cost_(settings.weigh_cost),
       is_vast_(space.listing() == nullptr) {}
 
+void Surrogate::replace_priors(const std::vector<Prior>& priors, const Space& space) {
+  const std::size_t used_before = priors_in_use_.size();
+  priors_in_use_.clear();
+  priors_ = model_priors(priors, space, encoder_);
+  // Each prior in use is a feature, so the last fit may be no place to start from.
+  if (priors_.size() == used_before) return;
+  model_.reset();
+  trial_count_ = 0;
+}
+
 void Surrogate::fit(const std::vector<Observation>& trials) {
   std::vector<Point> points;
   for (const Observation& trial : trials) points.push_back(trial.point);

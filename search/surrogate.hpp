@@ -24,6 +24,7 @@ class Surrogate {
  public:
   Surrogate(const Space& space, const SearchSettings& settings);
 
+  void replace_priors(const std::vector<Prior>& priors, const Space& space);
   /// `trials` are ordered best first. Call it before anything below.
   void fit(const std::vector<Observation>& trials);
   std::vector<Candidate> judge(std::vector<Point> points) const;

@@ -4,6 +4,9 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <cstring>
+#include <set>
+#include <sstream>
 
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/device/device_name.hpp"
@@ -22,11 +25,23 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
   return ids;
 }
 
+bool is_word(const std::string& selector, const char* word) {
+  return strcasecmp(selector.c_str(), word) == 0;
+}
+
 bool matches(const Device& device, const std::string& selector) {
   if (const Value index = Value::from_text(selector); index.is_integer() && selector.size() <= 2) {
     return index == device.index;
   }
   return is_named_by(device.info, selector);
+}
+
+Error no_match(const std::string& selector, const std::vector<Device>& devices) {
+  std::string message = "--device: no device matches '" + selector + "'; choose from:";
+  for (const Device& device : devices) {
+    message += fmt::format("\n  {}  {}  {}", device.index, device.info.type, device.info.name);
+  }
+  return Error(message);
 }
 
 }  // namespace
@@ -57,11 +72,36 @@ Device select_device(const std::string& selector) {
   });
   if (found != devices.end()) return *found;
   if (selector.empty()) return devices.front();
-  std::string message = "--device: no device matches '" + selector + "'; choose from:";
-  for (const Device& device : devices) {
-    message += fmt::format("\n  {}  {}  {}", device.index, device.info.type, device.info.name);
+  throw no_match(selector, devices);
+}
+
+bool may_select_several(const std::string& selector) {
+  return is_word(selector, "all") || is_word(selector, "gpus") ||
+         selector.find(',') != std::string::npos;
+}
+
+std::vector<Device> select_devices(const std::string& selector) {
+  std::vector<Device> devices = list_devices();
+  // Some devices have commas in their names.
+  const auto is_named = [&](const Device& device) { return matches(device, selector); };
+  if (is_word(selector, "all")) return devices;
+  if (!may_select_several(selector) || std::ranges::any_of(devices, is_named)) {
+    return {select_device(selector)};
   }
-  throw Error(message);
+  std::set<std::size_t> chosen;
+  std::istringstream list(selector);
+  for (std::string item; std::getline(list >> std::ws, item, ',');) {
+    item.erase(item.find_last_not_of(' ') + 1);
+    bool has_match = false;
+    for (const Device& device : devices) {
+      if (item.empty() || !matches(device, is_word(item, "gpus") ? "gpu" : item)) continue;
+      chosen.insert(device.index);
+      has_match = true;
+    }
+    if (!has_match) throw no_match(item, devices);
+  }
+  std::erase_if(devices, [&](const Device& device) { return !chosen.contains(device.index); });
+  return devices;
 }
 
 DeviceInfo describe_host() {

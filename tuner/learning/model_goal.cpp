@@ -36,25 +36,35 @@ ModelGoalResult tune_for_model(const Problem& problem, TuneSettings settings,
     settings.make_strategy = make_accuracy_strategy;
   }
   DeviceInfo device;
-  settings.on_progress = [&device, report = settings.on_progress](const Progress& progress) {
-    if (progress.phase == Progress::Phase::starting) device = progress.device;
+  std::string identity;
+  settings.on_progress = [&device, &identity,
+                          report = settings.on_progress](const Progress& progress) {
+    // With several kinds of device, this tells whose trials is_enough gets next.
+    if (progress.device.identity() != identity) {
+      device = progress.device;
+      identity = device.identity();
+    }
     if (report) report(progress);
   };
-  std::optional<double> error;
-  std::size_t next_check = fewest_trials_to_stop;
+  std::map<std::string, std::optional<double>> errors;
+  std::map<std::string, std::size_t> next_checks;
   if (target_error) {
     if (!settings.budget.trials && !settings.budget.seconds && settings.strategy != "exhaustive") {
       settings.budget.trials = default_budget_with_target;
     }
     settings.is_enough = [&](const std::vector<Trial>& trials) {
       const auto measured = std::ranges::count(trials, Status::ok, &Trial::status);
+      std::size_t& next_check =
+          next_checks.try_emplace(identity, fewest_trials_to_stop).first->second;
       if (static_cast<std::size_t>(measured) < next_check) return false;
       next_check = measured + std::max<std::size_t>(settings.batch, measured / 8);
-      error = model_error(problem, device, trials, settings.seed);
+      const std::optional<double> error = errors[identity] =
+          model_error(problem, device, trials, settings.seed);
       return error && *error <= *target_error;
     };
   }
   TuneResult result = tune(problem, settings);
+  std::optional<double> error = errors[result.device.identity()];
   if (result.end == TuneEnd::interrupted) {
     error.reset();
   } else if (result.end != TuneEnd::enough) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 #include "ocltune/tuner/loop/trial.hpp"
 
@@ -18,6 +19,10 @@ class Runner {
   /// Waits for any submitted configuration. Nothing means that the runner was interrupted,
   /// and has dropped those in flight.
   virtual std::optional<Trial> next_finished() = 0;
+  /// Waits until next_finished() need not (false), or until there are more slots (true).
+  virtual bool gains_slot() { return false; }
+  /// Configurations whose finished trials have turned out untrustworthy, to be submitted again.
+  virtual std::vector<Config> take_doubted() { return {}; }
   /// The clock that a time budget is spent by: real, or simulated.
   virtual double elapsed_ms() const = 0;
 };

@@ -24,6 +24,7 @@ class Loop {
 
   StopReason run() {
     for (fill_slots(); in_flight_ > 0; fill_slots()) {
+      if (runner_.gains_slot()) continue;
       const std::optional<Trial> trial = runner_.next_finished();
       if (!trial) {
         stop_ = StopReason::interrupted;
@@ -32,6 +33,7 @@ class Loop {
       --in_flight_;
       tell(*trial);
       if (settings_.on_trial && !settings_.on_trial(*trial)) stop_ = StopReason::caller_stopped;
+      for (Config& config : runner_.take_doubted()) first_.push_back(std::move(config));
     }
     for (const Point& point : asked_) strategy_.withdraw(point);
     return stop_.value_or(budget_left() == 0 ? StopReason::budget_spent
@@ -59,7 +61,9 @@ class Loop {
     const std::size_t left = budget_left();
     if (left == 0) return std::nullopt;
     if (asked_.empty()) {
-      const std::size_t wanted = std::max(settings_.batch, runner_.slots() - in_flight_);
+      // Among many trials in flight, a few more results are no reason to refit.
+      const std::size_t slots = runner_.slots();
+      const std::size_t wanted = std::max({settings_.batch, slots / 8, slots - in_flight_});
       const std::vector<Point> batch = strategy_.ask(std::min(wanted, left));
       asked_.assign(batch.begin(), batch.end());
       if (asked_.empty()) return std::nullopt;

@@ -41,6 +41,8 @@ struct Problem {
   bool needs_device = true;
   /// Nothing but the default configuration says what the right outputs are.
   bool default_is_reference = false;
+  /// The programs and files in `folder` that commands need. They travel to launched workers.
+  std::vector<std::string> folder_files;
 
   /// For a tuning that is given no budget. With both, the first that is spent ends it.
   std::optional<std::size_t> budget_trials;

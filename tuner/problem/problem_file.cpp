@@ -24,8 +24,10 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_problem_bytes = 4 * mebibyte;
 constexpr std::size_t max_data_bytes = 4096 * mebibyte;
 
-/// A line for each file, which changes when the file does.
-std::string fingerprints(const fs::path& folder, const std::vector<std::string>& files) {
+/// A line for each file, which changes when the file does. They join the problem's `folder_files`.
+std::string fingerprints(Problem& problem, const std::vector<std::string>& files) {
+  const fs::path folder = problem.folder;
+  problem.folder_files.insert(problem.folder_files.end(), files.begin(), files.end());
   std::string lines;
   for (const std::string& file : files) {
     lines += file + " " + content_hash(read_bytes(folder / file, max_data_bytes)) + "\n";
@@ -68,7 +70,7 @@ void load_data(Problem& problem, const KernelDescription& description) {
   std::string programs;
   const auto fingerprint = [&](const std::vector<std::string>& command) {
     if (!command.empty()) {
-      programs += fingerprints(problem.folder, program_files(problem.folder, command));
+      programs += fingerprints(problem, program_files(problem.folder, command));
     }
   };
   for (const BufferSpec& buffer : description.buffers) {
@@ -136,8 +138,8 @@ void read_command_problem(const JsonObject& file, Problem& problem) {
   at_place("command", [&] { fill_holes(command, holes, lacks_hole); });
   problem.workload = command_workload_name;
   problem.description = json_text(command);
-  problem.source = problem.description + "\n" +
-                   fingerprints(problem.folder, program_files(problem.folder, command));
+  problem.source =
+      problem.description + "\n" + fingerprints(problem, program_files(problem.folder, command));
   problem.needs_device = false;
 }
 
@@ -167,7 +169,7 @@ Problem parse_problem(ProblemText text, const Scope& sizes) {
     problem.files = std::move(text.files);
     // No file has the empty name, so it holds the fingerprints of what commands read.
     problem.files[""] = at_place(
-        "depends", [&] { return fingerprints(problem.folder, file.list("depends", read_string)); });
+        "depends", [&] { return fingerprints(problem, file.list("depends", read_string)); });
     check_names(problem);
     if (file.has("command")) {
       read_command_problem(file, problem);

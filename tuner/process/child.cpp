@@ -46,6 +46,10 @@ int spawn(const Child::Settings& settings, const std::array<int, 3>& streams, pi
   for (int number = 0; number < 3; ++number) {
     posix_spawn_file_actions_adddup2(&actions, streams[number], number);
   }
+  // `bash -c` takes a socket for a remote login, and would read ~/.bashrc at every run.
+  if (!settings.has_input) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
   if (!settings.folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, settings.folder.c_str());
   }
@@ -93,8 +97,10 @@ Child::~Child() {
   wait(2000);
 }
 
-void Child::send(std::string_view bytes) {
-  unsent_.append(bytes);
+void Child::send(std::string_view bytes) { send(std::make_shared<const std::string>(bytes)); }
+
+void Child::send(std::shared_ptr<const std::string> bytes) {
+  unsent_.push_back(std::move(bytes));
   // Reading here too could take an answer that the next poll() would then wait for.
   write_ready();
 }
@@ -108,13 +114,13 @@ void Child::watch(std::vector<pollfd>& watched) const {
 }
 
 void Child::write_ready() {
-  if (unsent_.empty()) return;
-  const ssize_t sent =
-      ::send(streams_[STDIN_FILENO], &unsent_[sent_], unsent_.size() - sent_, MSG_NOSIGNAL);
-  if (sent > 0) sent_ += static_cast<std::size_t>(sent);
-  if (sent_ == unsent_.size() || (sent < 0 && errno != EAGAIN && errno != EINTR)) {
-    std::string().swap(unsent_);
-    sent_ = 0;
+  for (; !unsent_.empty(); unsent_.pop_front(), sent_ = 0) {
+    const std::string& bytes = *unsent_.front();
+    const ssize_t sent =
+        ::send(streams_[STDIN_FILENO], &bytes[sent_], bytes.size() - sent_, MSG_NOSIGNAL);
+    if (sent > 0) sent_ += static_cast<std::size_t>(sent);
+    const bool is_broken = sent < 0 && errno != EAGAIN && errno != EINTR;
+    if (sent_ < bytes.size() && !is_broken) return;
   }
 }
 
@@ -143,14 +149,19 @@ std::optional<int> Child::wait(double timeout_ms) {
   return wait_status_;
 }
 
+std::string Child::last_words() {
+  const int status = wait(1000).value_or(SIGKILL);
+  exchange();
+  return describe_exit(status) + "\n" + errors_;
+}
+
 std::string describe_exit(int wait_status) {
   if (WIFSIGNALED(wait_status)) return strsignal(WTERMSIG(wait_status));
   return "exit status " + std::to_string(WEXITSTATUS(wait_status));
 }
 
 ProgramResult run_program(const std::vector<std::string>& arguments, const std::string& folder) {
-  Child child({arguments, folder});
-  child.close_input();
+  Child child({.arguments = arguments, .folder = folder, .has_input = false});
   // It ends when the program does, even if something that it started keeps the output open.
   std::optional<int> status;
   while (!status) {

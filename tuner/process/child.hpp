@@ -4,6 +4,8 @@
 #include <sys/types.h>
 
 #include <array>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +23,8 @@ class Child {
     std::string folder;
     /// Signals then reach whatever it starts, and the terminal's Ctrl-C does not reach it.
     bool own_group = false;
+    /// Without it, the program reads /dev/null.
+    bool has_input = true;
   };
 
   /// Throws Error if the program cannot be started.
@@ -30,6 +34,8 @@ class Child {
   ~Child();
 
   void send(std::string_view bytes);
+  /// For bytes that many children get, and that are too many to copy for each.
+  void send(std::shared_ptr<const std::string> bytes);
   void close_input();
   /// Adds what poll() should watch.
   void watch(std::vector<pollfd>& watched) const;
@@ -43,6 +49,8 @@ class Child {
   void signal(int number) const;
   /// The wait status; nothing if it is still running after `timeout_ms`.
   std::optional<int> wait(double timeout_ms);
+  /// Once its output has ended: how it ended, with the last that it wrote to standard error.
+  std::string last_words();
 
  private:
   void write_ready();
@@ -52,7 +60,7 @@ class Child {
   std::optional<int> wait_status_;
   /// By the child's own numbers: input, output, errors. -1 once closed.
   std::array<int, 3> streams_{-1, -1, -1};
-  std::string unsent_;
+  std::deque<std::shared_ptr<const std::string>> unsent_;
   std::size_t sent_ = 0;
   std::string output_;
   std::string errors_;

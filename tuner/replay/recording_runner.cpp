@@ -18,7 +18,8 @@ void RecordingRunner::submit(const Config& config) {
   if (found == index_.end()) throw Error("the recording has no row for " + to_text(config));
   const std::size_t row = found->second;
   submitted_rows_.push_back(row);
-  rows_by_finish_ms_.emplace(now_ms_ + recording_.rows[row].cost_ms, row);
+  finished_ms_.push_back(now_ms_ + recording_.rows[row].cost_ms);
+  rows_by_finish_ms_.emplace(finished_ms_.back(), row);
 }
 
 std::optional<Trial> RecordingRunner::next_finished() {

@@ -27,6 +27,8 @@ class RecordingRunner : public Runner {
 
   /// In the order of submission.
   const std::vector<std::size_t>& submitted_rows() const { return submitted_rows_; }
+  /// When each of those ends, on the simulated clock.
+  const std::vector<double>& finished_ms() const { return finished_ms_; }
 
  private:
   const Recording& recording_;
@@ -35,6 +37,7 @@ class RecordingRunner : public Runner {
   double now_ms_ = 0;
   std::multimap<double, std::size_t> rows_by_finish_ms_;
   std::vector<std::size_t> submitted_rows_;
+  std::vector<double> finished_ms_;
 };
 
 }  // namespace ocltune

@@ -49,7 +49,7 @@ std::vector<ReplayRun> replay(const Recording& recording, const ReplaySettings& 
     RecordingRunner runner(recording, index, settings.slots);
     run_search(recording.space, *strategy, runner,
                {.budget = settings.budget, .batch = settings.batch});
-    runs.push_back({runner.submitted_rows(), runner.elapsed_ms()});
+    runs.push_back({runner.submitted_rows(), runner.elapsed_ms(), runner.finished_ms()});
   }
   return runs;
 }

@@ -26,6 +26,8 @@ struct ReplayRun {
   /// The recording's rows, in the order asked for.
   std::vector<std::size_t> rows;
   double simulated_ms = 0;
+  /// When each of the rows ended.
+  std::vector<double> finished_ms;
 };
 
 /// Runs the search loop against recorded times, once a repeat.

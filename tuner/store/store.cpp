@@ -145,6 +145,12 @@ void Store::record(const Study& study, const Trial& trial) {
   });
 }
 
+void Store::remove_trial(const Study& study, const Config& config) {
+  writable().run(
+      "DELETE FROM trials WHERE config = ? AND study = (SELECT id FROM studies WHERE key = ?)",
+      {json_text(config), study.key});
+}
+
 std::vector<BestEntry> Store::bests(const std::optional<std::string>& name) {
   std::vector<BestEntry> found;
   if (readable() == nullptr) return found;

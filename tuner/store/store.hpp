@@ -29,6 +29,7 @@ class Store {
   std::vector<Study> studies(const std::string& name);
   /// Commits a trial, in place of an earlier one of the same configuration.
   void record(const Study& study, const Trial& trial);
+  void remove_trial(const Study& study, const Config& config);
 
   /// Of one problem, or of all.
   std::vector<BestEntry> bests(const std::optional<std::string>& name = std::nullopt);

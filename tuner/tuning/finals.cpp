@@ -1,6 +1,7 @@
 #include "ocltune/tuner/tuning/finals.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "ocltune/tuner/statistics.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
@@ -12,6 +13,10 @@ constexpr std::size_t most_finalists = 6;
 constexpr int most_races = 3;
 /// One for the check, and three rounds.
 constexpr double fewest_runs = 4;
+constexpr std::size_t fewest_rounds = 3;
+constexpr std::size_t most_heats = 3;
+/// Granted even where the budget is spent.
+constexpr double shortest_race_ms = 400;
 /// Times taken at different moments of a search can be this far off.
 constexpr double within_reach = 1.35;
 
@@ -29,27 +34,55 @@ bool Finals::has_rejected(const Config& config) const {
   return rejected_.contains(config) || book_.has_failed(config);
 }
 
-std::vector<Config> Finals::line_up() const {
+std::vector<std::pair<double, const Trial*>> Finals::standings() const {
   auto ranking = book_.ranking();
+  const auto ran_heats = [&](const auto& entry) {
+    return heat_scores_.contains(entry.second->config);
+  };
+  if (std::ranges::any_of(ranking, ran_heats)) std::erase_if(ranking, std::not_fn(ran_heats));
   for (auto& [score, trial] : ranking) {
-    if (const auto raced = raced_scores_.find(trial->config); raced != raced_scores_.end()) {
-      score = raced->second;
+    for (const auto* later : {&heat_scores_, &raced_scores_}) {
+      if (later->contains(trial->config)) score = later->at(trial->config);
     }
   }
   std::ranges::sort(ranking);
-  const bool needs_one = !problem_.needs_device && is_deterministic_.value_or(true);
+  return ranking;
+}
+
+std::vector<Config> Finals::line_up() const {
+  const auto ranking = standings();
+  const bool needs_one = !problem_.needs_device && is_deterministic_.value_or(pool_.lanes() == 1);
   std::vector<Config> configs;
   double needed_ms = 0;
+  // The race keeps every other lane idle, so the heats have done the choosing.
+  const double room_ms =
+      std::min(settings_.left_ms / 2, heat_scores_.empty() ? settings_.left_ms : settings_.race_ms);
   for (const auto& [score, trial] : ranking) {
     const double behind = lead(ranking.front().first, score);
     needed_ms += fewest_runs * book_.run_ms(*trial);
     if (behind > (configs.size() == 1 ? 2 : within_reach) ||
-        (configs.size() >= 2 && needed_ms > settings_.left_ms / 2)) {
+        (configs.size() >= 2 && needed_ms > room_ms)) {
+      break;
+    }
+    if (configs.size() == 1 && round_ms(with_guests({configs.front(), trial->config})) >
+                                   std::max(settings_.left_ms, settings_.race_ms)) {
       break;
     }
     configs.push_back(trial->config);
     if (configs.size() == (needs_one ? 1 : most_finalists)) break;
   }
+  return with_guests(std::move(configs));
+}
+
+double Finals::round_ms(const std::vector<Config>& configs) const {
+  double total_ms = 0;
+  for (const Config& config : configs) {
+    if (const Trial* known = book_.find(config)) total_ms += book_.run_ms(*known);
+  }
+  return total_ms;
+}
+
+std::vector<Config> Finals::with_guests(std::vector<Config> configs) const {
   for (const std::optional<Config>& guest :
        {settings_.stored_best, std::optional(settings_.default_config)}) {
     if (guest && !has_rejected(*guest) && std::ranges::count(configs, *guest) == 0) {
@@ -99,14 +132,56 @@ void Finals::judge(const Reply& reply) {
     is_deterministic_ = book_.objective().scores(config, reply.rounds.front()).front() ==
                         book_.objective().score(*known);
   }
-  if (!known->verified) {
-    Trial verified = *known;
-    verified.verified = true;
-    book_.record(verified);
+  book_.mark_verified(config);
+}
+
+std::vector<Reply> Finals::check_all(const std::vector<Config>& configs) {
+  for (const Config& config : configs) pool_.submit(request(Request::Task::verify, {config}));
+  std::vector<Reply> replies;
+  while (replies.size() < configs.size()) {
+    std::optional<Reply> reply = pool_.next_reply();
+    if (!reply) throw Cancelled();
+    replies.push_back(std::move(*reply));
   }
+  std::map<Config, Reply> findings;
+  for (Reply& reply : replies) {
+    const Config config = reply.trial.config;
+    if (rejected_.contains(config)) continue;
+    if (sanitizer_ != nullptr && reply.trial.status == Status::ok && !findings.contains(config)) {
+      findings[config] = sanitizer_->check(config, settings_.default_config);
+    }
+    const Reply found = findings.contains(config) ? findings.at(config) : Reply{};
+    reply.skipped_checks.insert(reply.skipped_checks.end(), found.skipped_checks.begin(),
+                                found.skipped_checks.end());
+    judge(found.trial.status == Status::ok ? reply : found);
+  }
+  return replies;
+}
+
+/// Where runs are long and lanes are many, the checks are repeated side by side, and rank the
+/// finalists at no cost in time.
+void Finals::hold_heats() {
+  const std::vector<Config> configs = line_up();
+  if (pool_.lanes() == 1 || fewest_runs * round_ms(configs) <= settings_.race_ms) return;
+  std::vector<Config> entries;
+  const std::size_t heats = std::clamp<std::size_t>(pool_.lanes() / configs.size(), 1, most_heats);
+  for (const Config& config : configs) {
+    entries.insert(entries.end(), config == settings_.default_config ? 1 : heats, config);
+  }
+  std::map<Config, std::vector<double>> scores;
+  for (const Reply& reply : check_all(entries)) {
+    const Config& config = reply.trial.config;
+    const Trial* known = book_.find(config);
+    if (reply.trial.status != Status::ok || known == nullptr || known->status != Status::ok)
+      continue;
+    if (!scores.contains(config)) scores[config] = {book_.objective().score(*known)};
+    scores[config].push_back(book_.objective().scores(config, reply.rounds.front()).front());
+  }
+  for (const auto& [config, all] : scores) heat_scores_[config] = median(all);
 }
 
 void Finals::verify() {
+  if (passed_.empty()) hold_heats();
   while (true) {
     std::vector<Config> unchecked = line_up();
     std::erase_if(unchecked, [&](const Config& config) {
@@ -116,25 +191,39 @@ void Finals::verify() {
     });
     if (unchecked.empty()) return;
     if (!problem_.needs_device && !is_deterministic_) unchecked.resize(1);
-    for (const Config& config : unchecked) pool_.submit(request(Request::Task::verify, {config}));
-    std::vector<Reply> replies;
-    while (replies.size() < unchecked.size()) {
-      std::optional<Reply> reply = pool_.next_reply();
-      if (!reply) throw Cancelled();
-      replies.push_back(std::move(*reply));
-    }
-    for (Reply& reply : replies) {
-      const bool sanitizes = sanitizer_ != nullptr && reply.trial.status == Status::ok;
-      const Reply found =
-          sanitizes ? sanitizer_->check(reply.trial.config, settings_.default_config) : Reply{};
-      reply.skipped_checks.insert(reply.skipped_checks.end(), found.skipped_checks.begin(),
-                                  found.skipped_checks.end());
-      judge(found.trial.status == Status::ok ? reply : found);
-    }
+    check_all(unchecked);
   }
 }
 
-std::optional<std::vector<Contestant>> Finals::race(double time_limit_ms) {
+/// Where the budget has no room for three rounds, earlier runs of the same configurations stand in.
+Reply Finals::time_in_turns(const std::vector<Config>& configs) {
+  Request timing = request(Request::Task::race, configs);
+  timing.time_limit_ms = settings_.race_ms;
+  const double rounds_left = std::max(ms_left(), shortest_race_ms) / round_ms(configs);
+  if (rounds_left < 1000) {
+    // Checks that ran side by side were not on one worker, as at least one round must be.
+    timing.most_rounds =
+        std::max<std::size_t>(static_cast<std::size_t>(rounds_left), pool_.lanes() > 1 ? 1 : 0);
+  }
+  Reply reply = pool_.ask(timing);
+  if (reply.trial.status != Status::ok ||
+      timing.most_rounds.value_or(fewest_rounds) >= fewest_rounds) {
+    return reply;
+  }
+  for (std::size_t index = 0; index < configs.size(); ++index) {
+    std::vector<Measurement>& runs = reply.rounds[index];
+    const Measurement& checked = passed_.at(configs[index]).rounds.front().front();
+    runs.push_back(checked);
+    if (runs.size() == fewest_rounds) continue;
+    const Trial* known = book_.find(configs[index]);
+    const bool was_timed = known != nullptr && known->time_ms;
+    runs.push_back(was_timed ? Measurement{*known->time_ms, checked.launches, known->metrics}
+                             : checked);
+  }
+  return reply;
+}
+
+std::optional<std::vector<Contestant>> Finals::race() {
   const std::vector<Config> configs = line_up();
   Reply reply;
   if (is_deterministic_.value_or(false)) {
@@ -145,9 +234,7 @@ std::optional<std::vector<Contestant>> Finals::race(double time_limit_ms) {
                                  : std::vector<Measurement>{{*known->time_ms, {}, known->metrics}});
     }
   } else if (!configs.empty()) {
-    Request timing = request(Request::Task::race, configs);
-    timing.time_limit_ms = time_limit_ms;
-    reply = pool_.ask(timing);
+    reply = time_in_turns(configs);
   }
   if (reply.trial.status != Status::ok) {
     judge(reply);
@@ -161,7 +248,9 @@ std::optional<std::vector<Contestant>> Finals::race(double time_limit_ms) {
     contestants.push_back({config, runs, book_.objective().scores(config, runs),
                            checks.checked_sizes, checks.skipped_checks});
   }
-  if (++races_ < most_races && are_others_ahead(contestants)) return std::nullopt;
+  const bool has_time = heat_scores_.empty() &&
+                        std::max(ms_left(), shortest_race_ms) > fewest_runs * round_ms(configs);
+  if (++races_ < most_races && has_time && are_others_ahead(contestants)) return std::nullopt;
   return contestants;
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "ocltune/tuner/stopwatch.hpp"
 #include "ocltune/tuner/tuning/sanitizer.hpp"
 #include "ocltune/tuner/tuning/trial_book.hpp"
 
@@ -26,8 +27,10 @@ class Finals {
     Config default_config;
     std::optional<Config> stored_best;
     std::uint64_t seed = 0;
-    /// What is left of a time budget. With long runs it limits the number of finalists.
+    /// What is left of a time budget. With long runs it limits the finalists and the rounds.
     double left_ms = 0;
+    /// What one race should take.
+    double race_ms = 0;
   };
 
   /// `sanitizer` may be null.
@@ -38,12 +41,19 @@ class Finals {
   void verify();
   /// Nothing if a contestant failed, or if the search had flattered them all and others move up;
   /// verify again then. Empty if nobody is left.
-  std::optional<std::vector<Contestant>> race(double time_limit_ms);
+  std::optional<std::vector<Contestant>> race();
 
   bool has_rejected(const Config& config) const;
 
  private:
+  std::vector<std::pair<double, const Trial*>> standings() const;
   std::vector<Config> line_up() const;
+  std::vector<Config> with_guests(std::vector<Config> configs) const;
+  double round_ms(const std::vector<Config>& configs) const;
+  double ms_left() const { return settings_.left_ms - clock_.elapsed_ms(); }
+  std::vector<Reply> check_all(const std::vector<Config>& configs);
+  void hold_heats();
+  Reply time_in_turns(const std::vector<Config>& configs);
   bool are_others_ahead(const std::vector<Contestant>& contestants);
   void refuse_to_blame_for_the_machine(const Trial& trial);
   void judge(const Reply& reply);
@@ -54,9 +64,12 @@ class Finals {
   WorkerPool& pool_;
   Sanitizer* sanitizer_;
   Settings settings_;
+  Stopwatch clock_;
   /// Scores from a race, on the scale of the search's, which they replace in the line-up.
   std::map<Config, double> raced_scores_;
   int races_ = 0;
+  /// Where heats were held, only those that ran in them can reach the race.
+  std::map<Config, double> heat_scores_;
   std::map<Config, Reply> passed_;
   std::set<Config> rejected_;
   /// A command gave the very same result twice, so repeating it can tell nothing.

@@ -27,14 +27,17 @@ void refuse_faulty_problem(const Problem& problem, const Config& default_config,
       status_name(trial.status), trial.detail));
 }
 
-PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, const TrialBook& book,
+PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, TrialBook& book,
                        Config default_config, bool cut_short, const Stopwatch& clock)
     : problem_(problem),
       pool_(pool),
       book_(book),
       default_config_(std::move(default_config)),
       cut_short_(cut_short),
-      clock_(clock) {}
+      clock_(clock) {
+  pool.calibrate_with(default_config_,
+                      [&book](const Trial& trial) { return book.objective().score(trial); });
+}
 
 void PoolRunner::submit(const Config& config) {
   const bool is_default = config == default_config_;

@@ -14,7 +14,7 @@ void refuse_faulty_problem(const Problem& problem, const Config& default_config,
 /// Measures configurations in the pool's workers. No trial is handed over before the default's.
 class PoolRunner : public Runner {
  public:
-  PoolRunner(const Problem& problem, WorkerPool& pool, const TrialBook& book, Config default_config,
+  PoolRunner(const Problem& problem, WorkerPool& pool, TrialBook& book, Config default_config,
              bool cut_short, const Stopwatch& clock);
 
   std::size_t slots() const override { return pool_.size(); }
@@ -22,12 +22,14 @@ class PoolRunner : public Runner {
   /// After the failure of a default that the problem does not state, the rest are dropped:
   /// their reference depended on it.
   std::optional<Trial> next_finished() override;
+  bool gains_slot() override { return !dropped_ && pool_.gains_worker(); }
+  std::vector<Config> take_doubted() override { return book_.withdraw_doubted(); }
   double elapsed_ms() const override { return clock_.elapsed_ms(); }
 
  private:
   const Problem& problem_;
   WorkerPool& pool_;
-  const TrialBook& book_;
+  TrialBook& book_;
   Config default_config_;
   bool cut_short_;
   const Stopwatch& clock_;

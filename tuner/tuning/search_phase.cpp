@@ -68,6 +68,7 @@ void SearchPhase::run(const std::optional<Config>& stored_best) {
 }
 
 bool SearchPhase::repeat_due_trials() {
+  book_.withdraw_doubted();
   if (due_again().empty()) return false;
   search();
   return true;
@@ -98,7 +99,9 @@ void SearchPhase::find_default() {
 /// A candidate that hangs would be due at every rise of the deadline; it gets one more try.
 std::vector<Config> SearchPhase::due_again() const {
   std::vector<Config> due = book_.due_again(settings_.cut_short);
-  std::erase_if(due, [&](const Config& config) { return timed_out_again_.contains(config); });
+  std::erase_if(due, [&](const Config& config) {
+    return timed_out_again_.contains(config) && !book_.is_doubted(config);
+  });
   return due;
 }
 
@@ -121,7 +124,6 @@ LoopSettings SearchPhase::loop_settings() {
     loop.first.push_back(*stored_best_);
   }
   loop.score = [this](const Trial& trial) { return book_.objective().score(trial); };
-  loop.on_trial = [this](const Trial& trial) { return take(trial); };
   return loop;
 }
 
@@ -132,7 +134,12 @@ void SearchPhase::search() {
   const auto strategy = settings_.make_strategy ? settings_.make_strategy(space_, hints)
                                                 : make_strategy(settings_.strategy, space_, hints);
   PoolRunner runner(problem_, pool_, book_, default_, settings_.cut_short, clock_);
-  const StopReason reason = run_search(space_, *strategy, runner, loop_settings());
+  LoopSettings loop = loop_settings();
+  loop.on_trial = [&](const Trial& trial) {
+    pass_on_news(*strategy);
+    return take(trial);
+  };
+  const StopReason reason = run_search(space_, *strategy, runner, loop);
   if (settings_.pool.cancel != nullptr && *settings_.pool.cancel) throw Cancelled();
   if (reason == StopReason::space_exhausted && end_ == TuneEnd::budget_spent) {
     end_ = TuneEnd::space_exhausted;
@@ -144,14 +151,26 @@ void SearchPhase::search() {
   }
 }
 
-/// The finals take at least four runs of the best two and of the default, which may be long.
-bool SearchPhase::is_time_for_finals() const {
+/// Modelling the priors takes time, so it waits until they have grown by half.
+void SearchPhase::pass_on_news(Strategy& strategy) {
+  const std::size_t trials = pool_.trials_of_other_kinds();
+  if (trials < trials_heard_of_ + std::max<std::size_t>(4, trials_heard_of_ / 2)) return;
+  trials_heard_of_ = trials;
+  strategy.advise(search_hints(problem_, space_, book_.study(), store_).priors);
+}
+
+/// Full finals take four runs of the best two and of the default, which may be long. They begin
+/// only after the next trials, each of which may take as long as the latest.
+bool SearchPhase::is_time_for_finals(const Trial& latest) const {
   if (!budget_.seconds || book_.best() == nullptr) return false;
   const Trial* known_default = book_.find(default_);
   const double finals_ms = 4 * (2 * book_.run_ms(*book_.best()) +
                                 (known_default != nullptr ? book_.run_ms(*known_default) : 0));
   const double budget_ms = 1000 * *budget_.seconds;
-  return clock_.elapsed_ms() + std::min(finals_ms, 0.4 * budget_ms) >= budget_ms;
+  const double trials_a_lane =
+      static_cast<double>(pool_.size()) / static_cast<double>(pool_.lanes());
+  const double next_ms = latest.status == Status::ok ? book_.run_ms(latest) * trials_a_lane : 0;
+  return clock_.elapsed_ms() + next_ms + std::min(finals_ms, 0.4 * budget_ms) >= budget_ms;
 }
 
 bool SearchPhase::take(const Trial& trial) {
@@ -172,7 +191,7 @@ bool SearchPhase::take(const Trial& trial) {
   if (!is_over_ && settings_.is_enough && settings_.is_enough(book_.trials())) {
     end_ = TuneEnd::enough;
   }
-  is_over_ = is_over_ || end_ == TuneEnd::enough || is_time_for_finals();
+  is_over_ = is_over_ || end_ == TuneEnd::enough || is_time_for_finals(trial);
   return !is_over_ || is_repeat;
 }
 

@@ -34,7 +34,8 @@ class SearchPhase {
   LoopSettings loop_settings();
   bool take(const Trial& trial);
   std::vector<Config> due_again() const;
-  bool is_time_for_finals() const;
+  bool is_time_for_finals(const Trial& latest) const;
+  void pass_on_news(Strategy& strategy);
 
   const Problem& problem_;
   const TuneSettings& settings_;
@@ -50,6 +51,8 @@ class SearchPhase {
   TuneEnd end_ = TuneEnd::budget_spent;
   /// Only repeats may still be measured.
   bool is_over_ = false;
+  /// How many trials the other kinds of device had when the strategy last heard of them.
+  std::size_t trials_heard_of_ = 0;
   EarlyFailures early_failures_;
   std::set<Config> timed_out_again_;
 };

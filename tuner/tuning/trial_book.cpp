@@ -69,6 +69,7 @@ std::vector<std::pair<double, const Trial*>> TrialBook::ranking() const {
 
 void TrialBook::record(const Trial& trial) {
   store_.record(study_, trial);
+  doubted_.erase(trial.config);
   const auto [position, is_new] = positions_.try_emplace(trial.config, trials_.size());
   if (is_new) {
     trials_.push_back(trial);
@@ -77,6 +78,23 @@ void TrialBook::record(const Trial& trial) {
     trials_[position->second] = trial;
     review();
   }
+}
+
+void TrialBook::mark_verified(const Config& config) {
+  Trial verified = *find(config);
+  if (verified.verified || doubted_.contains(config)) return;
+  verified.verified = true;
+  record(verified);
+}
+
+std::vector<Config> TrialBook::withdraw_doubted() {
+  std::vector<Config> configs;
+  for (Config& config : pool_.take_doubted()) {
+    if (find(config) == nullptr || !doubted_.insert(config).second) continue;
+    store_.remove_trial(study_, config);
+    configs.push_back(std::move(config));
+  }
+  return configs;
 }
 
 void TrialBook::note(std::size_t index) {
@@ -103,10 +121,11 @@ void TrialBook::review() {
 }
 
 std::vector<Config> TrialBook::due_again(bool cut_short) const {
-  std::vector<Config> due;
+  std::vector<Config> due(doubted_.begin(), doubted_.end());
   // The limits are not known until a leader has passed the check sizes.
   if (has_success_ && !best_) return due;
   for (const Trial& trial : trials_) {
+    if (doubted_.contains(trial.config)) continue;
     const bool limit_rose = trial.status == Status::too_slow &&
                             !(cut_short && is_too_slow(trial.bound_ms.value_or(0),
                                                        objective_.score(trial), best_score_));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "ocltune/tuner/pool/worker_pool.hpp"
@@ -35,7 +36,12 @@ class TrialBook {
 
   /// Commits it, in place of any earlier trial of its configuration.
   void record(const Trial& trial);
-  /// Trials that were cut short under a limit which has since risen.
+  void mark_verified(const Config& config);
+  /// Takes the trials of workers that have proved out of line from the store, and names them.
+  /// They stay in the book until they are measured again.
+  std::vector<Config> withdraw_doubted();
+  bool is_doubted(const Config& config) const { return doubted_.contains(config); }
+  /// Those, and trials that were cut short under a limit which has since risen.
   std::vector<Config> due_again(bool cut_short) const;
 
  private:
@@ -49,6 +55,7 @@ class TrialBook {
   Objective objective_;
   std::vector<Trial> trials_;
   std::map<Config, std::size_t> positions_;
+  std::set<Config> doubted_;
   std::optional<std::size_t> best_;
   std::optional<double> best_score_;
   bool has_success_ = false;

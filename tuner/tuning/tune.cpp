@@ -5,6 +5,8 @@
 
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/tuner/pool/fleet.hpp"
+#include "ocltune/tuner/tuning/each_kind.hpp"
 #include "ocltune/tuner/tuning/rivals.hpp"
 #include "ocltune/tuner/tuning/search_phase.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
@@ -14,11 +16,13 @@ namespace {
 
 class Tuning {
  public:
-  Tuning(const Problem& problem, const TuneSettings& settings)
-      : problem_(problem),
+  Tuning(const Problem& problem, const TuneSettings& settings, Store& store, WorkerPool& pool,
+         const Stopwatch& clock)
+      : clock_(clock),
+        problem_(problem),
         settings_(settings),
-        store_(settings.store),
-        pool_(problem, settings.pool),
+        store_(store),
+        pool_(pool),
         space_(open_space(problem, pool_.device())),
         book_(problem, space_, store_, pool_, settings.retry_failed),
         search_(problem, settings, space_, store_, pool_, book_, clock_),
@@ -51,10 +55,12 @@ class Tuning {
     } else {
       name_best_so_far(book_, entry_, stored_config() ? stored_ : std::nullopt, result_);
     }
+    book_.withdraw_doubted();
     store_winner();
     result_.trials = book_.trials();
     result_.finals_ms = clock_.elapsed_ms() - result_.search_ms;
     result_.worker_time = pool_.time_spent();
+    result_.workers = pool_.reports();
     return result_;
   }
 
@@ -73,16 +79,16 @@ class Tuning {
     const std::optional<double> seconds = result_.budget.seconds;
     const double left_ms =
         seconds ? 1000 * *seconds - clock_.elapsed_ms() : std::numeric_limits<double>::infinity();
-    const std::optional<Config> stored = stored_config();
-    Finals finals(problem_, book_, pool_, sanitizer_ ? &*sanitizer_ : nullptr,
-                  {search_.default_config(), stored, settings_.seed, left_ms});
     const double race_ms =
         std::clamp(0.06 * result_.search_ms, 400.0, std::clamp(left_ms / 2, 400.0, 15'000.0));
+    const std::optional<Config> stored = stored_config();
+    Finals finals(problem_, book_, pool_, sanitizer_ ? &*sanitizer_ : nullptr,
+                  {search_.default_config(), stored, settings_.seed, left_ms, race_ms});
     while (true) {
       finals.verify();
       if (stored && finals.has_rejected(*stored)) store_.remove_best(entry_);
       if (search_.repeat_due_trials()) continue;
-      if (auto contestants = finals.race(race_ms)) return *contestants;
+      if (auto contestants = finals.race()) return *contestants;
     }
   }
 
@@ -106,11 +112,11 @@ class Tuning {
     });
   }
 
-  Stopwatch clock_;
+  const Stopwatch& clock_;
   const Problem& problem_;
   const TuneSettings& settings_;
-  Store store_;
-  WorkerPool pool_;
+  Store& store_;
+  WorkerPool& pool_;
   Space space_;
   TrialBook book_;
   SearchPhase search_;
@@ -124,7 +130,14 @@ class Tuning {
 
 TuneResult tune(const Problem& problem, const TuneSettings& settings) {
   if (settings.batch == 0) throw Error("the batch must hold at least one trial");
-  return Tuning(problem, settings).run();
+  Stopwatch clock;
+  Store store(settings.store);
+  Fleet fleet(problem, settings.pool, /*takes_several=*/true);
+  fleet.first_crew();
+  // Time in a batch system's queue is no part of the budget.
+  if (!settings.pool.launcher.empty()) clock = {};
+  return tune_each_kind(
+      fleet, [&](WorkerPool& pool) { return Tuning(problem, settings, store, pool, clock).run(); });
 }
 
 }  // namespace ocltune

@@ -52,13 +52,22 @@ struct TuneSettings {
   std::function<bool(const std::vector<Trial>&)> is_enough;
 };
 
-enum class TuneEnd { budget_spent, space_exhausted, enough, one_cause, interrupted, device_lost };
+enum class TuneEnd {
+  budget_spent,
+  space_exhausted,
+  enough,
+  one_cause,
+  interrupted,
+  device_lost,
+  /// The problem has a mistake on this kind of device, though not on every other.
+  refused,
+};
 
 struct TuneResult {
   DeviceInfo device;
   Budget budget;
   TuneEnd end = TuneEnd::budget_spent;
-  /// For `one_cause` and `device_lost`.
+  /// For `one_cause`, `device_lost` and `refused`.
   std::string cause;
   std::vector<Trial> trials;
   /// With its time from the finals, if it got there. Unset if the search ended before it.
@@ -77,9 +86,14 @@ struct TuneResult {
   double search_ms = 0;
   double finals_ms = 0;
   WorkerTime worker_time;
+  /// With a launcher, each worker; with several devices of this host, each of this kind.
+  std::vector<WorkerReport> workers;
+  /// Where the workers had several kinds of device, each further kind's own result.
+  std::vector<TuneResult> other_kinds;
 };
 
 /// Searches, re-checks and re-times the finalists, and stores every trial and the winner.
+/// Each kind of device among the workers gets its own search, budget and winner.
 /// The program's `main` must have called serve_if_worker. Throws Error for a mistake in the
 /// problem.
 TuneResult tune(const Problem& problem, const TuneSettings& settings);

@@ -43,12 +43,7 @@ CoordinatorLink::CoordinatorLink()
 }
 
 void CoordinatorLink::send(const Message& message) {
-  const std::string frame = encode_message(message);
-  for (std::size_t sent = 0; sent < frame.size();) {
-    const ssize_t written = write(output_, &frame[sent], frame.size() - sent);
-    if (written < 0 && errno != EINTR) leave();
-    if (written > 0) sent += static_cast<std::size_t>(written);
-  }
+  if (!write_message(output_, message)) leave();
 }
 
 Message CoordinatorLink::receive() {
@@ -61,8 +56,9 @@ Message CoordinatorLink::receive() {
   }
 }
 
-void CoordinatorLink::begin_request() {
-  notice_ = {};
+void CoordinatorLink::begin_request(const Request& request) {
+  notice_ = {.waits = device_type_ != "host"};
+  best_score_ = request.best_score;
   announced_ = false;
 }
 
@@ -78,7 +74,7 @@ void CoordinatorLink::enter(Stage stage) {
     notice_.exclusive = stage != Stage::build && device_type_ != "host";
   }
   send(notice_);
-  best_score_ = std::get<Go>(receive()).best_score;
+  if (notice_.waits) best_score_ = std::get<Go>(receive()).best_score;
   announced_ = true;
   since_go_ = since_counted_ = {};
 }

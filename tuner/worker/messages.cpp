@@ -1,5 +1,8 @@
 #include "ocltune/tuner/worker/messages.hpp"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <cstring>
 
 #include "ocltune/runtime/best_entry_json.hpp"
@@ -14,11 +17,16 @@ OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms, local_bytes)
 OCLTUNE_JSON_MEMBERS(Measurement, time_ms, launches, metrics)
 OCLTUNE_JSON_MEMBERS(Deviation, max_absolute, mean_absolute, max_relative, mean_relative, elements)
 OCLTUNE_JSON_MEMBERS(SkippedCheck, sizes, reason)
-OCLTUNE_JSON_MEMBERS(Setup, problem, device, device_properties)
-OCLTUNE_JSON_MEMBERS(Hello, version, device, error)
+OCLTUNE_JSON_MEMBERS(ParcelFile, path, bytes, is_executable)
+OCLTUNE_JSON_MEMBERS(Setup, problem, device, device_properties, parcel)
+OCLTUNE_JSON_MEMBERS(Start, device_turn)
+OCLTUNE_JSON_MEMBERS(Hello, version, device, error, card, device_index, devices_selected)
+OCLTUNE_JSON_MEMBERS(Arrival, version, host, node)
+OCLTUNE_JSON_MEMBERS(Pause, paused)
+OCLTUNE_JSON_MEMBERS(Pulse, orders_done, last_words)
 OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms,
-                     sizes, output_folder)
-OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes)
+                     sizes, output_folder, most_rounds, best_score)
+OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes, waits)
 OCLTUNE_JSON_MEMBERS(Go, best_score)
 OCLTUNE_JSON_MEMBERS(Reply, trial, error, mismatch, in_reference, spoiled, checked_sizes,
                      skipped_checks, rounds, build_log, deviation, overhead_ms, host_ms)
@@ -51,6 +59,16 @@ std::string encode_message(const Message& message) {
   const std::uint64_t length = frame.size() - header_bytes;
   std::memcpy(&frame[frame_marker.size()], &length, sizeof length);
   return frame;
+}
+
+bool write_message(int stream, const Message& message) {
+  const std::string frame = encode_message(message);
+  for (std::size_t sent = 0; sent < frame.size();) {
+    const ssize_t written = write(stream, &frame[sent], frame.size() - sent);
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) sent += static_cast<std::size_t>(written);
+  }
+  return true;
 }
 
 std::optional<Message> take_message(std::string& received) {

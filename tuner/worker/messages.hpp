@@ -11,6 +11,7 @@
 #include "ocltune/tuner/loop/trial.hpp"
 #include "ocltune/tuner/problem/problem.hpp"
 #include "ocltune/tuner/worker/output.hpp"
+#include "ocltune/tuner/worker/parcel.hpp"
 
 namespace ocltune {
 
@@ -21,13 +22,45 @@ struct Setup {
   std::string device;
   /// What expressions see in place of the worker's own device, where that is a simulator.
   std::optional<Scope> device_properties;
+  /// For a relay to unpack.
+  std::vector<ParcelFile> parcel;
 };
 
-/// The worker's answer to it.
+/// Follows Setup. At each one, a relay starts a new worker in place of the last.
+struct Start {
+  /// Where several devices may be selected: which to take, counting round and round.
+  std::optional<std::size_t> device_turn;
+};
+
+/// The worker's answer to those two.
 struct Hello {
   std::string version;
   DeviceInfo device;
   std::string error;
+  std::string card;
+  std::size_t device_index = 0;
+  std::size_t devices_selected = 0;
+};
+
+/// A relay's first message, sent before it has had any. Keep it as it is, and in its place in
+/// Message, so that any two versions can tell that they differ.
+struct Arrival {
+  std::string version;
+  std::string host;
+  std::string node;
+};
+
+/// For a relay, which stops or continues its worker.
+struct Pause {
+  bool paused = false;
+};
+
+/// A relay's sign of life.
+struct Pulse {
+  /// How many Start and Pause messages it has carried out.
+  std::size_t orders_done = 0;
+  /// Set when its worker has died.
+  std::optional<std::string> last_words;
 };
 
 struct Request {
@@ -56,6 +89,10 @@ struct Request {
   Scope sizes;
   /// Where `inspect` saves the outputs, if anywhere.
   std::string output_folder;
+  /// For a race that must end in time.
+  std::optional<std::size_t> most_rounds;
+  /// As in Go. The pool fills it in.
+  std::optional<double> best_score;
 };
 
 /// The worker asks to begin a stage, and waits for Go.
@@ -68,6 +105,8 @@ struct StageNotice {
   /// Which of the request's configurations it is working on.
   std::size_t subject = 0;
   std::optional<Scope> check_sizes;
+  /// Without a device there are no turns to take, and no Go follows.
+  bool waits = true;
 };
 
 struct Go {
@@ -103,10 +142,14 @@ struct Reply {
   std::vector<double> host_ms;
 };
 
-using Message = std::variant<Setup, Hello, Request, StageNotice, Go, Reply>;
+using Message =
+    std::variant<Setup, Hello, Request, StageNotice, Go, Reply, Arrival, Start, Pause, Pulse>;
 
 /// A frame: a marker, a length and the message.
 std::string encode_message(const Message& message);
+
+/// Blocks until the whole frame is written. False if the stream is broken.
+bool write_message(int stream, const Message& message);
 
 /// Removes the first whole frame from `received`, and whatever precedes it, such as a launcher's
 /// greeting. Throws std::exception for a damaged frame.

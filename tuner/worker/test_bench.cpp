@@ -30,7 +30,8 @@ TestBench::TestBench(const Setup& setup, const DeviceInfo& device, WorkloadType 
 Reply TestBench::handle(const Request& request) {
   request_ = request;
   reply_ = {};
-  link_.begin_request();
+  link_.begin_request(request);
+  const Stopwatch stopwatch;
   try {
     carry_out();
   } catch (const Failure& failure) {
@@ -47,6 +48,7 @@ Reply TestBench::handle(const Request& request) {
     fail(Status::crash, error.what());
   }
   reply_.trial.config = request.configs.at(link_.notice().subject);
+  reply_.trial.cost_ms = stopwatch.elapsed_ms();
   return reply_;
 }
 
@@ -172,7 +174,7 @@ void TestBench::verify_at_check_sizes() {
 void TestBench::race() {
   const std::vector<Config>& configs = request_.configs;
   reply_.rounds.resize(configs.size());
-  run_race(configs.size(), request_.time_limit_ms, [&](std::size_t index) {
+  const auto run = [&](std::size_t index) {
     link_.set_subject(index);
     Workload& workload = stand_.ready(request_, configs[index], problem_.plan.sizes);
     const bool is_first = reply_.rounds[index].empty();
@@ -184,7 +186,8 @@ void TestBench::race() {
     reply_.rounds[index].push_back(measurement);
     return RaceRun{objective_.score(configs[index], measurement.time_ms, measurement.metrics),
                    is_first && session_ != nullptr ? measurement.time_ms : stopwatch.elapsed_ms()};
-  });
+  };
+  run_race(configs.size(), request_.time_limit_ms, run, request_.most_rounds);
 }
 
 void TestBench::sanitize() {

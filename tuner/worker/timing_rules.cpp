@@ -43,14 +43,16 @@ std::size_t race_leader(const std::vector<std::vector<double>>& scores) {
 }
 
 void run_race(std::size_t contestants, double time_limit_ms,
-              const std::function<RaceRun(std::size_t)>& run) {
+              const std::function<RaceRun(std::size_t)>& run,
+              std::optional<std::size_t> round_limit) {
   std::vector<std::vector<double>> scores(contestants);
   std::vector<double> spent_ms(contestants);
   std::vector<std::size_t> running(contestants);
   std::iota(running.begin(), running.end(), 0);
   // A fixed order would always give one contestant the same predecessor's caches.
   std::mt19937 random;
-  for (std::size_t rounds = 1; rounds <= most_rounds; ++rounds) {
+  for (std::size_t rounds = 1; rounds <= std::min(most_rounds, round_limit.value_or(most_rounds));
+       ++rounds) {
     std::ranges::shuffle(running, random);
     for (const std::size_t contestant : running) {
       const RaceRun result = run(contestant);

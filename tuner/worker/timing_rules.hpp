@@ -23,7 +23,8 @@ struct RaceRun {
 /// Runs the contestants in turns, dropping those that are clearly behind, until the leader is known
 /// to be within 2 % of the best or the time is spent.
 void run_race(std::size_t contestants, double time_limit_ms,
-              const std::function<RaceRun(std::size_t)>& run);
+              const std::function<RaceRun(std::size_t)>& run,
+              std::optional<std::size_t> round_limit = std::nullopt);
 
 /// Of those that lasted to the final round, the one with the lowest median.
 std::size_t race_leader(const std::vector<std::vector<double>>& scores);

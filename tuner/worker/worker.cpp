@@ -7,10 +7,12 @@
 #include <atomic>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/device/location.hpp"
 #include "ocltune/tuner/device/session.hpp"
 #include "ocltune/tuner/device/thread_pinning.hpp"
 #include "ocltune/tuner/scaffold/signature.hpp"
 #include "ocltune/tuner/version.hpp"
+#include "ocltune/tuner/worker/relay.hpp"
 #include "ocltune/tuner/worker/test_bench.hpp"
 #include "ocltune/tuner/workloads/workloads.hpp"
 
@@ -43,12 +45,19 @@ const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
 
   CoordinatorLink link;
   const Setup setup = std::get<Setup>(link.receive());
+  const Start start = std::get<Start>(link.receive());
   Hello hello{std::string(version()), describe_host()};
   std::optional<Session> session;
   std::optional<TestBench> bench;
   try {
     if (setup.problem.needs_device) {
-      const Device device = select_device(setup.device);
+      const std::vector<Device> devices = start.device_turn
+                                              ? select_devices(setup.device)
+                                              : std::vector{select_device(setup.device)};
+      const Device& device = devices[start.device_turn.value_or(0) % devices.size()];
+      hello.devices_selected = devices.size();
+      hello.device_index = device.index;
+      hello.card = card_identity(device);
       session.emplace(device, [&](Stage stage) { link.enter(stage); });
       hello.device = describe_for(setup.problem, device);
     }
@@ -72,6 +81,7 @@ const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
 void serve_if_worker(int argc, char** argv, std::vector<WorkloadType> workloads) {
   entry_point_called = true;
   own_workloads = workloads;
+  if (argc == 2 && std::string_view(argv[1]) == relay_flag) serve_as_relay();
   if (argc != 2 || std::string_view(argv[1]) != worker_flag) return;
   started_as_worker = true;
   workloads.push_back(kernel_workload());

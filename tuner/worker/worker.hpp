@@ -7,6 +7,7 @@
 namespace ocltune {
 
 constexpr const char* worker_flag = "--ocltune-worker";
+constexpr const char* relay_flag = "--ocltune-relay";
 
 /// Call this first in `main` of any program that tunes. Workers are that program executed again:
 /// in one, this serves the coordinator and never returns. Problem files need no `workloads`.

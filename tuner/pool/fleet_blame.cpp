@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "ocltune/tuner/pool/fleet.hpp"
+
+namespace ocltune {
+namespace {
+
+/// A candidate can take its whole job step down, as by using up its memory.
+constexpr int most_workers_lost = 5;
+
+}  // namespace
+
+double Fleet::deadline_ms(const Slot& slot) const {
+  if (slot.is(State::starting)) return Deadlines::start_ms;
+  const Request& request = slot.job->request;
+  const bool patient =
+      request.task != Request::Task::measure || request.configs.front() == request.default_config;
+  return slot.crew->deadlines.stage_ms(slot.worker->notice(), patient);
+}
+
+void Fleet::worker_ended(Slot& slot, const std::optional<std::string>& last_words) {
+  if (slot.is(State::idle)) return stop_worker(slot);
+  if (slot.is(State::starting)) {
+    return retire(slot, "a worker did not start: " + last_words.value_or("no answer"));
+  }
+  const StageNotice notice = slot.worker->notice();
+  Trial trial{.config = slot.job->request.configs.at(notice.subject),
+              .status = last_words ? Status::crash : Status::timeout,
+              .failed_sizes = notice.check_sizes};
+  const bool building = notice.stage == Stage::build;
+  trial.detail = last_words ? *last_words
+                            : fmt::format("{} took more than {:.3g} s (see {})",
+                                          building ? "building" : "a run", deadline_ms(slot) / 1000,
+                                          building ? "--build-timeout" : "--timeout");
+  if (!last_words && notice.stage == Stage::run && !notice.check_sizes) {
+    trial.bound_ms = deadline_ms(slot);
+  }
+  conclude(slot, {.trial = trial, .in_reference = notice.in_reference, .spoiled = true});
+}
+
+void Fleet::conclude(Slot& slot, Reply reply) {
+  Crew& crew = *slot.crew;
+  Trial& trial = reply.trial;
+  // A worker that never waits for leave keeps its own time.
+  if (needs_device_ || trial.cost_ms == 0) trial.cost_ms = slot.worker->request_ms();
+  slot.has_turn = false;
+  slot.failed_launches = 0;
+  if (reply.spoiled) stop_worker(slot);
+  // An earlier candidate, or the system, may be the true cause; the job stays for a fresh worker.
+  if (trial.status == Status::crash && !std::exchange(slot.job->crashed_before, true)) return;
+  // A reference that has worked and now fails points to the device. On a GPU, one that cannot
+  // launch may only lack the memory that the other workers' buffers take.
+  const bool cannot_launch = trial.status == Status::launch_error && !reply.mismatch;
+  const bool device_failed =
+      cannot_launch || trial.status == Status::crash || trial.status == Status::timeout;
+  const bool may_be_crowded = cannot_launch && !crew.device.is_cpu() && size(crew) > 1;
+  if (reply.in_reference &&
+      (may_be_crowded || (device_failed && crew.reference_has_worked && !trial.failed_sizes))) {
+    return retire(slot, trial.detail);
+  }
+  crew.reference_has_worked = crew.reference_has_worked || trial.status == Status::ok;
+  if (trial.failed_sizes) trial.detail = "at " + to_text(*trial.failed_sizes) + ": " + trial.detail;
+  Job job = *std::exchange(slot.job, std::nullopt);
+  if (job.is_calibration) return conclude_calibration(slot, std::move(reply));
+  crew.add_answer({std::move(job), std::move(reply), slot.unit});
+}
+
+void Fleet::conclude_calibration(Slot& slot, Reply reply) {
+  Crew& crew = *slot.crew;
+  crew.calibration.record(slot.unit, reply.trial);
+  crew.distrust_outliers();
+  for (const auto& [number, unit] : crew.units) {
+    if (!unit.report.outlier || crew.calibration.is_due(number)) continue;
+    const std::string opening = "Set aside " + unit.report.name;
+    if (said_.insert(opening).second) notify(opening + ": " + *unit.report.outlier);
+  }
+  // It has measured the default, so the request for that needs no run of its own.
+  const bool is_wanted = !crew.queue.empty() && crew.queue.front().request.goes_first;
+  if (is_wanted && (reply.trial.status == Status::ok || !is_calibrating(crew))) {
+    Job job = std::move(crew.queue.front());
+    crew.queue.pop_front();
+    crew.add_answer({std::move(job), std::move(reply), slot.unit});
+  }
+}
+
+/// Only a worker that has run the default gets other jobs, so each one lost was sound before.
+void Fleet::excuse_job(Slot& slot, const std::string& reason) {
+  Job& job = *slot.job;
+  if (!slot.worker->has_request() || job.request.task != Request::Task::measure ||
+      ++job.workers_lost < most_workers_lost) {
+    return;
+  }
+  const Trial trial{
+      .config = job.request.configs.front(),
+      .status = Status::crash,
+      .cost_ms = slot.worker->request_ms(),
+      .detail = fmt::format("{} workers in a row were lost with it: {}", job.workers_lost, reason)};
+  slot.crew->add_answer({*std::exchange(slot.job, std::nullopt), {trial}, slot.unit});
+}
+
+}  // namespace ocltune
