@@ -27,6 +27,7 @@ ocltune_layer(search USES models PRIVATE Eigen3::Eigen)
 ocltune_layer(tuner USES search runtime
   PRIVATE SQLite::SQLite3 ZLIB::ZLIB nlohmann_json::nlohmann_json fmt::fmt
           Threads::Threads)
+target_include_directories(ocltune_tuner SYSTEM PRIVATE ${rapidjson_INCLUDE_DIRS})
 ocltune_main_header(tuner library/ocltune.hpp)
 ocltune_layer(kernels USES tuner
   PRIVATE Eigen3::Eigen PkgConfig::clblast fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

@@ -9,7 +9,6 @@ import json
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import TypedDict
@@ -46,20 +45,16 @@ def time_kernel_tuner(problem: Problem) -> tuple[float, int]:
     return time.perf_counter() - start, int(space.size)
 
 
-def race(program: Path, problem: Problem, rounds: int) -> None:
+def race(program: Path, t1_file: Path, rounds: int) -> None:
     ours_s, theirs_s = [], []
-    with tempfile.TemporaryDirectory() as folder:
-        problem_file = Path(folder) / "problem.json"
-        problem_file.write_text(json.dumps(problem))
-        for _ in range(rounds):
-            our_time_s, our_count = time_ocltune(program, problem_file)
-            their_time_s, their_count = time_kernel_tuner(problem)
-            if our_count != their_count:
-                sys.exit(
-                    f"{problem['name']}: ocltune counts {our_count}, Kernel Tuner {their_count}"
-                )
-            ours_s.append(our_time_s)
-            theirs_s.append(their_time_s)
+    problem = transcribe(t1_file)
+    for _ in range(rounds):
+        our_time_s, our_count = time_ocltune(program, t1_file)
+        their_time_s, their_count = time_kernel_tuner(problem)
+        if our_count != their_count:
+            sys.exit(f"{problem['name']}: ocltune counts {our_count}, Kernel Tuner {their_count}")
+        ours_s.append(our_time_s)
+        theirs_s.append(their_time_s)
     ours_ms, theirs_ms = (1000 * statistics.median(times) for times in (ours_s, theirs_s))
     print(
         f"{problem['name']:<14}{our_count:>10,}{ours_ms:>12.1f}{theirs_ms:>17.1f}"
@@ -77,7 +72,7 @@ def main() -> None:
     arguments = parser.parse_args()
     print(f"{'space':<14}{'valid':>10}{'ocltune ms':>12}{'Kernel Tuner ms':>17}{'ratio':>8}")
     for t1_file in arguments.t1_files:
-        race(arguments.ocltune, transcribe(t1_file), arguments.rounds)
+        race(arguments.ocltune, t1_file, arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@
 #include "ocltune/tuner/deploy/transfer.hpp"
 #include "ocltune/tuner/device/devices.hpp"
 #include "ocltune/tuner/files/files.hpp"
+#include "ocltune/tuner/formats/t4_writer.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -20,6 +21,8 @@ class ExportCommand : public Command {
     arguments.add("PROBLEM", options_.name, "Only this problem, as it now is; default: all");
     arguments.add("-o,--output", output_, "The file to write; default: standard output");
     arguments.flag("--trials", trials_, "Write the problem's trials as a recording (CSV)");
+    arguments.choice("--format", format_, {"bests", "csv", "t4"},
+                     "The best configurations, or the trials as CSV or as T4 results");
     options_.declare_options(arguments);
     arguments.example("ocltune export -o bests.json");
   }
@@ -27,9 +30,11 @@ class ExportCommand : public Command {
   int run() override {
     refuse_to_replace(output_, {options_.name, options_.store_path(), options_.input.value_or("")});
     Store store(options_.store_path());
-    if (trials_) {
-      const Recording recording = export_trials(store, chosen_study(store));
-      write(recording_csv(recording), "trials", recording.rows.size());
+    if (trials_ || format_ != "bests") {
+      const Study study = chosen_study(store);
+      const Recording recording = export_trials(store, study);
+      write(format_ == "t4" ? recording_t4(recording, study.device) : recording_csv(recording),
+            "trials", recording.rows.size());
     } else {
       const std::vector<BestEntry> entries = chosen_bests(store);
       if (entries.empty()) {
@@ -51,7 +56,8 @@ class ExportCommand : public Command {
     const std::vector<BestEntry> bests = store.bests();
     const std::vector<Study> studies =
         bests.size() == 1 ? store.studies(bests.front().plan.name) : std::vector<Study>{};
-    if (studies.size() != 1) throw Error("--trials: name the PROBLEM, with its sizes and device");
+    if (studies.size() != 1)
+      throw Error("to export trials, name the PROBLEM, with its sizes and device");
     return studies.front();
   }
 
@@ -92,6 +98,7 @@ class ExportCommand : public Command {
 
   ProblemOptions options_;
   std::optional<std::string> output_;
+  std::string format_ = "bests";
   bool trials_ = false;
 };
 

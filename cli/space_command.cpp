@@ -83,6 +83,9 @@ class SpaceCommand : public Command {
     if (!samples.empty()) fmt::print("For example:\n");
     for (const Config& config : samples) fmt::print("  {}\n", to_text(config));
     floors.print();
+    if (!problem.why_not_runnable.empty()) {
+      fmt::print("It cannot be tuned: {}\n", problem.why_not_runnable);
+    }
     return exit_done;
   }
 

@@ -14,9 +14,8 @@ namespace {
 /// A built-in problem has a bare name, and no file.
 bool names_problem(const std::filesystem::path& name) {
   std::error_code missing;
-  return name.extension() == ".json" || name.extension() == ".jsonc" || name.extension() == ".cl" ||
-         (!name.has_extension() && !name.has_parent_path() &&
-          !std::filesystem::is_regular_file(name, missing));
+  return name.extension() == ".cl" || (!name.has_extension() && !name.has_parent_path() &&
+                                       !std::filesystem::is_regular_file(name, missing));
 }
 
 std::size_t rows_with_cost(const Measurements& data) {
@@ -26,14 +25,18 @@ std::size_t rows_with_cost(const Measurements& data) {
 }  // namespace
 
 void TrainingOptions::declare_source(Arguments& arguments) {
-  arguments.require("SOURCE", name,
-                    "A recording (CSV), or a problem whose trials are in the store");
+  arguments.require(
+      "SOURCE", name,
+      "A recording (CSV, T4, Kernel Tuner cache), or a problem whose trials are in the store");
   arguments.repeated("--sizes", size_columns,
                      "NAME,...: a recording's columns that are sizes, and may take any value");
   declare_options(arguments);
 }
 
-bool TrainingOptions::is_problem() const { return names_problem(name); }
+bool TrainingOptions::is_problem() const {
+  if (!recording_ && !names_problem(name)) recording_ = read_if_recording(name);
+  return !recording_;
+}
 
 TrainingData TrainingOptions::read() const {
   if (is_problem()) {
@@ -49,9 +52,8 @@ TrainingData TrainingOptions::read() const {
     std::istringstream items(group);
     for (std::string item; std::getline(items, item, ',');) columns.push_back(item);
   }
-  const Recording recording = read_recording(name);
   return at_place(name + ": --sizes", [&] {
-    return training_data(recording, std::filesystem::path(name).filename(), columns);
+    return training_data(*recording_, std::filesystem::path(name).filename(), columns);
   });
 }
 

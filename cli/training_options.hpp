@@ -15,6 +15,10 @@ struct TrainingOptions : ProblemOptions {
   /// Otherwise the source is a recording.
   bool is_problem() const;
   TrainingData read() const;
+
+ private:
+  /// Only its content tells a recording from a problem, and a pipe can be read once.
+  mutable std::optional<Recording> recording_;
 };
 
 /// What was learnt from, and how well. `model` is null where no row has a cost.

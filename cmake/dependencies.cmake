@@ -11,6 +11,7 @@ target_compile_definitions(ocltune_opencl INTERFACE
 
 if(NOT OCLTUNE_RUNTIME_ONLY)
   find_package(CLI11 REQUIRED)
+  pkg_check_modules(rapidjson REQUIRED RapidJSON)
   find_package(Eigen3 3.4 REQUIRED NO_MODULE)
   include(cmake/tuner_libraries.cmake)
   ocltune_find_tuner_libraries(REQUIRED)

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 packages=(
   ccache cmake g++ ninja-build pkg-config
   doctest-dev libcli11-dev libeigen3-dev libfmt-dev liblbfgs-dev librapidcheck-dev libsqlite3-dev
-  libxgboost-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev
+  libxgboost-dev libxxhash-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
   libclblast-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
 )
 read -ra extra <<<"${EXTRA_PACKAGES:-}"

@@ -26,10 +26,17 @@ bool repeats_header(const CsvScanner& row, const std::vector<std::string>& heade
 
 }  // namespace
 
+std::string read_table_text(const std::filesystem::path& file) {
+  return read_text(file, limit_bytes);
+}
+
 CsvTable::CsvTable(const std::filesystem::path& file,
                    const std::vector<std::string>& expected_columns)
+    : CsvTable(file, read_table_text(file), expected_columns) {}
+
+CsvTable::CsvTable(const std::filesystem::path& file, std::string_view text,
+                   const std::vector<std::string>& expected_columns)
     : file_(file.string()) {
-  const std::string text = read_text(file, limit_bytes);
   const CsvLayout layout = find_layout(text, expected_columns);
   if (layout.columns == 0) throw error("has no header; add a first row that names every column");
   if (layout.columns > max_columns) {

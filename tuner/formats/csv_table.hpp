@@ -21,6 +21,9 @@ class CsvTable {
   /// The expected columns only help to tell the header from a title above it.
   explicit CsvTable(const std::filesystem::path& file,
                     const std::vector<std::string>& expected_columns = {});
+  /// From the file's text, as read_table_text gives it.
+  CsvTable(const std::filesystem::path& file, std::string_view text,
+           const std::vector<std::string>& expected_columns);
 
   const std::vector<std::string>& header() const { return header_; }
   /// The column of exactly this name, else the one that differs only in case or punctuation.
@@ -60,6 +63,9 @@ class CsvTable {
   bool has_decimal_point_ = false;
   bool has_decimal_comma_ = false;
 };
+
+/// As read_text, with the limit for a table or a recording.
+std::string read_table_text(const std::filesystem::path& file);
 
 /// In quotes where a reader needs them.
 std::string csv_cell(std::string_view text);

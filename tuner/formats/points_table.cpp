@@ -37,10 +37,6 @@ std::vector<Point> read_levels(const CsvTable& table, const std::vector<std::siz
   return points;
 }
 
-std::string too_many_values() {
-  return fmt::format("has more different values than a parameter's limit of {}", max_levels);
-}
-
 /// Among numbers, "auto" is a value, but "NaN" or "#REF!" is an accident.
 void refuse_stray_text(const CsvTable& table, std::size_t column,
                        const std::vector<Value>& values) {
@@ -119,18 +115,30 @@ TablePoints gather_points(const CsvTable& table, const std::vector<std::size_t>&
     Parameter& parameter = result.parameters[i];
     std::ranges::replace(parameter.name, ' ', '_');
     refuse_stray_text(table, columns[i], parameter.values);
-    make_whole_if_all_are(parameter.values);
-    const std::vector<Value> as_met = parameter.values;
-    sort_values(parameter);
-    sorted_levels.emplace_back();
-    for (const Value& value : as_met) {
-      sorted_levels.back().push_back(sorted_level(parameter, value));
-    }
+    sorted_levels.push_back(sort_met_values(parameter));
   }
   for (Point& point : result.points) {
     for (std::size_t i = 0; i < point.size(); ++i) point[i] = sorted_levels[i][point[i]];
   }
   return result;
+}
+
+bool comes_first(const std::string& left, const std::string& right) {
+  return std::pair(loose_name(left), left) < std::pair(loose_name(right), right);
+}
+
+std::string too_many_values() {
+  return fmt::format("has more different values than a parameter's limit of {}", max_levels);
+}
+
+std::vector<Level> sort_met_values(Parameter& parameter) {
+  make_whole_if_all_are(parameter.values);
+  const std::vector<Value> as_met = parameter.values;
+  sort_values(parameter);
+  std::vector<Level> levels;
+  levels.reserve(as_met.size());
+  for (const Value& value : as_met) levels.push_back(sorted_level(parameter, value));
+  return levels;
 }
 
 void sort_values(Parameter& parameter) {

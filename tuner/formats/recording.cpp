@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/tuner/formats/csv_layout.hpp"
+#include "ocltune/tuner/formats/json_rows.hpp"
 #include "ocltune/tuner/formats/points_table.hpp"
 
 namespace ocltune {
@@ -12,11 +13,6 @@ bool has_bound(Status status) { return status == Status::too_slow || status == S
 
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
-}
-
-/// So that neither the order of a file's columns nor their letter case changes a result.
-bool comes_first(const std::string& left, const std::string& right) {
-  return std::pair(loose_name(left), left) < std::pair(loose_name(right), right);
 }
 
 struct OutcomeColumns {
@@ -102,16 +98,7 @@ Observation read_outcome(const CsvTable& table, std::size_t row, const OutcomeCo
   return outcome;
 }
 
-Recording assemble(std::vector<Parameter> parameters, std::vector<Observation> rows) {
-  PointList points(parameters.size());
-  for (const Observation& row : rows) points.push_back(row.point);
-  return {Space(std::move(parameters), points), std::move(rows)};
-}
-
-}  // namespace
-
-Recording read_recording(const std::filesystem::path& file) {
-  const CsvTable table(file, {"status", "time_ms", "cost_ms"});
+Recording read_csv(const CsvTable& table) {
   const OutcomeColumns outcome{table.find_column("status"), table.find_column("time_ms"),
                                table.find_column("cost_ms")};
   refuse_other_units(table, outcome);
@@ -128,7 +115,41 @@ Recording read_recording(const std::filesystem::path& file) {
     rows.push_back(read_outcome(table, row, outcome));
     rows.back().point = std::move(gathered.points[row]);
   }
-  return assemble(std::move(gathered.parameters), std::move(rows));
+  return assemble_recording(std::move(gathered.parameters), std::move(rows));
+}
+
+std::optional<Recording> read_json(const ResultsJson& json) {
+  const auto has = [&](const char* key) {
+    return json.root().IsObject() && json.root().HasMember(key);
+  };
+  if (has("cache") || has("tune_params_keys") || has("device_name")) {
+    return read_kernel_tuner_cache(json);
+  }
+  if (has("results") || has("metadata") || has("schema_version")) return read_t4_results(json);
+  if (has("Results")) throw Error("is in KTT's own format; have KTT write OutputFormat::JSON_T4");
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Recording> read_if_recording(const std::filesystem::path& file) {
+  std::string text = read_table_text(file);
+  if (!is_json_object(text))
+    return read_csv(CsvTable(file, text, {"status", "time_ms", "cost_ms"}));
+  return at_place(file.string(), [&] { return read_json(ResultsJson(std::move(text))); });
+}
+
+Recording read_recording(const std::filesystem::path& file) {
+  if (std::optional<Recording> recording = read_if_recording(file)) return std::move(*recording);
+  throw Error(file.string() +
+              ": has neither the 'results' of T4 nor the 'cache' of Kernel Tuner; give one of "
+              "those, or a CSV recording");
+}
+
+Recording assemble_recording(std::vector<Parameter> parameters, std::vector<Observation> rows) {
+  PointList points(parameters.size());
+  for (const Observation& row : rows) points.push_back(row.point);
+  return {Space(std::move(parameters), points), std::move(rows)};
 }
 
 Recording to_recording(const std::vector<Trial>& trials) {
@@ -148,7 +169,7 @@ Recording to_recording(const std::vector<Trial>& trials) {
       rows.back().point.push_back(sorted_level(parameter, trial.config.at(parameter.name)));
     }
   }
-  return assemble(std::move(parameters), std::move(rows));
+  return assemble_recording(std::move(parameters), std::move(rows));
 }
 
 Trial to_trial(const Space& space, const Observation& row) {

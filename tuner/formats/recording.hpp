@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,14 @@ struct Recording {
   std::vector<Observation> rows;
 };
 
-/// Plain or gzipped. Throws Error, naming the file and the line.
+/// CSV, T4 results or a cache of Kernel Tuner, told by content; plain or gzipped.
+/// Throws Error, naming the file and the line or entry.
 Recording read_recording(const std::filesystem::path& file);
+/// Nothing for other JSON, such as a problem file.
+std::optional<Recording> read_if_recording(const std::filesystem::path& file);
+
+/// The parameters and their values must be sorted.
+Recording assemble_recording(std::vector<Parameter> parameters, std::vector<Observation> rows);
 
 /// The trials must all have the same parameters.
 Recording to_recording(const std::vector<Trial>& trials);

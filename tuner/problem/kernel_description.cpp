@@ -8,7 +8,19 @@
 namespace ocltune {
 namespace {
 
+Fill read_formula(const Json& json, const std::string& place) {
+  return {.kind = Fill::Kind::formula,
+          .formula = JsonObject(json, place, {"formula"}).required("formula", read_expression)};
+}
+
+Fill read_expect(const Json& json, const std::string& place) {
+  if (json.is_object()) return read_formula(json, place);
+  const std::string file = read_string(json, place);
+  return {.kind = file.empty() ? Fill::Kind::none : Fill::Kind::file, .file = file};
+}
+
 Fill read_fill(const Json& json, const std::string& place) {
+  if (json.contains("formula")) return read_formula(json, place);
   if (json.is_object()) {
     return {.kind = Fill::Kind::command,
             .command = read_command(JsonObject(json, place, {"command"}))};
@@ -71,7 +83,7 @@ BufferSpec read_buffer(const std::string& name, const Json& json, const std::str
   buffer.fill = object.optional("fill", read_fill).value_or(Fill{});
   buffer.output = object.optional("output", read_flag).value_or(object.has("expect"));
   buffer.scratch = object.optional("scratch", read_flag).value_or(false);
-  buffer.expect = object.optional("expect", read_string).value_or("");
+  buffer.expect = object.optional("expect", read_expect).value_or(Fill{});
   buffer.tolerance = object.optional("tolerance", read_tolerance);
   buffer.compare = object.optional("compare", read_expression);
   if (buffer.output && buffer.scratch) throw object.error("it is 'output' or 'scratch', not both");
@@ -118,7 +130,7 @@ void link_buffers(const Step& step, const std::string& place, std::vector<Buffer
 bool KernelDescription::default_is_reference() const {
   return reference.empty() && reference_command.empty() &&
          std::ranges::any_of(buffers, [](const BufferSpec& buffer) {
-           return buffer.output && buffer.expect.empty();
+           return buffer.output && !buffer.has_expect();
          });
 }
 

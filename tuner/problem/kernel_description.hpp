@@ -12,12 +12,14 @@ namespace ocltune {
 class JsonObject;
 
 struct Fill {
-  enum class Kind { none, random, range, constant, file, command };
+  enum class Kind { none, random, range, constant, file, command, formula };
   Kind kind = Kind::none;
   /// The constant, or the range's ends.
   std::vector<Expression> values;
   std::string file;
   std::vector<std::string> command;
+  /// Over the sizes and the index `i`.
+  Expression formula;
 };
 
 struct BufferSpec {
@@ -31,11 +33,13 @@ struct BufferSpec {
   Fill fill;
   bool output = false;
   bool scratch = false;
-  std::string expect;
+  /// A file or a formula, if any.
+  Fill expect;
   std::optional<Tolerance> tolerance;
   std::optional<Expression> compare;
 
   bool is_writable() const { return output || scratch; }
+  bool has_expect() const { return expect.kind != Fill::Kind::none; }
 };
 
 /// The part of a problem file that only tuning needs.

@@ -4,6 +4,7 @@
 
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/problem/kernel_tuner_macros.hpp"
 #include "ocltune/tuner/problem/source_scan.hpp"
 
 namespace ocltune {
@@ -30,6 +31,11 @@ void check_steps(const std::vector<Step>& steps, const std::string& place,
 void check_buffer(const BufferSpec& buffer, const Plan& plan, bool is_in_setup) {
   const std::string place = "buffers." + buffer.name;
   const std::vector<std::string> visible = visible_names(plan);
+  std::vector<std::string> in_formula = names_of(plan.sizes);
+  in_formula.emplace_back("i");
+  for (const Fill& content : {buffer.fill, buffer.expect}) {
+    if (content.kind == Fill::Kind::formula) check_expression(content.formula, place, in_formula);
+  }
   std::vector<Expression> fixed = buffer.fill.values;
   fixed.push_back(buffer.count);
   const std::set<std::string> tuned = tuned_names(plan);
@@ -121,6 +127,7 @@ void check_kernel_description(const Plan& plan, const KernelDescription& descrip
 
 void link_to_source(Plan& plan, const std::string& source) {
   const std::string code = without_comments(source);
+  add_kernel_tuner_macros(plan, code);
   std::string options = plan.options;
   for_each_step(plan.launches, "",
                 [&](const Step& step, const std::string&) { options += " " + step.options; });
@@ -143,7 +150,7 @@ void link_to_source(Plan& plan, const std::string& source) {
          !values.names().empty() || values.text().find_first_of("'\"") != std::string::npos);
   }
   for (const Define& define : plan.space.defines) link(define.name, true);
-  refuse_overridden_macros(code, passed, options);
+  if (const auto complaint = overridden_macro(code, passed, options)) throw Error(*complaint);
 }
 
 }  // namespace ocltune

@@ -14,6 +14,7 @@
 #include "ocltune/tuner/problem/problem_checks.hpp"
 #include "ocltune/tuner/problem/source_files.hpp"
 #include "ocltune/tuner/problem/source_scan.hpp"
+#include "ocltune/tuner/problem/t1_file.hpp"
 #include "ocltune/tuner/process/command_template.hpp"
 
 namespace ocltune {
@@ -83,7 +84,7 @@ void load_data(Problem& problem, const KernelDescription& description) {
                   "; give \"random\", a number, a range [low, high], a file or a command");
     }
     load(fill, place, buffer.type.scalar);
-    load(buffer.expect, "buffers." + buffer.name + ".expect", buffer.type.scalar);
+    load(buffer.expect.file, "buffers." + buffer.name + ".expect", buffer.type.scalar);
     fingerprint(buffer.fill.command);
     if (buffer.scratch) problem.plan.scratch_counts[buffer.name] = buffer.count;
   }
@@ -143,6 +144,48 @@ void read_command_problem(const JsonObject& file, Problem& problem) {
   problem.needs_device = false;
 }
 
+/// Takes the files of `text`.
+Problem read_problem(const Json& json, ProblemText& text, const Scope& sizes) {
+  const JsonObject file(json, "", problem_file_keys());
+  Problem problem{.origin = text.origin, .plan = read_plan(file)};
+  if (problem.plan.name.empty()) problem.plan.name = fs::path(text.origin).stem();
+  problem.plan.sizes = at_place("--size", [&] { return with_sizes(problem.plan.sizes, sizes); });
+  problem.check_sizes = file.list("check_sizes", read_sizes);
+  problem.counts = {file.optional("flops", read_expression),
+                    file.optional("bytes", read_expression),
+                    file.optional("local_bytes", read_expression)};
+  problem.objective = file.optional("objective", read_expression);
+  problem.folder = fs::absolute(text.folder);
+  problem.files = std::move(text.files);
+  // No file has the empty name, so it holds the fingerprints of what commands read.
+  problem.files[""] =
+      at_place("depends", [&] { return fingerprints(problem, file.list("depends", read_string)); });
+  check_names(problem);
+  if (file.has("command")) {
+    read_command_problem(file, problem);
+  } else if (text.source || file.has("source") || file.has("launches")) {
+    read_kernel_problem(file, text, problem);
+  }
+  return problem;
+}
+
+/// Whatever is wrong with its kernel, the space of a T1 file is of use.
+Problem read_t1_problem(const Json& json, ProblemText& text, const Scope& sizes) {
+  if (!sizes.empty()) throw Error("--size: a T1 file has no named sizes; edit the file");
+  const JsonObject file = t1_object(json, "");
+  auto [keys, lists] = translate_t1_space(file);
+  keys["name"] = t1_name(file, text.origin);
+  Problem problem = read_problem(keys, text, {});
+  try {
+    keys.update(translate_t1_kernel(file, lists, text.folder));
+    problem = read_problem(keys, text, {});
+    read_t1_budget(file, problem);
+  } catch (const Error& error) {
+    problem.why_not_runnable = text.origin + ": " + error.what();
+  }
+  return problem;
+}
+
 }  // namespace
 
 std::vector<std::string> problem_file_keys() {
@@ -156,27 +199,7 @@ std::vector<std::string> problem_file_keys() {
 Problem parse_problem(ProblemText text, const Scope& sizes) {
   return at_place(text.origin, [&] {
     const Json json = parse_json(text.json);
-    const JsonObject file(json, "", problem_file_keys());
-    Problem problem{.origin = text.origin, .plan = read_plan(file)};
-    if (problem.plan.name.empty()) problem.plan.name = fs::path(text.origin).stem();
-    problem.plan.sizes = at_place("--size", [&] { return with_sizes(problem.plan.sizes, sizes); });
-    problem.check_sizes = file.list("check_sizes", read_sizes);
-    problem.counts = {file.optional("flops", read_expression),
-                      file.optional("bytes", read_expression),
-                      file.optional("local_bytes", read_expression)};
-    problem.objective = file.optional("objective", read_expression);
-    problem.folder = fs::absolute(text.folder);
-    problem.files = std::move(text.files);
-    // No file has the empty name, so it holds the fingerprints of what commands read.
-    problem.files[""] = at_place(
-        "depends", [&] { return fingerprints(problem, file.list("depends", read_string)); });
-    check_names(problem);
-    if (file.has("command")) {
-      read_command_problem(file, problem);
-    } else if (text.source || file.has("source") || file.has("launches")) {
-      read_kernel_problem(file, text, problem);
-    }
-    return problem;
+    return is_t1(json) ? read_t1_problem(json, text, sizes) : read_problem(json, text, sizes);
   });
 }
 

@@ -7,7 +7,6 @@
 #include <cctype>
 #include <map>
 
-#include "ocltune/space/error.hpp"
 #include "ocltune/tuner/problem/source_outline.hpp"
 
 namespace ocltune {
@@ -144,8 +143,9 @@ bool is_predefined(std::string_view name) {
   return std::ranges::any_of(prefixes, [&](const char* start) { return name.starts_with(start); });
 }
 
-void refuse_overridden_macros(std::string_view code, const std::set<std::string>& passed,
-                              const std::string& options) {
+std::optional<std::string> overridden_macro(std::string_view code,
+                                            const std::set<std::string>& passed,
+                                            const std::string& options) {
   Conditions conditions(passed, options);
   std::string file = "the source";
   std::int64_t line_offset = 0;
@@ -157,13 +157,14 @@ void refuse_overridden_macros(std::string_view code, const std::set<std::string>
       file = directive.rest.substr(directive.rest.find('"') + 1);
       if (!file.empty()) file.pop_back();
     } else if (directive.keyword == "define" && passed.contains(name) && conditions.is_certain()) {
-      throw Error(
-          fmt::format("{0}:{1}: this #define overrides the tuned value of {2}; wrap it in "
-                      "#ifndef {2} ... #endif",
-                      file, static_cast<std::int64_t>(directive.line) + line_offset, name));
+      return fmt::format(
+          "{0}:{1}: this #define overrides the tuned value of {2}; wrap it in "
+          "#ifndef {2} ... #endif",
+          file, static_cast<std::int64_t>(directive.line) + line_offset, name);
     }
     conditions.follow(directive.keyword, words);
   }
+  return std::nullopt;
 }
 
 }  // namespace ocltune

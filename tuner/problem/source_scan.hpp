@@ -28,8 +28,9 @@ std::vector<std::string> identifiers(std::string_view code);
 /// Whether the name is of a kind that OpenCL compilers define.
 bool is_predefined(std::string_view name);
 
-/// Throws Error where the source's own #define would replace the value passed for one of `passed`.
-void refuse_overridden_macros(std::string_view code, const std::set<std::string>& passed,
-                              const std::string& options);
+/// The complaint, where the source's own #define would replace the value of one of `passed`.
+std::optional<std::string> overridden_macro(std::string_view code,
+                                            const std::set<std::string>& passed,
+                                            const std::string& options);
 
 }  // namespace ocltune

@@ -177,6 +177,11 @@ class LaunchDrafter {
   }
 
   void add_tunable(const std::string& name, std::int64_t given) {
+    if ((name == "block_size_y" || name == "block_size_z") && !group_names_.contains(name) &&
+        dimensions_ < (name.ends_with('y') ? 2 : 3)) {
+      draft_.defines.push_back({name, "1", "The launch has no such axis."});
+      return;
+    }
     std::set<std::int64_t> values = {given};
     std::string comment;
     const bool is_undefined = std::ranges::count(facts_.definitions, name, &Definition::name) == 0;

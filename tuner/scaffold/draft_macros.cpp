@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -28,20 +28,36 @@ bool names_the_result(const std::string& name) {
           name_holds(name, {"iter", "steps", "radius", "bins", "seed", "scale", "max", "offset"}));
 }
 
+/// As Kernel Tuner does, a problem file defines these from its launch.
+bool is_grid_size(const std::string& name) {
+  return name == "grid_size_x" || name == "grid_size_y" || name == "grid_size_z";
+}
+
 Tokens without_parentheses(Tokens tokens) {
   std::erase_if(tokens, [](const std::string& token) { return token == "(" || token == ")"; });
   return tokens;
 }
 
+bool asks_if_undefined(const Tokens& condition, const std::string& name) {
+  const Tokens plain = without_parentheses(condition);
+  return plain == Tokens{"ifndef", name} || plain == Tokens{"if", "!", "defined", name};
+}
+
+/// A problem file defines kernel_tuner, so it must give whatever such a block would.
+bool is_hidden_from_tuner(const Definition& macro) {
+  return std::ranges::any_of(macro.conditions, [](const Tokens& condition) {
+    return asks_if_undefined(condition, "kernel_tuner");
+  });
+}
+
 bool is_default(const Definition& macro) {
   if (macro.conditions.empty() || macro.tokens.empty()) return false;
-  const Tokens condition = without_parentheses(macro.conditions.back());
-  return condition == Tokens{"ifndef", macro.name} ||
-         condition == Tokens{"if", "!", "defined", macro.name};
+  return asks_if_undefined(macro.conditions.back(), macro.name) || is_hidden_from_tuner(macro);
 }
 
 void add_defined_macro(const Definition& macro, KernelFacts& facts, Draft& draft) {
   const std::string& name = macro.name;
+  if (is_grid_size(name) && is_hidden_from_tuner(macro)) return;
   const Tokens value = without_parentheses(macro.tokens);
   const auto number = value.size() == 1 ? integer_literal(value[0]) : std::nullopt;
   if (number && is_default(macro) && is_identifier(name) && !names_the_result(name)) {
@@ -51,7 +67,12 @@ void add_defined_macro(const Definition& macro, KernelFacts& facts, Draft& draft
   if (const auto expression = as_expression(macro.tokens, {})) {
     facts.constants.try_emplace(name, number ? std::to_string(*number) : "(" + *expression + ")");
   }
-  if (is_default(macro)) {
+  if (is_hidden_from_tuner(macro)) {
+    if (std::ranges::count(draft.defines, name, &DraftLine::key) > 0) return;
+    const std::string word = fmt::format("'{}'", fmt::join(macro.tokens, ""));
+    draft.defines.push_back({name, json_expression(number ? std::to_string(*number) : word),
+                             "The source gives it this value only without kernel_tuner."});
+  } else if (is_default(macro)) {
     draft.parameters.push_back(
         {"", "",
          name + " has an #ifndef default too. List it here if it leaves the result alone."});
@@ -64,7 +85,7 @@ void add_defined_macro(const Definition& macro, KernelFacts& facts, Draft& draft
 
 /// The preprocessor takes a name that nothing defines for 0, so the compiler does not miss it.
 void add_switches(KernelFacts& facts, const Scope& missing, Draft& draft) {
-  std::set<std::string> seen = {"defined"};
+  std::set<std::string> seen = {"defined", "kernel_tuner"};
   for (const Definition& definition : facts.definitions) seen.insert(definition.name);
   for (const Definition* definition : facts.body.reached()) {
     for (const Tokens& condition : definition->conditions) {
@@ -111,6 +132,7 @@ std::string undefined_macro_comment(const std::string& name) {
 
 void draft_macros(KernelFacts& facts, const Scope& missing_macros, Draft& draft) {
   for (const auto& [name, value] : missing_macros) {
+    if (is_grid_size(name)) continue;
     const std::string comment = undefined_macro_comment(name);
     if (value.is_word()) {
       draft.defines.push_back({name, json_string("'" + value.word() + "'"), comment});

@@ -16,7 +16,7 @@ constexpr int most_builds = 6;
 /// Tells a macro from a mistyped variable. Kernel Tuner's users write block_size_x.
 bool looks_like_macro(const std::string& name) {
   return is_identifier(name) && !is_predefined(name) &&
-         (name.find("_size_") != std::string::npos ||
+         (name.find("_size_") != std::string::npos || name.starts_with("loop_unroll_factor") ||
           std::ranges::none_of(name, [](unsigned char c) { return std::islower(c) != 0; }));
 }
 

@@ -72,9 +72,8 @@ BufferSet::BufferSet(const KernelDescription& description, const Scope& scope,
       tuned_(tuned_names(context.problem.plan)),
       setup_follows_parameters_(follows(description.setup, context.problem, tuned_)),
       fitted_scope_(scope) {
-  // A file holds the result for one set of inputs only.
-  const auto has_file = [](const BufferSpec& spec) { return !spec.expect.empty(); };
-  if (std::ranges::any_of(description.buffers, has_file)) context_.seed = 0;
+  // An `expect` is the result for one set of inputs only.
+  if (std::ranges::any_of(description.buffers, &BufferSpec::has_expect)) context_.seed = 0;
   require_room(description.buffers, scope, context.session->info());
   for (const BufferSpec& spec : description.buffers) allocate(spec, scope);
   fill_by_commands();

@@ -70,6 +70,9 @@ std::string make_fill(const BufferSpec& buffer, std::size_t bytes, const Scope& 
   const Fill& fill = buffer.fill;
   const Scalar scalar = buffer.type.scalar;
   if (fill.kind == Fill::Kind::file) return file_elements(fill.file, buffer, {bytes}, context);
+  if (fill.kind == Fill::Kind::formula) {
+    return formula_elements(fill.formula, buffer.type, bytes, context.sizes);
+  }
   const SplitMix random(SplitMix(context.seed)() ^ std::hash<std::string>()(buffer.name));
   std::string data(bytes, '\0');
   if (fill.kind == Fill::Kind::constant) {
@@ -85,6 +88,22 @@ std::string make_fill(const BufferSpec& buffer, std::size_t bytes, const Scope& 
     // Signed overflow is undefined, so those values stay small enough to multiply.
     const bool any_bits = is_unsigned(scalar) || size_of(scalar) <= 2;
     fill_integers(data, scalar, 0, any_bits ? 0 : 1 << 15, random);
+  }
+  return data;
+}
+
+std::string formula_elements(const Expression& formula, ElementType type, std::size_t bytes,
+                             Scope sizes) {
+  Value& index = sizes["i"];
+  const bool varies = std::ranges::count(formula.names(), "i") > 0;
+  const std::size_t width = size_of(type.scalar);
+  std::string data(bytes, '\0');
+  std::string element;
+  for (std::size_t i = 0, at = 0; at < bytes; ++i, at += width) {
+    index = i;
+    if (varies || i == 0) element = encode(type.scalar, formula.evaluate(sizes));
+    element.copy(&data[at], width);
+    if (type.lanes == 3 && i % 3 == 2) at += width;
   }
   return data;
 }

@@ -11,6 +11,10 @@ namespace ocltune {
 std::string make_fill(const BufferSpec& buffer, std::size_t bytes, const Scope& scope,
                       const WorkloadContext& context);
 
+/// The formula's value at each index `i`, which counts a vector's lanes too.
+std::string formula_elements(const Expression& formula, ElementType type, std::size_t bytes,
+                             Scope sizes);
+
 /// The elements of one of the problem's files, .npy or raw, which must come to one of
 /// `allowed_bytes`. At a check size, one that does not throws SizesSkipped.
 std::string file_elements(const std::string& file, const BufferSpec& buffer,

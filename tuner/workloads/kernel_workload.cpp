@@ -107,11 +107,16 @@ class KernelWorkload : public Workload {
       const BufferSpec& spec = buffer.spec();
       if (!spec.output) continue;
       const std::size_t compared = compared_bytes(buffer, scope);
-      if (!spec.expect.empty()) {
+      if (spec.expect.kind == Fill::Kind::formula) {
+        expected_[name] = at_place("buffers." + name + ".expect", [&] {
+          return formula_elements(spec.expect.formula, spec.type, buffer.bytes(), context_.sizes);
+        });
+      } else if (spec.has_expect()) {
         if (context_.sizes != plan_.sizes) {
-          throw SizesSkipped(spec.expect + " holds the result for the tuned sizes only");
+          throw SizesSkipped(spec.expect.file + " holds the result for the tuned sizes only");
         }
-        expected_[name] = file_elements(spec.expect, spec, {buffer.bytes(), compared}, context_);
+        expected_[name] =
+            file_elements(spec.expect.file, spec, {buffer.bytes(), compared}, context_);
       } else if (host_reference_) {
         expected_[name] = std::move(host.bytes(name, spec.type.scalar));
       } else if (folder) {

@@ -28,6 +28,7 @@ const json every_kind = R"json({
   "buffers": {
     "in": {"type": "uchar4", "image": [4, 4], "normalized": true, "fill": {"command": ["true"]}},
     "out": {"type": "float", "count": "n", "output": true, "tolerance": {"absolute": 1}},
+    "known": {"type": "int", "count": "n", "fill": {"formula": "i"}, "expect": {"formula": "n"}},
     "spare": {"type": "float", "count": "n", "fill": [0, "n"]}},
   "launches": [{"for": "i", "in": [1, 2], "swap": [["out", "spare"]], "launches": [
     {"kernel": "k", "global": "n", "args": ["in", {"float2": [1, "i"]}, {"local": 4}, {"bytes": "b"}]}]}],
@@ -93,6 +94,7 @@ TEST_CASE("the schema's keys are the reader's, at every level, and each is descr
       {"/$defs/tolerance", "/buffers/out/tolerance"},
       {"/$defs/program", "/buffers/in/fill"},
       {"/$defs/program", "/reference"},
+      {"/$defs/formula", "/buffers/known/expect"},
       {"/$defs/loop", "/launches/0"},
       {"/$defs/launch", "/launches/0/launches/0"}};
   for (const auto& places_of_one : places) {
