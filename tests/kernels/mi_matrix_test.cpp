@@ -20,7 +20,7 @@ namespace {
 constexpr std::string_view four_sequences = ">a\nAAKCD\n>b\nAAK-E\n>c\nACWCF\n>d\nACW-G\n";
 
 Matrix matrix_of(std::string_view text) {
-  return compute_matrix(cpu_session(), rank_columns(parse_alignment(text)),
+  return compute_matrix(test_session(), rank_columns(parse_alignment(text)),
                         mi_config({{"VARIANT", "entry"}}));
 }
 
@@ -77,7 +77,7 @@ TEST_CASE("a matrix is written by its file's extension") {
 
 TEST_CASE("the workload checks every block against the reference") {
   const Problem problem = mi_problem(std::nullopt, {{"sequences", 3}, {"columns", 2100}});
-  const auto workload = mi_workload().create({problem, &cpu_session(), problem.plan.sizes});
+  const auto workload = mi_workload().create({problem, &test_session(), problem.plan.sizes});
   workload->build(mi_config({{"VARIANT", "bytes"}, {"WIDTH", 4}}));
   workload->prepare();
   workload->poison();
@@ -94,7 +94,7 @@ TEST_CASE("the workload finds a counter that overflows, and offers the host's ti
   }
   const Problem problem = mi_problem(folder.write("x.fasta", text), {});
   CHECK(to_text(problem.plan.sizes) == "columns=2 sequences=300");
-  const auto workload = mi_workload().create({problem, &cpu_session(), problem.plan.sizes});
+  const auto workload = mi_workload().create({problem, &test_session(), problem.plan.sizes});
   for (const int bits : {8, 32}) {
     workload->build(mi_config({{"VARIANT", "entry"}, {"COUNTER_BITS", bits}}));
     if (bits == 8) workload->prepare();

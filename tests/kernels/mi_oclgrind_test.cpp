@@ -28,7 +28,7 @@ TEST_CASE("the variants pass under Oclgrind, with a GPU's limits and the CPU's b
   for (const mi::Alignment& alignment : alignments()) {
     const Config config = mi_config({{"VARIANT", "entry"}});
     folder.write(std::to_string(alignment.sequences),
-                 bits_of(checked_matrix(cpu_session(), alignment, config)));
+                 bits_of(checked_matrix(test_session(), alignment, config)));
   }
   // Through the environment, so that no path meets the shell as text.
   setenv("OCLTUNE_TEST_FOLDER", folder.path("").c_str(), 1);

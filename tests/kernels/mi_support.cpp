@@ -8,9 +8,9 @@
 
 namespace ocltune::testing {
 
-Session& cpu_session() {
+Session& test_session() {
   // Never destroyed: the driver may be gone by the time that statics are.
-  static Session& session = *new Session(select_device("cpu"));
+  static Session& session = *new Session(select_device(""));
   return session;
 }
 

@@ -9,7 +9,7 @@
 namespace ocltune::testing {
 
 /// On the first CPU device, shared so that each program is built once.
-Session& cpu_session();
+Session& test_session();
 
 /// `changes`, with every other parameter at its first value on a GPU.
 Config mi_config(const Config& changes);

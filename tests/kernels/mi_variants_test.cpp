@@ -37,7 +37,7 @@ std::vector<Config> sampled_configs() {
 }
 
 Scope constants_at(std::size_t sequences, const char* device_type) {
-  Scope constants = constants_of(mi::make_plan(sequences).sizes, cpu_session().info());
+  Scope constants = constants_of(mi::make_plan(sequences).sizes, test_session().info());
   constants["device.type"] = device_type;
   return constants;
 }
@@ -48,14 +48,14 @@ void check_variants(std::size_t sequences, std::size_t columns,
   INFO(sequences, " x ", columns);
   const mi::Alignment alignment = awkward_alignment(sequences, columns);
   const std::vector<Config> configs = sampled_configs();
-  const std::vector<float> plainest = checked_matrix(cpu_session(), alignment, configs[0]);
+  const std::vector<float> plainest = checked_matrix(test_session(), alignment, configs[0]);
   CHECK(count_wrong(alignment, plainest) == 0);
   // Below 64 sequences carry_save is only slow, and must still be right.
   const Scope constants = constants_at(std::max<std::size_t>(sequences, 64), "cpu");
   for (const Config& config : configs) {
     if (broken_constraint(mi::make_plan().space, constants, config)) continue;
     INFO(to_text(config));
-    CHECK((checked_matrix(cpu_session(), alignment, config, panel_columns) == plainest));
+    CHECK((checked_matrix(test_session(), alignment, config, panel_columns) == plainest));
   }
 }
 
