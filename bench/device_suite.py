@@ -1,0 +1,171 @@
+#!/usr/bin/env python3
+"""Tries ocltune on one device, prints what it measured, and writes the device's file for results/.
+
+It probes, tunes `mi`, SGEMM and the examples, compares with the host, and runs the fault problem.
+It needs only a build and Python's standard library. The exit status is 1 if any step went wrong.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+EXAMPLES = ["transpose", "reduce", "sort", "bfs", "convolution", "matmul"]
+MI_SHAPES = [(42, 1010), (3629, 171), (1470, 832)]
+# Of the whole time. The rest is for the probe, the comparisons, the faults and overruns.
+MI_SHARE, GEMM_SHARE, EXAMPLE_SHARE = 0.05, 0.25, 0.035
+
+FAULT_STATUSES = {
+    0: {"ok"},
+    1: {"ok"},
+    2: {"compile_error"},
+    3: {"crash", "bad_write"},
+    4: {"timeout"},
+    5: {"wrong_result"},
+    6: {"wrong_result"},
+    7: {"bad_write"},
+    8: {"bad_write"},
+    9: {"launch_error", "compile_error", "crash"},
+    10: {"wrong_result"},
+    11: {"bad_write"},
+    12: {"wrong_result"},
+}
+# A wild write and an endless loop, which only a CPU is sure to survive.
+UNSAFE_MODES = {3, 4}
+
+
+class StepError(Exception):
+    pass
+
+
+class Suite:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options = options
+        self.folder = folder
+        self.shipped_store = folder / "shipped.db"
+        self.device: dict[str, Any] = {}
+
+    def call(self, *arguments: str | Path, shipped: bool = False) -> Any:
+        store = self.shipped_store if shipped else self.folder / "other.db"
+        command = [self.options.ocltune, *arguments, f"--store={store}", "--json"]
+        if arguments[0] not in ("import", "export"):
+            command.append(f"--device={self.options.device}")
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise StepError(" ".join(done.stderr.splitlines()[-3:]))
+        return json.loads(done.stdout)
+
+    def probe(self) -> str:
+        result = self.call("probe")
+        self.device, limits = result["device"], result["limits"]
+        return (
+            f"{self.device['name']}, driver {self.device['driver']}: "
+            f"{limits['float_gflops']:,.0f} GFLOP/s, {limits['global_read_gbs']:,.0f} GB/s"
+        )
+
+    def tune(self, problem: str | Path, share: float, *sizes: str) -> str:
+        budget = f"--budget={share * self.options.minutes * 60:.1f}s"
+        result = self.call("tune", problem, *sizes, budget, shipped=isinstance(problem, str))
+        statuses = Counter(trial["status"] for trial in result["trials"])
+        # These problems are sound, so such a status is a fault of theirs or of the driver.
+        if statuses.keys() & {"wrong_result", "bad_write", "crash"}:
+            bad = next(t for t in result["trials"] if t["status"] not in ("ok", "too_slow"))
+            raise StepError(f"{dict(statuses)}; the first failure: {bad}")
+        speedup = result["speedup"]
+        return (
+            f"{result['default']['time_ms']:.3g} to {result['best']['time_ms']:.3g} ms, "
+            f"{speedup['value']:.2f}x ({speedup['low']:.2f} to {speedup['high']:.2f}); "
+            + ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+        )
+
+    def compare(self, *sizes: str) -> str:
+        host, device = self.call("compare", "mi", *sizes, "--budget=1", shipped=True)["rows"]
+        if device["failure"]:
+            raise StepError(device["failure"])
+        return (
+            f"{device['speedup']:,.0f}x the plain loop's {host['compute_ms']:.3g} ms, "
+            f"{host['total_ms'] / device['total_ms']:,.1f}x with preparation and transfers; "
+            f"error {device['max_abs_error']:.1e}"
+        )
+
+    def faults(self) -> str:
+        skipped = set() if self.device.get("type") == "cpu" else UNSAFE_MODES
+        problem = json.loads((ROOT / "examples/faults/faults.json").read_text())
+        problem["source"] = str(ROOT / "examples/faults" / problem["source"])
+        problem["parameters"]["MODE"] = sorted(FAULT_STATUSES.keys() - skipped)
+        file = self.folder / "faults.json"
+        file.write_text(json.dumps(problem))
+        result = self.call("tune", file, "--strategy=exhaustive")
+        found = {trial["config"]["MODE"]: trial["status"] for trial in result["trials"]}
+        missed = {
+            mode: found.get(mode)
+            for mode in problem["parameters"]["MODE"]
+            if found.get(mode) not in FAULT_STATUSES[mode]
+        }
+        if missed or result["best"]["config"]["MODE"] != 1:
+            raise StepError(f"unexpected statuses {missed}; winner {result['best']['config']}")
+        return f"{len(found)} modes, each with its status; the sound fast one wins"
+
+    def export(self) -> str:
+        words = re.findall(r"[a-z0-9]+", f"{self.device.get('name', 'device')}".lower())
+        file: Path = self.options.output or ROOT / "results" / f"{'-'.join(words)}.json"
+        if file.exists():
+            self.call("import", file, shipped=True)
+        return f"{self.call('export', '-o', file, shipped=True)['bests']} bests in {file.name}"
+
+    def steps(self) -> dict[str, Callable[[], str]]:
+        steps: dict[str, Callable[[], str]] = {"probe": self.probe}
+        for sequences, columns in MI_SHAPES:
+            name = f"mi {sequences} x {columns}"
+            sizes = f"--size=sequences={sequences},columns={columns}"
+            steps[f"tune {name}"] = partial(self.tune, "mi", MI_SHARE, sizes)
+            steps[f"compare {name}"] = partial(self.compare, sizes)
+        steps["tune SGEMM"] = self.gemm
+        for name in EXAMPLES:
+            problem = ROOT / "examples" / name / f"{name}.json"
+            steps[f"tune {name}"] = partial(self.tune, problem, EXAMPLE_SHARE)
+        return steps | {"faults": self.faults, "export": self.export}
+
+    def gemm(self) -> str:
+        # On a GPU a smaller product takes hardly longer than the call.
+        side = 1024 if self.device.get("type") == "cpu" else 4096
+        sizes = f"--size=m={side},n={side},k={side}"
+        return f"{side}: {self.tune('clblast-gemm', GEMM_SHARE, sizes)}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="", help="as for ocltune tune")
+    parser.add_argument("--minutes", type=float, default=8, help="the budgets scale with it")
+    parser.add_argument("--skip", default="^$", help="a regular expression for steps to leave out")
+    parser.add_argument("-o", "--output", type=Path, help="default: results/DEVICE.json")
+    parser.add_argument("--ocltune", type=Path, default=ROOT / "build/ocltune")
+    options = parser.parse_args()
+    failed = False
+    begin = time.monotonic()
+    print("| Step | Seconds | Result |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, step in Suite(options, Path(folder)).steps().items():
+            if re.search(options.skip, name):
+                continue
+            start = time.monotonic()
+            try:
+                outcome = step()
+            except StepError as error:
+                outcome, failed = f"**Failed:** {error}", True
+            print(f"| {name} | {time.monotonic() - start:.0f} | {outcome} |", flush=True)
+    print(f"| All | {time.monotonic() - begin:.0f} | |")
+    sys.exit(int(failed))
+
+
+if __name__ == "__main__":
+    main()
