@@ -22,7 +22,9 @@ function(ocltune_suite folder library main)
     file(RELATIVE_PATH path ${CMAKE_CURRENT_SOURCE_DIR} ${source})
     string(REPLACE "_test.cpp" "" name ${path})
     add_test(NAME ${name} COMMAND ${folder}_tests --source-file=*/${path})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+    # Some kernels hang or write wildly on purpose, so they must never find a GPU.
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "test cases: +0 "
+                                            ENVIRONMENT OCL_ICD_VENDORS=pocl.icd)
   endforeach()
 endfunction()
 
