@@ -4,6 +4,7 @@
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
+#include "ocltune/space/error.hpp"
 #include "ocltune/tuner/tuning/inspect.hpp"
 
 namespace ocltune::cli {
@@ -29,7 +30,8 @@ void print_inspection(const Inspection& inspection) {
 
 class RunCommand : public Command {
   void declare(Arguments& arguments) override {
-    options_.declare(arguments);
+    arguments.add("PROBLEM", options_.name, "A problem file or a built-in problem");
+    options_.declare_options(arguments);
     arguments.add("--config", config_, "NAME=VALUE...; the other parameters keep their default");
     arguments.add("-o,--outputs", output_folder_,
                   "A folder in which to save each output as NAME.npy");
@@ -37,7 +39,18 @@ class RunCommand : public Command {
     arguments.example("ocltune run examples/transpose/transpose.json --config TILE=32 STAGED=1");
   }
 
+  /// The list after --config has no end, so it takes a PROBLEM that follows it.
+  void find_problem() {
+    if (!options_.name.empty()) return;
+    if (config_.empty() || config_.back().find('=') != std::string::npos) {
+      throw Error("PROBLEM is required");
+    }
+    options_.name = config_.back();
+    config_.pop_back();
+  }
+
   int run() override {
+    find_problem();
     const Inspection inspection = inspect(options_.open(), parse_assignments(config_, "--config"),
                                           worker_.pool_settings(options_), output_folder_);
     if (options_.json) {

@@ -116,6 +116,9 @@ TEST_CASE("run shows the options, the log, each kernel's time and the first wron
   check_says(problem.call({"run", "--config", "FAULT=1", "-o", "."}), 1,
              {"wrong_result", "wrong in 1 of 16", "out[5] is 43, expected 42", "ms  add"});
   CHECK(saved(problem, "out.npy").at(5) == 43);
+  check_says(
+      problem.ocltune({"run", "--config", "FAULT=1", problem.path("problem.json"), "--json"}), 1,
+      {"wrong_result"});
   check_says(problem.call({"run", "--config", "FAUL=1"}), 2, {"did you mean 'FAULT'"});
   problem.json["source"] = problem.write("broken.cl", "\nkernel void add() { oops = FAULT; }");
   check_says(problem.call({"run"}), 1, {"-DFAULT=0", "broken.cl:2", "oops", "compile_error"});
