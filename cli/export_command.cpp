@@ -62,10 +62,10 @@ class ExportCommand : public Command {
   }
 
   std::vector<BestEntry> chosen_bests(Store& store) const {
-    std::vector<BestEntry> entries = store.bests();
+    std::vector<BestEntry> entries;
     if (!options_.name.empty()) {
       const Problem problem = options_.open();
-      entries = current_bests(problem, std::move(entries));
+      entries = current_bests(problem, store.bests(problem.plan.name));
       const bool has_sizes = !options_.sizes.empty() || options_.input;
       std::erase_if(entries, [&](const BestEntry& entry) {
         return has_sizes ? entry.plan.sizes != problem.plan.sizes
@@ -80,6 +80,8 @@ class ExportCommand : public Command {
       std::ranges::move(store.bests(deployed_name(problem.plan.name)), std::back_inserter(entries));
     } else if (!options_.sizes.empty() || options_.input || options_.objective) {
       throw Error("--size, --input and --objective need a PROBLEM");
+    } else {
+      entries = store.bests();
     }
     if (!options_.device.empty()) {
       const DeviceInfo device = select_device(options_.device).info;

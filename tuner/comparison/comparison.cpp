@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
 #include "ocltune/tuner/statistics.hpp"
 #include "ocltune/tuner/stopwatch.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"

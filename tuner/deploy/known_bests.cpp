@@ -1,6 +1,9 @@
 #include "ocltune/tuner/deploy/known_bests.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
+#include <chrono>
 
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/tuner/deploy/shipped_results.hpp"
@@ -34,6 +37,17 @@ std::string what_changed(const Problem& problem, const BestEntry& entry) {
 
 }  // namespace
 
+BestEntry blank_entry(const Problem& problem, const DeviceInfo& device) {
+  const auto now = std::chrono::system_clock::now();
+  const std::chrono::duration since_epoch = now.time_since_epoch();
+  return {.plan = problem.plan,
+          .source_hash = source_hash(problem.source),
+          .objective = objective_of(problem),
+          .device = device,
+          .measured_at = fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(now),
+                                     since_epoch / std::chrono::milliseconds(1) % 1000)};
+}
+
 std::vector<BestEntry> known_bests(const Problem& problem, Store& store) {
   std::vector<BestEntry> entries = store.bests(problem.plan.name);
   sort_latest_first(entries);
@@ -58,13 +72,23 @@ std::vector<BestEntry> current_bests(const Problem& problem, std::vector<BestEnt
 Choice find_best(const Problem& problem, const DeviceInfo& device, std::vector<BestEntry> entries) {
   std::erase_if(entries,
                 [&](const BestEntry& entry) { return entry.plan.name != problem.plan.name; });
-  const std::vector<BestEntry> current = current_bests(problem, entries);
+  const std::string change = entries.empty() ? "" : what_changed(problem, entries.front());
+  const std::vector<BestEntry> current = current_bests(problem, std::move(entries));
   Choice choice = at_place(problem.origin, [&] { return look_up(problem.plan, device, current); });
-  if (current.empty() && !entries.empty()) choice.reason = what_changed(problem, entries.front());
+  if (current.empty() && !change.empty()) choice.reason = change;
   return choice;
 }
 
 Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store) {
+  // An exact match needs no other entry, and a problem may have thousands.
+  if (const auto stored = store.best_in_place_of(blank_entry(problem, device))) {
+    try {
+      Choice choice = look_up(problem.plan, device, std::span(&*stored, 1));
+      if (choice.match == Match::exact) return choice;
+    } catch (const Error&) {
+      // Neither it nor the default suits; another entry may.
+    }
+  }
   return find_best(problem, device, known_bests(problem, store));
 }
 

@@ -9,6 +9,9 @@
 
 namespace ocltune {
 
+/// An entry that says what it is the best of, but holds no configuration yet.
+BestEntry blank_entry(const Problem& problem, const DeviceInfo& device);
+
 /// The device's best configuration for the problem at its sizes, and how it matches: from the store
 /// and the results shipped with ocltune, else the default. Measures and writes nothing.
 Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store);

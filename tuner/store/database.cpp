@@ -71,11 +71,21 @@ void Database::check(int code) const {
               mend_for(code));
 }
 
-void Database::run(const std::string& sql, const std::vector<Parameter>& parameters,
-                   const std::function<void(const Row&)>& on_row) {
+sqlite3_stmt* Database::prepare(const std::string& sql) {
+  if (const auto found = statements_.find(sql); found != statements_.end()) {
+    return found->second.get();
+  }
   sqlite3_stmt* prepared = nullptr;
   check(sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &prepared, nullptr));
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
+  statements_.emplace(sql, Statement(prepared, sqlite3_finalize));
+  return prepared;
+}
+
+void Database::run(const std::string& sql, const std::vector<Parameter>& parameters,
+                   const std::function<void(const Row&)>& on_row) {
+  sqlite3_stmt* const prepared = prepare(sql);
+  // A statement that is not reset keeps its lock on the file.
+  const Statement in_use(prepared, sqlite3_reset);
   int index = 0;
   for (const Parameter& parameter : parameters) check(bind_parameter(prepared, ++index, parameter));
   int code = SQLITE_OK;

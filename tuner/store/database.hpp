@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,7 +34,7 @@ class Database {
   /// Creates the file if there is none.
   explicit Database(const std::filesystem::path& file);
 
-  /// Runs one statement, with a value for each "?".
+  /// Runs one statement, with a value for each "?". `on_row` must not run the same one.
   void run(const std::string& sql, const std::vector<Parameter>& parameters = {},
            const std::function<void(const Row&)>& on_row = {});
   /// The first column of the last row; 0 where there is none.
@@ -42,10 +43,14 @@ class Database {
   void transaction(const std::function<void()>& action);
 
  private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
   void check(int code) const;
+  sqlite3_stmt* prepare(const std::string& sql);
 
   std::string name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::map<std::string, Statement> statements_;
 };
 
 }  // namespace ocltune

@@ -35,7 +35,7 @@ constexpr std::array schema = {
 
 template <typename Item>
 Item parsed(std::string_view text) {
-  return Json::parse(text).get<Item>();
+  return parse_json(text).get<Item>();
 }
 
 std::string place_of(const BestEntry& entry) {

@@ -1,24 +1,11 @@
 #include "ocltune/tuner/tuning/verdict.hpp"
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
 
 #include "ocltune/tuner/statistics.hpp"
 #include "ocltune/tuner/worker/timing_rules.hpp"
 
 namespace ocltune {
-
-BestEntry blank_entry(const Problem& problem, const DeviceInfo& device) {
-  const auto now = std::chrono::system_clock::now();
-  const std::chrono::duration since_epoch = now.time_since_epoch();
-  return {.plan = problem.plan,
-          .source_hash = source_hash(problem.source),
-          .objective = problem.objective ? problem.objective->text() : "",
-          .device = device,
-          .measured_at = fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(now),
-                                     since_epoch / std::chrono::milliseconds(1) % 1000)};
-}
 
 Measurement median_run(const std::vector<Measurement>& runs) {
   std::vector<double> times_ms;

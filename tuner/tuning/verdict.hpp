@@ -5,9 +5,6 @@
 
 namespace ocltune {
 
-/// An entry that says what it is the best of, but holds no configuration yet.
-BestEntry blank_entry(const Problem& problem, const DeviceInfo& device);
-
 /// The median of whole runs and of each launch.
 Measurement median_run(const std::vector<Measurement>& runs);
 
