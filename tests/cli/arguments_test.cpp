@@ -140,6 +140,8 @@ TEST_CASE("the objective of a kernel sees its time, parameters and sizes") {
   const nlohmann::json best = problem.tune_all({"--objective", "time_ms / (WORK * n)"})["best"];
   CHECK(best["config"]["WORK"] == 1'000'000'000);
   CHECK(best["objective"].get<double>() * 16e9 == doctest::Approx(best["time_ms"].get<double>()));
+  CHECK(problem.call({"best", "--objective=time_ms/(WORK*n)", "--json"}).json()["match"] ==
+        "exact");
   check_says(problem.call({"tune", "--objective", "time_ms / WROK"}), 2, {"unknown name 'WROK'"});
 }
 

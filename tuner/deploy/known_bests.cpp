@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "ocltune/runtime/bests_file.hpp"
@@ -24,11 +25,17 @@ std::string objective_of(const Problem& problem) {
   return problem.objective ? problem.objective->text() : "";
 }
 
+bool has_objective_of(const Problem& problem, const BestEntry& entry) {
+  std::array texts = {objective_of(problem), entry.objective};
+  for (std::string& text : texts) std::erase(text, ' ');
+  return texts[0] == texts[1];
+}
+
 std::string what_changed(const Problem& problem, const BestEntry& entry) {
   if (entry.source_hash != source_hash(problem.source)) {
     return "the source has changed since it was tuned";
   }
-  if (entry.objective != objective_of(problem)) {
+  if (!has_objective_of(problem, entry)) {
     return "it was tuned for another objective, " +
            (entry.objective.empty() ? "time_ms" : entry.objective);
   }
@@ -64,7 +71,7 @@ std::vector<BestEntry> current_bests(const Problem& problem, std::vector<BestEnt
   const std::string launches = launch_hash(problem.plan);
   std::erase_if(entries, [&](const BestEntry& entry) {
     return entry.plan.name != problem.plan.name || entry.source_hash != source ||
-           entry.objective != objective_of(problem) || launch_hash(entry.plan) != launches;
+           !has_objective_of(problem, entry) || launch_hash(entry.plan) != launches;
   });
   return entries;
 }
