@@ -140,6 +140,7 @@ TEST_CASE("space takes a T1 file that cannot be tuned, and tune says why") {
   check("/KernelFile", "gone.cl", "KernelSpecification.KernelFile: there is no file");
   check("/Arguments/0/FillType", "Script", "Arguments[0].FillType: a Script is never executed");
   check("/Arguments/0/DataSource", "open('made', 'w')", "Arguments[0].DataSource");
+  check("/Arguments/1/FillType", "Random", "'Size'");
   check("/GlobalSize/X", "256 // GRUOP", "GlobalSize.X");
   check("/ReferenceArguments/0/TargetName", "sun", "did you mean 'sum'");
   CHECK_FALSE(std::filesystem::exists(folder.path("made")));

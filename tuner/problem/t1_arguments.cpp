@@ -97,7 +97,7 @@ Json tolerance(const JsonObject& reference) {
 Json buffer_of(const T1Kernel& kernel, const JsonObject& argument) {
   const ElementType type = element_type(argument);
   Json buffer = {{"type", type.name()}, {"fill", content(kernel, argument, type.scalar, false)}};
-  if (!argument.has("Size") && argument.has("DataSource") && buffer["fill"].is_string()) {
+  if (!argument.has("Size") && buffer["fill"].is_string() && buffer["fill"] != "random") {
     buffer["count"] =
         std::filesystem::file_size(kernel.folder / buffer["fill"].get<std::string>()) /
         type.bytes();
