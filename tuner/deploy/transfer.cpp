@@ -4,6 +4,7 @@
 
 #include "ocltune/runtime/hash.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/problem/metrics.hpp"
 
 namespace ocltune {
 namespace {
@@ -103,10 +104,7 @@ Recording export_trials(Store& store, const Study& study) {
   // A parameter may have been added or removed between two runs.
   const std::vector<std::string> names = names_of(trials.back().config);
   std::erase_if(trials, [&](const Trial& trial) { return names_of(trial.config) != names; });
-  const auto lacks_time = [](const Trial& trial) {
-    return !trial.metrics.empty() && !trial.metrics.contains("time_ms");
-  };
-  if (std::ranges::any_of(trials, lacks_time)) {
+  if (std::ranges::any_of(trials, lacks_time, &Trial::metrics)) {
     throw Error("a recording holds times, and this command prints no time_ms");
   }
   return to_recording(trials);

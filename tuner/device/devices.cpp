@@ -10,6 +10,7 @@
 
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/device/device_name.hpp"
+#include "ocltune/tuner/text.hpp"
 
 namespace ocltune {
 namespace {
@@ -90,8 +91,8 @@ std::vector<Device> select_devices(const std::string& selector) {
   }
   std::set<std::size_t> chosen;
   std::istringstream list(selector);
-  for (std::string item; std::getline(list >> std::ws, item, ',');) {
-    item.erase(item.find_last_not_of(' ') + 1);
+  for (std::string text; std::getline(list >> std::ws, text, ',');) {
+    const std::string item(trimmed(text));
     bool has_match = false;
     for (const Device& device : devices) {
       if (item.empty() || !matches(device, is_word(item, "gpus") ? "gpu" : item)) continue;

@@ -1,12 +1,13 @@
 #include "ocltune/tuner/problem/objective.hpp"
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/problem/metrics.hpp"
 #include "ocltune/tuner/problem/problem_checks.hpp"
 
 namespace ocltune {
 
 void require_time_among(const Scope& metrics) {
-  if (metrics.empty() || metrics.contains("time_ms")) return;
+  if (!lacks_time(metrics)) return;
   throw Error("the command printed " + to_text(metrics) +
               ", but no time_ms; say what to minimise with --objective");
 }

@@ -6,17 +6,17 @@
 #include <utility>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/text.hpp"
 
 namespace ocltune {
 namespace {
 
-bool is_word_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 bool is_digit(unsigned char c) { return std::isdigit(c) != 0; }
 
 std::size_t token_length(std::string_view text) {
-  if (is_word_character(text[0])) {
+  if (is_name_character(text[0])) {
     const auto goes_on = [&](char c) {
-      return is_word_character(c) || (c == '.' && is_digit(text[0]));
+      return is_name_character(c) || (c == '.' && is_digit(text[0]));
     };
     return std::ranges::find_if_not(text, goes_on) - text.begin();
   }
@@ -107,7 +107,7 @@ Tokens tokens_of(std::string_view code) {
 }
 
 bool is_name_token(const std::string& token) {
-  return !token.empty() && is_word_character(token[0]) && !is_digit(token[0]);
+  return !token.empty() && is_name_character(token[0]) && !is_digit(token[0]);
 }
 
 std::optional<ElementType> find_element_type(const std::string& token) {

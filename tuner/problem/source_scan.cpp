@@ -4,22 +4,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <map>
 
 #include "ocltune/tuner/problem/source_outline.hpp"
+#include "ocltune/tuner/text.hpp"
 
 namespace ocltune {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
-
-bool is_name_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r")));
-  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
-}
 
 std::size_t literal_end(std::string_view source, std::size_t quote) {
   std::size_t at = quote + 1;

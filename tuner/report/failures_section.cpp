@@ -5,6 +5,7 @@
 #include "ocltune/tuner/report/command_text.hpp"
 #include "ocltune/tuner/report/rows.hpp"
 #include "ocltune/tuner/report/sections.hpp"
+#include "ocltune/tuner/text.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
 
 namespace ocltune::report {
@@ -34,7 +35,7 @@ Html failure(const Report& report, std::size_t row) {
     const Trial& trial = report.trials[row];
     const std::string cause = failure_cause(trial);
     about += html(" <samp>{}</samp>", clipped(cause, most_cause_letters));
-    if (trial.detail.find_last_not_of(" \n") + 1 > std::min(cause.size(), most_cause_letters)) {
+    if (trimmed(trial.detail).size() > std::min(cause.size(), most_cause_letters)) {
       std::string detail = trial.detail;
       std::erase(detail, '\r');
       log = html("<details><summary>Log</summary><pre>{}</pre></details>",

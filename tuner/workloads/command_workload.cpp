@@ -9,15 +9,15 @@
 #include "ocltune/tuner/process/child.hpp"
 #include "ocltune/tuner/process/command_template.hpp"
 #include "ocltune/tuner/stopwatch.hpp"
+#include "ocltune/tuner/text.hpp"
 #include "ocltune/tuner/workloads/workloads.hpp"
 
 namespace ocltune {
 namespace {
 
 std::string last_line(std::string_view output) {
-  output = output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
-  output.remove_prefix(output.find_last_of("\r\n") + 1);
-  return std::string(output.substr(std::min(output.size(), output.find_first_not_of(" \t"))));
+  output = trimmed(output);
+  return std::string(trimmed(output.substr(output.find_last_of("\r\n") + 1)));
 }
 
 class CommandWorkload : public Workload {
