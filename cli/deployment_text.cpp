@@ -21,16 +21,18 @@ void print_deployment(const ClblastDeployment& deployment) {
   for (const std::string& refusal : deployment.refusals) fmt::print("Not deployed: {}\n", refusal);
   if (deployment.ladder.empty()) return;
   if (deployment.is_as_shipped) {
-    fmt::print("Deployed: nothing; no tuned set beats CLBlast's own without losing on some shape\n");
+    fmt::print(
+        "Deployed: nothing; no tuned set beats CLBlast's own without losing on some shape\n");
     return;
   }
   const auto speedup = [](const ClblastDeployment::Rung& rung) {
     return rung.shipped_ms / rung.time_ms;
   };
   const auto [least, most] = std::ranges::minmax(deployment.ladder, {}, speedup);
-  fmt::print("Deployed: {}\n  {:.2f}x to {:.2f}x as fast as shipped on {} shapes; ocltune export "
-             "writes it for applications\n",
-             to_text(deployment.config), speedup(least), speedup(most), deployment.ladder.size());
+  fmt::print(
+      "Deployed: {}\n  {:.2f}x to {:.2f}x as fast as shipped on {} shapes; ocltune export "
+      "writes it for applications\n",
+      to_text(deployment.config), speedup(least), speedup(most), deployment.ladder.size());
 }
 
 }  // namespace ocltune::cli

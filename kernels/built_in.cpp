@@ -8,7 +8,9 @@
 
 namespace ocltune {
 
-std::vector<WorkloadType> built_in_workloads() { return {mi_workload(), probe_workload(), clblast_workload()}; }
+std::vector<WorkloadType> built_in_workloads() {
+  return {mi_workload(), probe_workload(), clblast_workload()};
+}
 
 Problem open_problem(const std::string& name, const Scope& sizes,
                      const std::optional<std::filesystem::path>& input) {

@@ -11,7 +11,7 @@
 #define OCLTUNE_DOTTED(major, minor, patch) \
   OCLTUNE_QUOTED(major) "." OCLTUNE_QUOTED(minor) "." OCLTUNE_QUOTED(patch)
 /* Stands for the kernels' source, so that bests hold for one version of CLBlast. */
-#define OCLTUNE_CLBLAST_SOURCE                                                      \
+#define OCLTUNE_CLBLAST_SOURCE                                                              \
   "/* The kernels of CLBlast " OCLTUNE_DOTTED(CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, \
                                               CLBLAST_VERSION_PATCH) " */\n"
 

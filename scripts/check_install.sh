@@ -44,7 +44,7 @@ cmake -G Ninja -S "$examples/deploy_c" -B deploy_c -DCMAKE_PREFIX_PATH="$prefix"
   -DTRANSPOSE_BESTS="$work/bests.json" >/dev/null
 cmake --build deploy_c
 expect "Match: exact" deploy_c/deploy 300 200
-if ninja -C deploy_c -t commands | grep -E 'sqlite|xgboost|eigen'; then
+if ninja -C deploy_c -t commands | grep -E 'sqlite|xgboost|eigen|libclblast|-lclblast'; then
   fail "the run-time library brings the tuner's libraries with it"
 fi
 
@@ -54,6 +54,11 @@ read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name ocltune.pc)
 cc -std=c99 -Wall -Wextra -Wpedantic -Werror -I deploy_c/deploy_embedded \
   "$examples/deploy_c/deploy.c" "${flags[@]}" -o deploy
 expect "Match: other_size" ./deploy 123 457
+
+step "A C application that calls CLBlast"
+cmake -G Ninja -S "$examples/clblast_c" -B clblast_c -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+cmake --build clblast_c
+expect "Tuned sets applied: 0" clblast_c/tuned_gemm bests.json 64
 
 step "C++ programs that tune"
 cmake -G Ninja -S "$examples/tune_cpp" -B tune_cpp -DCMAKE_PREFIX_PATH="$prefix" >/dev/null

@@ -38,6 +38,7 @@ ocltune_suite(library ocltune_tuner library/main.cpp)
 ocltune_suite(cli ocltune_kernels support/plain_main.cpp support/run_ocltune.cpp)
 target_compile_definitions(cli_tests PRIVATE OCLTUNE_PROGRAM="$<TARGET_FILE:ocltune>")
 add_dependencies(cli_tests ocltune)
+target_link_libraries(kernels_tests PRIVATE PkgConfig::clblast)
 
 # scripts/fuzz.sh links and runs it; this keeps it compiling, and lets lint see it.
 add_library(expression_fuzzer OBJECT fuzz/expression_fuzzer.cpp)

@@ -12,8 +12,8 @@
 namespace ocltune::blas {
 namespace {
 
-constexpr double share_of_budget = 0.1;
-constexpr double longest_seconds = 12;
+constexpr double share_of_budget = 0.15;
+constexpr double longest_seconds = 18;
 constexpr std::size_t most_winners_a_kernel = 3;
 constexpr std::size_t most_choices_checked = 3;
 constexpr double race_ms = 300;
@@ -43,7 +43,8 @@ class Deployer {
         rungs_.push_back(entry.plan.sizes);
       }
       std::vector<Config>& winners = winners_[entry.config.at("VARIANT").word()];
-      if (winners.size() < most_winners_a_kernel && std::ranges::count(winners, entry.config) == 0) {
+      if (winners.size() < most_winners_a_kernel &&
+          std::ranges::count(winners, entry.config) == 0) {
         winners.push_back(entry.config);
       }
     }
@@ -60,7 +61,8 @@ class Deployer {
     result_.config = chosen.config;
     result_.config.erase("VARIANT");
     for (std::size_t rung = 0; rung < rungs_.size(); ++rung) {
-      result_.ladder.push_back({rungs_[rung], chosen.times_ms[rung], choices.front().times_ms[rung]});
+      result_.ladder.push_back(
+          {rungs_[rung], chosen.times_ms[rung], choices.front().times_ms[rung]});
     }
     if (result_.is_as_shipped) {
       store_.remove_best(entry());
@@ -116,7 +118,8 @@ class Deployer {
                         .time_limit_ms = race_ms});
       if (reply.trial.status == Status::ok) break;
       note_refusal(reply);
-      if (reply.trial.config.at("VARIANT") == any_variant) throw DeviceLost(result_.refusals.back());
+      if (reply.trial.config.at("VARIANT") == any_variant)
+        throw DeviceLost(result_.refusals.back());
       std::erase(configs, reply.trial.config);
     }
     std::vector<Timed> timed;

@@ -14,16 +14,20 @@ Kernel indirect_kernel() {
           // Batched GEMM pads k without regard to KREG, and GEMMK=1 gains nothing without it.
           {"GEMMK", "[0]"},
           {"KREG", "[1]"},
-          {"MWG", "[16, 32, 64, 128]"},
-          {"NWG", "[4, 8, 16, 32, 64, 128] if device.type == 'cpu' else [16, 32, 64, 128]"},
-          {"KWG", "[16, 32, 64, 128] if device.type == 'cpu' else [8, 16, 32]"},
-          {"MDIMC", "[1, 2, 4, 8] if device.type == 'cpu' else [8, 16, 32]"},
-          {"NDIMC", "[1, 2, 4, 8, 16] if device.type == 'cpu' else [4, 8, 16, 32]"},
+          // A tile of twice the matrix would be mostly padding.
+          {"MWG", "[16] + [t for t in [32, 64, 128] if t < 2 * m]"},
+          {"NWG", "[16] + [t for t in [32, 64, 128] if t < 2 * n]"},
+          {"KWG",
+           "[16] + [t for t in [32, 64, 128] if t < 2 * k] if device.type == 'cpu' else [8, 16, "
+           "32]"},
+          {"MDIMC", "[2, 4, 8] if device.type == 'cpu' else [8, 16, 32]"},
+          {"NDIMC", "[4, 8, 16] if device.type == 'cpu' else [4, 8, 16, 32]"},
           {"SA", "[0, 1]"},
           {"SB", "[0, 1]"},
-          {"MDIMA", "[1, 2, 4, 8] if device.type == 'cpu' else [8, 16, 32]", "SA == 1"},
-          {"NDIMB", "[1, 2, 4, 8] if device.type == 'cpu' else [8, 16, 32]", "SB == 1"},
-          {"KWI", "[1, 2, 4, 8, 16] if device.type == 'cpu' else [1, 2, 4, 8]"},
+          // On a CPU, a work-item copies fastest when it has whole lines.
+          {"MDIMA", "[1] if device.type == 'cpu' else [8, 16, 32]", "SA == 1"},
+          {"NDIMB", "[1] if device.type == 'cpu' else [8, 16, 32]", "SB == 1"},
+          {"KWI", "[2, 4, 8, 16] if device.type == 'cpu' else [1, 2, 4, 8]"},
           {"VWM", "[4, 8, 16] if device.type == 'cpu' else [1, 2, 4, 8]"},
           {"VWN", "[1, 2, 4, 8]"},
           {"STRM", "[0] if device.type == 'cpu' else [0, 1]"},
@@ -41,11 +45,14 @@ Kernel indirect_kernel() {
           "SB == 0 or KWG * NDIMB % (MDIMC * NDIMC) == 0",
           "(SA * MWG + SB * NWG) * KWG * precision // 8 <= device.local_mem_size",
           "MDIMC * NDIMC <= device.max_work_group_size",
-          // The rest would be right, but slow: a work-item's sums should fill its registers.
-          "(1024 if device.type == 'cpu' else 128) <= "
-          "MWG // MDIMC * (NWG // NDIMC) * precision <= 4096",
-          "device.type == 'cpu' or 32 <= MDIMC * NDIMC <= 512",
+          // The rest would be right, but slow. A work-item's sums should fill up to half of the
+          // registers, of which a CPU with wider vectors also has more.
+          "device.type != 'cpu' or 1024 <= MWG // MDIMC * (NWG // NDIMC) * precision <= "
+          "32 * max(device.preferred_vector_width_float, 8) ** 2",
+          "device.type != 'cpu' or (VWM == min(MWG // MDIMC, 16) and VWN == min(NWG // NDIMC, 8))",
+          "device.type == 'cpu' or 128 <= MWG // MDIMC * (NWG // NDIMC) * precision <= 4096",
           "device.type == 'cpu' or max(MWG // MDIMC, NWG // NDIMC) <= 16",
+          "device.type == 'cpu' or 32 <= MDIMC * NDIMC <= 512",
       },
       {"ceil_div(m, MWG) * MDIMC", "ceil_div(n, NWG) * NDIMC"},
       {"MDIMC", "NDIMC"},
@@ -89,10 +96,11 @@ Kernel direct_kernel() {
 Scope shape(int m, int n, int k) { return {{"m", m}, {"n", n}, {"k", k}}; }
 
 std::vector<Scope> ladder(bool is_cpu) {
-  std::vector<Scope> shapes = {shape(1000, 1, 1000), shape(4, 1000, 500), shape(500, 500, 4),
-                               shape(30, 30, 4000)};
+  std::vector<Scope> shapes = {shape(1000, 1, 1000), shape(4, 1000, 500),  shape(500, 500, 4),
+                               shape(30, 30, 4000),  shape(2048, 2, 2048), shape(1024, 1024, 8)};
   // Every other one is odd, and so needs the padded copies.
-  for (const int side : {8, 15, 24, 32, 47, 64, 95, 128, 191, 256, 383, 512, 767, 1024, 1535, 2048}) {
+  for (const int side :
+       {8, 15, 24, 32, 47, 64, 95, 128, 191, 256, 383, 512, 767, 1024, 1535, 2048}) {
     if (side <= 512 || !is_cpu) shapes.push_back(shape(side, side, side));
   }
   return shapes;

@@ -45,10 +45,10 @@ std::vector<Call> calls_for(const Routine& routine, const WorkloadContext& conte
   return calls;
 }
 
-/// A quick call that launches the same kernels.
+/// A quick call that launches the same kernels. Square operands have a transpose of their own.
 Call shrunk(Call call, std::size_t period) {
   for (std::size_t* size : {&call.m, &call.n, &call.k}) {
-    *size = std::min(*size, period + *size % period);
+    *size = std::min(*size, (*size == call.k ? period : 2 * period) + *size % period);
   }
   return call;
 }
@@ -124,7 +124,8 @@ class ClblastWorkload : public Workload {
 
  private:
   void apply(const Config& config) {
-    override_parameters(routine_, session_.queue().getInfo<CL_QUEUE_DEVICE>()(), precision_, config);
+    override_parameters(routine_, session_.queue().getInfo<CL_QUEUE_DEVICE>()(), precision_,
+                        config);
   }
 
   void warm_up() {

@@ -54,7 +54,8 @@ std::string failure_text(const Trial& trial) {
 }
 
 void find_best(const Problem& problem, Store& store, Entrant& entrant) {
-  std::optional<BestEntry> best = stored_best(problem, describe_for(problem, *entrant.row.device), store);
+  std::optional<BestEntry> best =
+      stored_best(problem, describe_for(problem, *entrant.row.device), store);
   if (!best) {
     const TuneResult result = tune(problem, entrant.settings);
     if (result.end == TuneEnd::interrupted) throw Cancelled();

@@ -1,0 +1,36 @@
+#include <doctest/doctest.h>
+
+#include "support/run_ocltune.hpp"
+
+using namespace ocltune::testing;
+
+TEST_CASE("clblast-gemv is tuned, looked up, compared and exported") {
+  const Workspace folder;
+  const auto result = [&](const std::string& command, std::vector<std::string> more = {}) {
+    more.insert(more.begin(), {command, "clblast-gemv", "--device", "cpu", "--size", "m=70,n=45"});
+    return folder.result(more);
+  };
+  CHECK(result("space")["valid"] == 16);
+  CHECK(result("best")["config"]["VARIANT"] == "auto");
+  const auto tuned = result("tune", {"--budget", "2"});
+  CHECK(tuned["default"]["config"]["VARIANT"] == "auto");
+  CHECK(tuned["trials"][1]["config"]["VARIANT"] == "general");
+  CHECK(tuned["trials"][1]["status"] == "ok");
+  CHECK(tuned["deployed"]["ladder"].size() > 10);
+  CHECK(tuned["deployed"]["refusals"].empty());
+  CHECK(result("best")["config"] == tuned["best"]["config"]);
+  CHECK(result("compare")["rows"].back()["max_abs_error"].get<double>() < 1e-4);
+  CHECK(result("export", {"-o", "bests.json"})["bests"] ==
+        (tuned["deployed"]["config"].is_null() ? 1 : 2));
+}
+
+TEST_CASE("run takes a direct set of clblast-gemm, and refuses one that the kernel cannot") {
+  const Workspace folder;
+  const auto run = [&](const std::string& config) {
+    return folder.ocltune({"run", "clblast-gemm", "--device", "cpu", "--size", "m=19,n=33,k=21",
+                           "--config", "VARIANT=direct,XGEMM_MIN_INDIRECT_SIZE=1048576," + config});
+  };
+  const std::string group = "MDIMCD=8,NDIMCD=8,MDIMAD=8,NDIMBD=8,VWMD=1,VWND=1,KWID=1,";
+  CHECK(run(group + "WGD=8").status == 0);
+  CHECK(run(group + "WGD=12").says("breaks the constraint"));
+}
