@@ -72,6 +72,9 @@ class ClblastWorkload : public Workload {
       built.clear();
     }
     apply(config);
+    // A smaller call might fall below the threshold, and launch the other kernel.
+    const std::size_t threshold = routine_.has_threshold ? size_in(config, threshold_name) : 0;
+    may_shrink_ = threshold == 0 || threshold == endless_threshold || !session_.info().is_cpu();
     is_warm_ = built[config].contains(sizes_);
     if (is_warm_) return;
     session_.announce(Stage::build);
@@ -129,12 +132,14 @@ class ClblastWorkload : public Workload {
   }
 
   void warm_up() {
-    if (samples_.empty()) {
+    std::list<Product>& samples = samples_[may_shrink_];
+    if (samples.empty()) {
       for (const Call& call : calls_) {
-        samples_.emplace_back(session_, shrunk(call, routine_.period), precision_, seed_);
+        samples.emplace_back(session_, may_shrink_ ? shrunk(call, routine_.period) : call,
+                             precision_, seed_);
       }
     }
-    for (Product& sample : samples_) sample.run_ms();
+    for (Product& sample : samples) sample.run_ms();
     is_warm_ = true;
   }
 
@@ -146,7 +151,9 @@ class ClblastWorkload : public Workload {
   Scope sizes_;
   std::vector<Call> calls_;
   std::list<Product> products_;
-  std::list<Product> samples_;
+  /// For warming up, by whether they are shrunk.
+  std::map<bool, std::list<Product>> samples_;
+  bool may_shrink_ = true;
   bool is_warm_ = false;
 };
 
