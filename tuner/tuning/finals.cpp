@@ -1,7 +1,6 @@
 #include "ocltune/tuner/tuning/finals.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "ocltune/tuner/statistics.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
@@ -9,16 +8,10 @@
 namespace ocltune {
 namespace {
 
-constexpr std::size_t most_finalists = 6;
 constexpr int most_races = 3;
-/// One for the check, and three rounds.
-constexpr double fewest_runs = 4;
 constexpr std::size_t fewest_rounds = 3;
-constexpr std::size_t most_heats = 3;
 /// Granted even where the budget is spent.
 constexpr double shortest_race_ms = 400;
-/// Times taken at different moments of a search can be this far off.
-constexpr double within_reach = 1.35;
 
 }  // namespace
 
@@ -32,64 +25,6 @@ Finals::Finals(const Problem& problem, TrialBook& book, WorkerPool& pool, Saniti
 
 bool Finals::has_rejected(const Config& config) const {
   return rejected_.contains(config) || book_.has_failed(config);
-}
-
-std::vector<std::pair<double, const Trial*>> Finals::standings() const {
-  auto ranking = book_.ranking();
-  const auto ran_heats = [&](const auto& entry) {
-    return heat_scores_.contains(entry.second->config);
-  };
-  if (std::ranges::any_of(ranking, ran_heats)) std::erase_if(ranking, std::not_fn(ran_heats));
-  for (auto& [score, trial] : ranking) {
-    for (const auto* later : {&heat_scores_, &raced_scores_}) {
-      if (later->contains(trial->config)) score = later->at(trial->config);
-    }
-  }
-  std::ranges::sort(ranking);
-  return ranking;
-}
-
-std::vector<Config> Finals::line_up() const {
-  const auto ranking = standings();
-  const bool needs_one = !problem_.needs_device && is_deterministic_.value_or(pool_.lanes() == 1);
-  std::vector<Config> configs;
-  double needed_ms = 0;
-  // The race keeps every other lane idle, so the heats have done the choosing.
-  const double room_ms =
-      std::min(settings_.left_ms / 2, heat_scores_.empty() ? settings_.left_ms : settings_.race_ms);
-  for (const auto& [score, trial] : ranking) {
-    const double behind = lead(ranking.front().first, score);
-    needed_ms += fewest_runs * book_.run_ms(*trial);
-    if (behind > (configs.size() == 1 ? 2 : within_reach) ||
-        (configs.size() >= 2 && needed_ms > room_ms)) {
-      break;
-    }
-    if (configs.size() == 1 && round_ms(with_guests({configs.front(), trial->config})) >
-                                   std::max(settings_.left_ms, settings_.race_ms)) {
-      break;
-    }
-    configs.push_back(trial->config);
-    if (configs.size() == (needs_one ? 1 : most_finalists)) break;
-  }
-  return with_guests(std::move(configs));
-}
-
-double Finals::round_ms(const std::vector<Config>& configs) const {
-  double total_ms = 0;
-  for (const Config& config : configs) {
-    if (const Trial* known = book_.find(config)) total_ms += book_.run_ms(*known);
-  }
-  return total_ms;
-}
-
-std::vector<Config> Finals::with_guests(std::vector<Config> configs) const {
-  for (const std::optional<Config>& guest :
-       {settings_.stored_best, std::optional(settings_.default_config)}) {
-    if (guest && !has_rejected(*guest) && std::ranges::count(configs, *guest) == 0) {
-      configs.push_back(*guest);
-    }
-  }
-  return configs;
 }
 
 Request Finals::request(Request::Task task, std::vector<Config> configs) const {
@@ -156,28 +91,6 @@ std::vector<Reply> Finals::check_all(const std::vector<Config>& configs) {
     judge(found.trial.status == Status::ok ? reply : found);
   }
   return replies;
-}
-
-/// Where runs are long and lanes are many, the checks are repeated side by side, and rank the
-/// finalists at no cost in time.
-void Finals::hold_heats() {
-  const std::vector<Config> configs = line_up();
-  if (pool_.lanes() == 1 || fewest_runs * round_ms(configs) <= settings_.race_ms) return;
-  std::vector<Config> entries;
-  const std::size_t heats = std::clamp<std::size_t>(pool_.lanes() / configs.size(), 1, most_heats);
-  for (const Config& config : configs) {
-    entries.insert(entries.end(), config == settings_.default_config ? 1 : heats, config);
-  }
-  std::map<Config, std::vector<double>> scores;
-  for (const Reply& reply : check_all(entries)) {
-    const Config& config = reply.trial.config;
-    const Trial* known = book_.find(config);
-    if (reply.trial.status != Status::ok || known == nullptr || known->status != Status::ok)
-      continue;
-    if (!scores.contains(config)) scores[config] = {book_.objective().score(*known)};
-    scores[config].push_back(book_.objective().scores(config, reply.rounds.front()).front());
-  }
-  for (const auto& [config, all] : scores) heat_scores_[config] = median(all);
 }
 
 void Finals::verify() {

@@ -46,6 +46,9 @@ class Finals {
   bool has_rejected(const Config& config) const;
 
  private:
+  /// One for the check, and three rounds.
+  static constexpr double fewest_runs = 4;
+
   std::vector<std::pair<double, const Trial*>> standings() const;
   std::vector<Config> line_up() const;
   std::vector<Config> with_guests(std::vector<Config> configs) const;
