@@ -4,6 +4,7 @@
 
 #include "ocltune/tuner/statistics.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
+#include "ocltune/tuner/worker/timing_rules.hpp"
 
 namespace ocltune {
 namespace {
@@ -117,6 +118,10 @@ Reply Finals::time_in_turns(const std::vector<Config>& configs) {
     // Checks that ran side by side were not on one worker, as at least one round must be.
     timing.most_rounds =
         std::max<std::size_t>(static_cast<std::size_t>(rounds_left), pool_.lanes() > 1 ? 1 : 0);
+  }
+  // Short of the rounds for an interval, more than three would only keep the other lanes idle.
+  if (!heat_scores_.empty() && !has_room_for_interval(round_ms(configs), settings_.race_ms)) {
+    timing.most_rounds = std::min(fewest_rounds, timing.most_rounds.value_or(fewest_rounds));
   }
   Reply reply = pool_.ask(timing);
   if (reply.trial.status != Status::ok ||

@@ -12,6 +12,8 @@ constexpr std::size_t fewest_rounds = 3;
 /// The fewest whose range is a 95 % interval for the median.
 constexpr std::size_t rounds_for_interval = 6;
 constexpr std::size_t most_rounds = 200;
+/// How far a race may overrun its time to get those rounds.
+constexpr double overrun_for_interval = 4;
 
 /// Short runs are noisy and cheap, so they get more rounds before a verdict.
 bool has_had_its_chance(std::size_t rounds, double spent_ms, const Speedup& leaders_lead) {
@@ -42,6 +44,10 @@ std::size_t race_leader(const std::vector<std::vector<double>>& scores) {
   return static_cast<std::size_t>(std::ranges::min_element(scores, {}, rank) - scores.begin());
 }
 
+bool has_room_for_interval(double round_ms, double time_limit_ms) {
+  return (rounds_for_interval - 1) * round_ms <= overrun_for_interval * time_limit_ms;
+}
+
 void run_race(std::size_t contestants, double time_limit_ms,
               const std::function<RaceRun(std::size_t)>& run,
               std::optional<std::size_t> round_limit) {
@@ -69,7 +75,8 @@ void run_race(std::size_t contestants, double time_limit_ms,
     });
     const double total_ms = std::accumulate(spent_ms.begin(), spent_ms.end(), 0.0);
     // Three rounds would do for the order, but prove no lead at 95 %.
-    const std::size_t needed = total_ms > 4 * time_limit_ms ? fewest_rounds : rounds_for_interval;
+    const std::size_t needed =
+        total_ms > overrun_for_interval * time_limit_ms ? fewest_rounds : rounds_for_interval;
     if (settled || (total_ms > time_limit_ms && rounds >= needed)) return;
   }
 }

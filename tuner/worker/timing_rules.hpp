@@ -26,6 +26,9 @@ void run_race(std::size_t contestants, double time_limit_ms,
               const std::function<RaceRun(std::size_t)>& run,
               std::optional<std::size_t> round_limit = std::nullopt);
 
+/// Whether a race would go on for the rounds that a 95 % interval needs.
+bool has_room_for_interval(double round_ms, double time_limit_ms);
+
 /// Of those that lasted to the final round, the one with the lowest median.
 std::size_t race_leader(const std::vector<std::vector<double>>& scores);
 
