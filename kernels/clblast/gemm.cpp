@@ -47,8 +47,8 @@ Kernel indirect_kernel() {
           "MDIMC * NDIMC <= device.max_work_group_size",
           // The rest would be right, but slow. A work-item's sums should fill up to half of the
           // registers, of which a CPU with wider vectors also has more.
-          "device.type != 'cpu' or 1024 <= MWG // MDIMC * (NWG // NDIMC) * precision <= "
-          "32 * max(device.preferred_vector_width_float, 8) ** 2",
+          ("device.type != 'cpu' or 1024 <= MWG // MDIMC * (NWG // NDIMC) * precision <= "
+           "32 * max(device.preferred_vector_width_float, 8) ** 2"),
           "device.type != 'cpu' or (VWM == min(MWG // MDIMC, 16) and VWN == min(NWG // NDIMC, 8))",
           "device.type == 'cpu' or 128 <= MWG // MDIMC * (NWG // NDIMC) * precision <= 4096",
           "device.type == 'cpu' or max(MWG // MDIMC, NWG // NDIMC) <= 16",
