@@ -28,9 +28,9 @@ class ExportCommand : public Command {
   }
 
   int run() override {
-    refuse_to_replace(output_, {options_.name, options_.store_path(), options_.input.value_or("")});
+    check_output();
     Store store(options_.store_path());
-    if (trials_ || format_ != "bests") {
+    if (writes_trials()) {
       const Study study = chosen_study(store);
       const Recording recording = export_trials(store, study);
       write(format_ == "t4" ? recording_t4(recording, study.device) : recording_csv(recording),
@@ -46,6 +46,19 @@ class ExportCommand : public Command {
       write(bests_file_text(entries), "bests", entries.size());
     }
     return exit_done;
+  }
+
+  bool writes_trials() const { return trials_ || format_ != "bests"; }
+
+  void check_output() const {
+    refuse_to_replace(output_, {options_.name, options_.store_path(), options_.input.value_or("")});
+    if (writes_trials()) {
+      return refuse_to_replace_other_kinds(output_, format_ == "t4" ? t4_output : csv_output);
+    }
+    if (output_ && (output_->ends_with(".csv") || output_->ends_with(".csv.gz"))) {
+      throw Error("bests are written as JSON; add --trials for CSV, or name a .json file");
+    }
+    refuse_to_replace_other_kinds(output_, bests_output);
   }
 
   Study chosen_study(Store& store) const {

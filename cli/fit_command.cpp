@@ -20,6 +20,7 @@ class FitCommand : public Command {
 
   int run() override {
     refuse_to_replace(output_, {options_.name, options_.store_path()});
+    refuse_to_replace_other_kinds(output_, model_output);
     auto [subject, data] = options_.read();
     if (std::ranges::none_of(data.rows, &Measurements::Row::has_cost)) {
       fmt::print(stderr,

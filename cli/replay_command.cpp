@@ -34,7 +34,8 @@ void require_positive(const char* option, std::size_t value) {
 
 class ReplayCommand : public Command {
   void declare(Arguments& arguments) override {
-    arguments.require("RECORDING", file_, "A CSV file of measured configurations");
+    arguments.require("RECORDING", file_,
+                      "Measured configurations: CSV, T4 or a Kernel Tuner cache");
     arguments.add("--budget", budget_,
                   "Trials (100), or simulated time (90s, 2m); default: 200 trials");
     arguments.add("--repeats", settings_.repeats, "Searches to average over");
@@ -51,6 +52,7 @@ class ReplayCommand : public Command {
 
   int run() override {
     refuse_to_replace(trials_file_, {file_});
+    refuse_to_replace_other_kinds(trials_file_, csv_output);
     settings_.seed = seed_;
     require_positive("--repeats", settings_.repeats);
     require_positive("--batch", settings_.batch);

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <fstream>
-#include <iomanip>
 #include <set>
 
 #include "ocltune/cli/commands.hpp"
@@ -20,17 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// This spares the files that a problem names, such as its source and its data.
-void refuse_to_replace_other_kinds(const fs::path& output) {
-  std::error_code missing;
-  if (output.extension() == ".html" || !fs::is_regular_file(output, missing)) return;
-  std::string first_word;
-  if (std::ifstream(output) >> std::setw(16) >> first_word && first_word != "<!DOCTYPE") {
-    throw Error("the output " + output.string() +
-                " exists, and is no HTML page; name another file");
-  }
-}
-
 /// Its name, unless that would select another device.
 std::string selector_for(const Device& device) {
   return select_device(device.info.name).index == device.index ? device.info.name
@@ -48,7 +35,7 @@ class ReportCommand : public Command {
 
   int run() override {
     refuse_to_replace(output_, {options_.name, options_.store_path(), options_.input.value_or("")});
-    refuse_to_replace_other_kinds(output_);
+    if (!output_.ends_with(".html")) refuse_to_replace_other_kinds(output_, page_output);
     const report::Report report = options_.is_problem() ? stored_report() : recorded_report();
     write_file(output_, {report::page_of(report, options_.seed)});
     if (options_.json) {
