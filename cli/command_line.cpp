@@ -25,6 +25,27 @@ void refuse_unknown_command(int argc, char** argv, const std::vector<CommandEntr
   throw unknown_name("command", argv[1], names);
 }
 
+/// For `ocltune help [COMMAND]`.
+int print_help(CLI::App& app, int argc, char** argv, const std::vector<CommandEntry>& commands) {
+  refuse_unknown_command(argc - 1, argv + 1, commands);
+  const bool names_command = argc > 2 && argv[2][0] != '-';
+  fmt::print("{}", names_command ? app.get_subcommand(argv[2])->help("ocltune") : app.help());
+  return exit_done;
+}
+
+/// CLI11 would list the option together with its value, backwards, and suggest nothing.
+void refuse_unknown_option(const CLI::App& parser) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : parser.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  for (const std::string& word : parser.remaining()) {
+    if (word.starts_with('-') && word != "--") {
+      throw unknown_name("option", word.substr(0, word.find('=')), names);
+    }
+  }
+}
+
 int parse_and_run(int argc, char** argv, const std::vector<CommandEntry>& commands) {
   CLI::App app("Finds the fastest correct configuration of an OpenCL kernel.", "ocltune");
   app.set_version_flag("--version", "ocltune " + std::string(version()));
@@ -36,9 +57,19 @@ int parse_and_run(int argc, char** argv, const std::vector<CommandEntry>& comman
     Arguments arguments(*parser);
     command->declare(arguments);
   }
+  app.footer("Start with:\n  ocltune init KERNEL.cl\n  ocltune tune KERNEL.json");
+  if (argc < 2) {
+    fmt::print(stderr, "{}", app.help());
+    return exit_bad_input;
+  }
+  if (std::string_view(argv[1]) == "help") return print_help(app, argc, argv, commands);
   refuse_unknown_command(argc, argv, commands);
   try {
     app.parse(argc, argv);
+  } catch (const CLI::ExtrasError& error) {
+    for (const CLI::App* parser : app.get_subcommands()) refuse_unknown_option(*parser);
+    app.exit(error);
+    return exit_bad_input;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_done : exit_bad_input;
   }

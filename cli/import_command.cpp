@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
+#include <iomanip>
 
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/entry_output.hpp"
@@ -9,6 +11,7 @@
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/deploy/known_bests.hpp"
 #include "ocltune/tuner/deploy/transfer.hpp"
+#include "ocltune/tuner/formats/recording.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -27,6 +30,34 @@ void report_conflict(const ImportedBest& best) {
   } else if (best.outcome == Outcome::declined) {
     fmt::print(stderr, "{}:\n  kept {}\n  over {}; --overwrite would take it\n",
                entry_place(best.entry), summary(*best.stored), summary(best.entry));
+  }
+}
+
+bool is_recording(const std::string& file) {
+  try {
+    return file.ends_with(".csv") || file.ends_with(".csv.gz") || read_if_recording(file);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+bool is_store(const std::string& file) {
+  std::string first_word;
+  std::ifstream(file) >> std::setw(16) >> first_word;
+  return first_word == "SQLite";
+}
+
+std::vector<BestEntry> bests_in(const std::string& file) {
+  try {
+    return read_bests_file(file);
+  } catch (const Error&) {
+    // A pipe cannot be read twice.
+    if (std::error_code missing; !std::filesystem::is_regular_file(file, missing)) throw;
+    if (is_store(file)) {
+      throw Error(file + " is a store; import the file that 'ocltune export --store' makes of it");
+    }
+    if (!is_recording(file)) throw;
+    throw Error(file + ": a recording does not name its problem; add --trials PROBLEM");
   }
 }
 
@@ -51,10 +82,7 @@ class ImportCommand : public Command {
     }
     std::vector<BestEntry> entries;
     for (const std::string& file : files_) {
-      if (file.ends_with(".csv") || file.ends_with(".csv.gz")) {
-        throw Error(file + ": a recording does not name its problem; add --trials PROBLEM");
-      }
-      std::ranges::move(read_bests_file(file), std::back_inserter(entries));
+      std::ranges::move(bests_in(file), std::back_inserter(entries));
     }
     const std::vector<ImportedBest> imported = import_bests(store, entries, overwrite_);
     std::ranges::for_each(imported, report_conflict);

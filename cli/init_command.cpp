@@ -3,6 +3,7 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/worker_options.hpp"
+#include "ocltune/tuner/report/command_text.hpp"
 #include "ocltune/tuner/scaffold/scaffold.hpp"
 
 namespace ocltune::cli {
@@ -18,7 +19,7 @@ void print_scaffold(const Scaffold& scaffold) {
     fmt::print("Check the {} marked GUESS.\n",
                scaffold.guesses == 1 ? "line" : fmt::format("{} lines", scaffold.guesses));
   }
-  fmt::print("Next:\n  ocltune run {0}\n  ocltune tune {0}\n", file);
+  fmt::print("Next:\n  ocltune run {0}\n  ocltune tune {0}\n", report::shell_word(file));
 }
 
 class InitCommand : public Command {

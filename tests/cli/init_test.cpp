@@ -35,7 +35,7 @@ TEST_CASE("init writes beside an element-wise kernel a file that tunes as it is"
   const Workspace folder;
   std::filesystem::copy(bare, folder.path("my kernels.cl"));
   check_says(folder.ocltune({"init", "my kernels.cl"}), 0,
-             {"my kernels.json", "saxpy", "--kernel"});
+             {"ocltune tune 'my kernels.json'", "saxpy", "--kernel"});
   const auto result = folder.result({"tune", "my kernels.json", "--size=n=5000", "--budget=2"});
   CHECK(result["best"]["config"].contains("GROUP"));
   CHECK_FALSE(result["best"]["checked_sizes"].empty());

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "cli/affine_problem.hpp"
+#include "cli/kernel_problem.hpp"
 #include "ocltune/tuner/files/files.hpp"
 
 namespace ocltune::testing {
@@ -23,6 +24,68 @@ TEST_CASE("no command replaces a file that it reads") {
   space.result({"replay", "times.csv", "--trials-out", "out.csv.gz"});
   CHECK(read_bytes(space.path("out.csv.gz"), mebibyte).starts_with("\x1f\x8b"));
   CHECK(space.result({"replay", "out.csv.gz"})["optimum_ms"] == 1);
+}
+
+TEST_CASE("an output replaces only a file of its own kind") {
+  const Workspace space;
+  space.write("times.csv", "A,time_ms\n1,2\n2,1\n");
+  space.write("kernel.cl", "kernel void only_copy() {}");
+  space.write("echo.json", R"({"parameters": {"A": [1, 2]}, "command": ["echo", "{A}"]})");
+  space.result({"tune", "echo.json"});
+  space.result({"tune", "echo.json", "--store=other.db"});
+  const std::vector<std::vector<std::string>> commands = {{"export", "-o"},
+                                                          {"export", "--trials", "-o"},
+                                                          {"export", "--format=t4", "-o"},
+                                                          {"fit", "times.csv", "-o"},
+                                                          {"replay", "times.csv", "--trials-out"},
+                                                          {"report", "times.csv", "-o"}};
+  for (std::vector<std::string> command : commands) {
+    command.emplace_back();
+    for (const char* precious : {"kernel.cl", "echo.json", "other.db"}) {
+      command.back() = precious;
+      const std::string before = read_bytes(space.path(precious), mebibyte);
+      check_says(space.ocltune(command), 2, {precious, "exists"});
+      CHECK(read_bytes(space.path(precious), mebibyte) == before);
+    }
+    command.back() = space.write("own.gz", "");
+    CHECK(space.ocltune(command).status == 0);
+    CHECK(space.ocltune(command).status == 0);
+  }
+}
+
+TEST_CASE("a file in the wrong place is named for what it is") {
+  const Workspace space;
+  space.write("echo.json", R"({"parameters": {"A": [1, 2]}, "command": ["echo", "{A}"]})");
+  space.result({"tune", "echo.json"});
+  space.result({"export", "-o", "bests.json"});
+  space.result({"export", "--format=t4", "-o", "t4.json"});
+  check_says(space.ocltune({"export", "bests.json"}), 2, {"holds bests", "-o"});
+  check_says(space.ocltune({"export", "-o", "trials.csv"}), 2, {"--trials"});
+  check_says(space.ocltune({"tune", "t4.json"}), 2, {"holds results", "replay"});
+  check_says(space.ocltune({"import", "t4.json"}), 2, {"--trials PROBLEM"});
+  check_says(space.ocltune({"import", space.store(), "--store=new.db"}), 2, {"is a store"});
+  check_says(space.ocltune({"best", "echo"}), 2, {"echo.json"});
+}
+
+TEST_CASE("help comes however it is asked for, and a misspelt option gets a suggestion") {
+  const Workspace space;
+  check_says(space.ocltune({}), 2, {"devices", "ocltune init"});
+  check_says(space.ocltune({"help"}), 0, {"devices", "ocltune init"});
+  check_says(space.ocltune({"help", "tune"}), 0, {"--budget"});
+  check_says(space.ocltune({"tune", "x.json", "--bugdet", "4"}), 2, {"did you mean '--budget'"});
+}
+
+TEST_CASE("a script that cannot start is told why") {
+  const Workspace space;
+  space.write("echo.json", R"({"parameters": {"A": [1, 2]}, "command": ["echo", "{A}"]})");
+  const std::string script = space.write("launch.sh", "#!/bin/sh\r\nexec \"$@\"\r\n");
+  const auto tune = [&](const std::string& launcher) {
+    return space.ocltune({"tune", "echo.json", "--launcher", launcher});
+  };
+  check_says(tune("launch.sh"), 2, {"write ./"});
+  check_says(tune("./launch.sh"), 2, {"chmod +x"});
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  check_says(tune("./launch.sh"), 2, {"line endings"});
 }
 
 TEST_CASE("how long a command ran never passes for a time that it did not print") {

@@ -186,6 +186,15 @@ Problem read_t1_problem(const Json& json, ProblemText& text, const Scope& sizes)
   return problem;
 }
 
+void refuse_results(const Json& json) {
+  if (json.contains("cache") || json.contains("results")) {
+    throw Error("it holds results, not a problem; give it to replay, explain or import --trials");
+  }
+  if (json.contains("format") && json.at("format") == "ocltune-bests") {
+    throw Error("it holds bests, not a problem; give it to import, or after -o or --bests");
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> problem_file_keys() {
@@ -199,7 +208,9 @@ std::vector<std::string> problem_file_keys() {
 Problem parse_problem(ProblemText text, const Scope& sizes) {
   return at_place(text.origin, [&] {
     const Json json = parse_json(text.json);
-    return is_t1(json) ? read_t1_problem(json, text, sizes) : read_problem(json, text, sizes);
+    if (is_t1(json)) return read_t1_problem(json, text, sizes);
+    refuse_results(json);
+    return read_problem(json, text, sizes);
   });
 }
 
@@ -207,6 +218,10 @@ Problem read_problem_file(const fs::path& file, const Scope& sizes) {
   if (file.extension() == ".cl") {
     throw Error(file.string() + " is a kernel, not a problem file; write one with: ocltune init " +
                 file.string());
+  }
+  if (std::error_code missing; !file.has_extension() && !fs::exists(file, missing)) {
+    throw Error("cannot read " + file.string() + ": it is neither a file nor a built-in problem; " +
+                "give the problem file's path, such as " + file.string() + ".json");
   }
   return parse_problem({file, read_text(file, max_problem_bytes), fs::absolute(file).parent_path()},
                        sizes);

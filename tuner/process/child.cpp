@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <thread>
 
 #include "ocltune/space/error.hpp"
@@ -68,6 +69,17 @@ int spawn(const Child::Settings& settings, const std::array<int, 3>& streams, pi
   return code;
 }
 
+/// "No such file" is also what a script gets whose first line ends in a carriage return.
+std::string script_advice(const Child::Settings& settings, int code) {
+  const std::filesystem::path program = settings.arguments.front();
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(settings.folder / program, missing)) return "";
+  if (!program.has_parent_path()) return code == ENOENT ? "; write ./ before it" : "";
+  if (code == EACCES) return "; make it executable with chmod +x";
+  if (code != ENOENT && code != ENOEXEC) return "";
+  return "; a script needs a first line such as #!/bin/sh, and Unix line endings";
+}
+
 }  // namespace
 
 Child::Child(const Settings& settings) : own_group_(settings.own_group) {
@@ -87,7 +99,8 @@ Child::Child(const Settings& settings) : own_group_(settings.own_group) {
   for (int& stream : theirs) close_stream(stream);
   if (code == 0) return;
   for (int& stream : streams_) close_stream(stream);
-  throw Error("cannot start '" + settings.arguments.front() + "': " + std::strerror(code));
+  throw Error("cannot start '" + settings.arguments.front() + "': " + std::strerror(code) +
+              script_advice(settings, code));
 }
 
 Child::~Child() {
