@@ -75,6 +75,15 @@ TEST_CASE("help comes however it is asked for, and a misspelt option gets a sugg
   check_says(space.ocltune({"tune", "x.json", "--bugdet", "4"}), 2, {"did you mean '--budget'"});
 }
 
+TEST_CASE("a quoted include folder may follow -I with or without a space") {
+  const Workspace space;
+  space.write("my headers/factor.h", "#define FACTOR 27");
+  for (const char* options : {R"(-w -DA-I -I"my headers")", R"(-Inone -I "my headers" -w)"}) {
+    const std::string problem = write_affine(space, "#include <factor.h>", {{"options", options}});
+    check_says(space.ocltune({"best", problem, "--format=source"}), 0, {"FACTOR 27"});
+  }
+}
+
 TEST_CASE("a script that cannot start is told why") {
   const Workspace space;
   space.write("echo.json", R"({"parameters": {"A": [1, 2]}, "command": ["echo", "{A}"]})");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <iomanip>
 #include <sstream>
 
@@ -22,11 +23,13 @@ constexpr std::size_t max_include_depth = 64;
 std::vector<fs::path> include_folders(const std::string& options) {
   std::vector<fs::path> folders;
   std::istringstream words(options);
-  for (std::string word; words >> word;) {
-    if (!word.starts_with("-I")) continue;
-    word.erase(0, 2);
-    if (word.empty()) words >> std::quoted(word);
-    folders.emplace_back(word);
+  // Two letters at a time, as a quoted folder may follow -I with no space.
+  for (std::string word; words >> std::setw(2) >> word;) {
+    if (word == "-I") {
+      if (words >> std::quoted(word)) folders.emplace_back(word);
+    } else if (std::isspace(words.peek()) == 0) {
+      words >> word;
+    }
   }
   return folders;
 }
