@@ -63,6 +63,8 @@ std::vector<Config> peer_configs(const std::filesystem::path& folder, const Conf
       for (const auto& [name, value] : result.at("parameters").items()) {
         if (config.contains(name)) config[name] = value.get<int>();
       }
+      // The peer launches its kernel by itself. In a call of CLBlast before 1.6.3, these overrun C.
+      if (config.at("GEMMK") == 1 && config.at("MWG") != config.at("NWG")) continue;
       config[threshold_name] = 0;
       ranking.emplace(result.at("time").get<double>(), config);
     }
@@ -75,18 +77,6 @@ std::vector<Config> peer_configs(const std::filesystem::path& folder, const Conf
     }
   }
   return configs;
-}
-
-/// With GEMMK=1, CLBlast before 1.6.3 pads m for one side of the tile and launches for the other.
-/// Where that leaves a remainder, the result is wrong, or the kernel overruns the heap.
-bool is_safe(const Config& config, const Call& call) {
-  const std::size_t mwg = size_in(config, "MWG");
-  const std::size_t nwg = size_in(config, "NWG");
-  const auto padded = [](std::size_t size, std::size_t tile) {
-    return (size + tile - 1) / tile * tile;
-  };
-  return config.at("GEMMK") == 0 ||
-         (padded(call.m, mwg) % nwg == 0 && padded(call.n, nwg) % mwg == 0);
 }
 
 bool is_right(Product& product) {
@@ -106,7 +96,7 @@ std::vector<double> time_in_turns(const Device& device, Product& product,
   std::vector<std::size_t> running;
   for (std::size_t index = 0; index < configs.size(); ++index) {
     override_parameters(gemm_routine(), device.id, precision, configs[index]);
-    if (is_safe(configs[index], product.call()) && is_right(product)) running.push_back(index);
+    if (is_right(product)) running.push_back(index);
   }
   std::vector<std::vector<double>> times_ms(configs.size());
   std::mt19937 random;

@@ -9,8 +9,8 @@
 #include "ocltune/kernels/clblast/product.hpp"
 #include "ocltune/kernels/clblast/shortcuts.hpp"
 #include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/tuner/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/trial_book.hpp"
-#include "ocltune/tuner/tuning/verdict.hpp"
 #include "ocltune/tuner/worker/worker.hpp"
 #include "support/scratch_folder.hpp"
 
