@@ -5,6 +5,7 @@
 #include "ocltune/kernels/clblast/routine.hpp"
 #include "ocltune/runtime/clblast.h"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/problem/problem_checks.hpp"
 
 namespace ocltune::blas {
 namespace {
@@ -78,6 +79,15 @@ Scope chosen_sizes(const Routine& routine, const Scope& given) {
   return sizes;
 }
 
+/// At the tuned sizes the workload makes the timed call alone, so a check has to differ from them.
+std::vector<Scope> checks_beside(const Routine& routine, const Scope& sizes) {
+  std::vector<Scope> checks = routine.check_sizes;
+  for (Scope& check : checks) {
+    if (with_sizes(sizes, check) == sizes) check["m"] = size_in(check, "m") + routine.period;
+  }
+  return checks;
+}
+
 }  // namespace
 
 const Routine* find_routine(std::string_view name) {
@@ -100,7 +110,7 @@ std::optional<Problem> clblast_problem(const std::string& name, const Scope& siz
       .origin = name,
       .plan = blas::make_plan(*routine, chosen),
       .source = OCLTUNE_CLBLAST_SOURCE,
-      .check_sizes = routine->check_sizes,
+      .check_sizes = blas::checks_beside(*routine, chosen),
       .counts = {Expression(routine->flops),
                  Expression(fmt::format("({}) * precision // 8", routine->elements_moved))},
       .workload = "clblast",
