@@ -104,6 +104,12 @@ class Deployer {
     return time_on_ladder(configs);
   }
 
+  /// Whatever its threshold. VARIANT does not tell, as a mixture has the shipped one's.
+  bool is_as_shipped(Config config) const {
+    if (routine_.has_threshold) config[threshold_name] = shipped_.at(threshold_name);
+    return config == shipped_;
+  }
+
   /// A tuned set that fails is left out.
   std::vector<Timed> time_on_ladder(std::vector<Config> configs) {
     Problem ladder = problem_;
@@ -118,8 +124,7 @@ class Deployer {
                         .time_limit_ms = race_ms});
       if (reply.trial.status == Status::ok) break;
       note_refusal(reply);
-      if (reply.trial.config.at("VARIANT") == any_variant)
-        throw DeviceLost(result_.refusals.back());
+      if (is_as_shipped(reply.trial.config)) throw DeviceLost(result_.refusals.back());
       std::erase(configs, reply.trial.config);
     }
     std::vector<Timed> timed;
