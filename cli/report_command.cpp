@@ -5,6 +5,7 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/training_options.hpp"
+#include "ocltune/kernels/clblast/clblast_problem.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/space/error.hpp"
@@ -61,6 +62,11 @@ class ReportCommand : public Command {
     const auto [device, selector] = choose(problem, report::devices_with_results(problem, store));
     report::Report report = report::report_of(problem, device, store);
     report.ceilings = ceilings_of(store.limits(device).value_or(Scope()));
+    if (report.winner && problem.workload == clblast_workload().name) {
+      report.paste_lines = {
+          {"Export with", "ocltune export -o bests.json"},
+          {"Apply with", R"(ocltune_override_clblast_from("bests.json", device);)"}};
+    }
     const bool is_file =
         fs::path(options_.name).has_extension() || fs::path(options_.name).has_parent_path();
     report.origin.problem = is_file ? fs::absolute(options_.name).string() : options_.name;

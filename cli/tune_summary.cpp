@@ -7,6 +7,7 @@
 
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/worker_summary.hpp"
+#include "ocltune/kernels/clblast/clblast_problem.hpp"
 #include "ocltune/tuner/problem/objective.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
 
@@ -179,7 +180,8 @@ void print_tune_summary(const Problem& problem, const TuneResult& result) {
   if (result.best) print_winner(problem, result);
   print_trials(result);
   print_workers(result.workers);
-  if (!result.best || !problem.needs_device) return;
+  // Nobody builds CLBlast's kernels by hand.
+  if (!result.best || !problem.needs_device || problem.workload == clblast_workload().name) return;
   if (const std::string line = defines_line(*result.best); !line.empty()) {
     fmt::print("Build with\n  {}\n", line);
   }

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "ocltune/tuner/files/files.hpp"
 #include "support/run_ocltune.hpp"
 
 using namespace ocltune::testing;
@@ -20,6 +21,10 @@ TEST_CASE("clblast-gemv is tuned, looked up, compared and exported") {
   CHECK(tuned["deployed"]["refusals"].empty());
   CHECK(result("best")["config"] == tuned["best"]["config"]);
   CHECK(result("compare")["rows"].back()["max_abs_error"].get<double>() < 1e-4);
+  result("report", {"-o", "page.html"});
+  const std::string page = ocltune::read_text(folder.path("page.html"), 1 << 20);
+  CHECK(page.find("ocltune_override_clblast_from") != std::string::npos);
+  CHECK(page.find("-DVARIANT") == std::string::npos);
   CHECK(result("export", {"-o", "bests.json"})["bests"] ==
         (tuned["deployed"]["config"].is_null() ? 1 : 2));
 }
