@@ -23,6 +23,24 @@ TEST_CASE("a worker that is pre-empted or killed is no fault of its candidate") 
   CHECK(outcome.says("Lost worker"));
 }
 
+TEST_CASE("a trial that passes from one dead worker to the next is no crash") {
+  // All six steps end at once, and their launchers one after another.
+  const LaunchedCommand problem(R"sh(
+    if mkdir first$WORKER; then
+      sh -c 'echo $$ >> relays; exec "$@"' - "$@"
+      [ -e victim$WORKER ] || sleep 0.$((2 + WORKER))
+      exit
+    fi
+    sleep 1)sh",
+                                R"sh(
+    kinds() { cut -d' ' -f$1 runs | sort -u | wc -l; }
+    if [ $X = 7 ] && mkdir once; then
+      until [ $(kinds 1) = 6 ] && [ $(kinds 2) = 12 ]; do sleep 0.02; done
+      touch victim$WORKER; sleep 0.2; kill -KILL $(cat relays); sleep 5
+    fi)sh");
+  problem.check_complete(problem.tune(6));
+}
+
 TEST_CASE("a step that is suspended for longer than the deadline is no timeout") {
   const LaunchedCommand problem("", R"(
     if [ $X = 7 ] && mkdir once; then kill -STOP $RELAY; sleep 3.3; kill -CONT $RELAY; sleep 5; fi)");

@@ -86,9 +86,10 @@ void Fleet::conclude_calibration(Slot& slot, Reply reply) {
 }
 
 /// Only a worker that has run the default gets other jobs, so each one lost was sound before.
+/// A launcher can outlive its worker, so a job may also be given to one that is already gone.
 void Fleet::excuse_job(Slot& slot, const std::string& reason) {
   Job& job = *slot.job;
-  if (!slot.worker->has_request() || job.request.task != Request::Task::measure ||
+  if (!slot.worker->has_begun() || job.request.task != Request::Task::measure ||
       ++job.workers_lost < most_workers_lost) {
     return;
   }

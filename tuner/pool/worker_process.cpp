@@ -50,6 +50,7 @@ void WorkerProcess::begin(const Request& request) {
   child_.send(encode_message(request));
   state_ = State::working;
   notice_ = {};
+  has_announced_ = false;
   request_ms_ = 0;
 }
 
@@ -104,6 +105,7 @@ std::optional<Message> WorkerProcess::take() {
     if (pulse != nullptr || std::holds_alternative<Arrival>(*message)) return message;
     if (const auto* notice = std::get_if<StageNotice>(&*message)) {
       notice_ = *notice;
+      has_announced_ = true;
       state_ = notice->waits ? State::waiting : State::working;
     } else {
       state_ = State::idle;

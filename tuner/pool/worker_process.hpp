@@ -33,6 +33,8 @@ class WorkerProcess {
   State state() const { return state_; }
   const StageNotice& notice() const { return notice_; }
   bool has_request() const { return state_ == State::working || state_ == State::waiting; }
+  /// Whether it has announced a stage of its request, and so was alive to receive it.
+  bool has_begun() const { return has_request() && has_announced_; }
   /// Whether the time that passes counts towards a deadline.
   bool is_on_the_clock() const {
     return !paused_ && (state_ == State::starting || state_ == State::working);
@@ -68,6 +70,7 @@ class WorkerProcess {
   Child child_;
   State state_ = State::queued;
   StageNotice notice_;
+  bool has_announced_ = false;
   bool paused_ = false;
   double stage_ms_ = 0;
   double request_ms_ = 0;
