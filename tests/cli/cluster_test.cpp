@@ -41,6 +41,13 @@ TEST_CASE("a trial that passes from one dead worker to the next is no crash") {
   problem.check_complete(problem.tune(6));
 }
 
+TEST_CASE("the only worker's replacement gets its further tries at the default") {
+  const LaunchedCommand problem("", R"(
+    if [ $X = 7 ] && mkdir lost; then kill -KILL $RELAY; sleep 5; fi
+    if [ $X = 0 ] && [ -e lost ] && mkdir noisy; then factor=3; fi)");
+  problem.check_complete(problem.tune(1));
+}
+
 TEST_CASE("a step that is suspended for longer than the deadline is no timeout") {
   const LaunchedCommand problem("", R"(
     if [ $X = 7 ] && mkdir once; then kill -STOP $RELAY; sleep 3.3; kill -CONT $RELAY; sleep 5; fi)");

@@ -209,7 +209,11 @@ void Fleet::review_staff() {
   const bool is_any_coming = std::ranges::any_of(
       slots_, [](const Slot& slot) { return slot.crew == nullptr && !slot.retired; });
   for (Crew& crew : crews_) {
-    if (size(crew) > 0 || is_calibrating(crew)) {
+    // Between two tries at the default, a worker has no job, and may yet prove sound.
+    const auto has_try_left = [&](const Slot& slot) {
+      return slot.crew == &crew && crew.calibration.is_due(slot.unit);
+    };
+    if (size(crew) > 0 || is_calibrating(crew) || std::ranges::any_of(slots_, has_try_left)) {
       crew.since_staffed = {};
       continue;
     }
