@@ -72,7 +72,11 @@ void Finals::judge(const Reply& reply) {
 }
 
 std::vector<Reply> Finals::check_all(const std::vector<Config>& configs) {
-  for (const Config& config : configs) pool_.submit(request(Request::Task::verify, {config}));
+  for (const Config& config : configs) {
+    // One that was rejected is back only if its worker proved out of line, and it has since passed.
+    rejected_.erase(config);
+    pool_.submit(request(Request::Task::verify, {config}));
+  }
   std::vector<Reply> replies;
   while (replies.size() < configs.size()) {
     std::optional<Reply> reply = pool_.next_reply();
