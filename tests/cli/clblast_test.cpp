@@ -20,6 +20,7 @@ TEST_CASE("clblast-gemv is tuned, looked up, compared and exported") {
   CHECK(tuned["deployed"]["ladder"].size() > 10);
   CHECK(tuned["deployed"]["refusals"].empty());
   CHECK(result("best")["config"] == tuned["best"]["config"]);
+  CHECK(result("run", {"--config", "VARIANT=auto"})["status"] == "ok");
   CHECK(result("compare")["rows"].back()["max_abs_error"].get<double>() < 1e-4);
   result("report", {"-o", "page.html"});
   const std::string page = ocltune::read_text(folder.path("page.html"), 1 << 20);

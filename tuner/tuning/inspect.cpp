@@ -16,6 +16,8 @@ Config changed(Config config, const Config& changes, const Space& space) {
     if (parameter == space.parameters().end()) {
       throw unknown_name("parameter", name, names_of(config));
     }
+    // A default need not be listed.
+    if (value == config.at(name)) continue;
     const std::vector<Value>& values = parameter->values;
     const auto listed = std::ranges::find(values, value.text(), &Value::text);
     if (listed == values.end() && (value.is_word() || values.front().is_word())) {
