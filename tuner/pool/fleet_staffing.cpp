@@ -7,6 +7,7 @@
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/device/devices.hpp"
 #include "ocltune/tuner/pool/fleet.hpp"
+#include "ocltune/tuner/text.hpp"
 #include "ocltune/tuner/version.hpp"
 #include "ocltune/tuner/worker/worker.hpp"
 
@@ -24,10 +25,6 @@ std::size_t usual_workers(std::size_t devices) {
   sched_getaffinity(0, sizeof cores, &cores);
   return devices *
          std::clamp<std::size_t>(static_cast<std::size_t>(CPU_COUNT(&cores)) / devices, 1, 4);
-}
-
-std::string trimmed(const std::string& text) {
-  return text.substr(0, text.find_last_not_of(" \r\n") + 1);
 }
 
 std::string other_version(const std::string& theirs) {
@@ -163,7 +160,7 @@ void Fleet::lose(Slot& slot, const std::string& reason) {
                                 in_quotes(settings_.launcher.front()), trimmed(reason));
     notify("Going on with fewer workers, as " + last_trouble_);
   } else {
-    last_trouble_ = name_of(slot) + " was lost: " + trimmed(reason);
+    last_trouble_ = fmt::format("{} was lost: {}", name_of(slot), trimmed(reason));
     notify(fmt::format("Lost {}; its work goes to another ({})", name_of(slot),
                        reason.substr(0, reason.find('\n'))));
   }
@@ -200,7 +197,7 @@ void Fleet::review_staff() {
     if (running == slots_.end()) throw Error(last_trouble_);
     if (!running->is(State::queued) || since_start_.elapsed_ms() < long_queued_ms) return;
     if (said_.insert("queued").second) {
-      unsaid_.push_back(trimmed("Waiting for the first worker. " + running->worker->errors()));
+      unsaid_.emplace_back(trimmed("Waiting for the first worker. " + running->worker->errors()));
     }
   }
   for (const std::string& sentence : std::exchange(unsaid_, {})) {

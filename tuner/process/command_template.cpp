@@ -4,14 +4,14 @@
 #include <cctype>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/text.hpp"
 
 namespace ocltune {
 namespace {
 
 bool is_name(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text.front())) == 0 &&
-         std::ranges::all_of(text,
-                             [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+         std::ranges::all_of(text, is_name_character);
 }
 
 std::string fill_argument(const std::string& argument, const Scope& values, bool is_strict) {
