@@ -58,7 +58,7 @@ class Suite:
         store = self.shipped_store if shipped else self.folder / "other.db"
         command = [self.options.ocltune, *arguments, f"--store={store}", "--json"]
         if arguments[0] not in ("import", "export"):
-            command.append(f"--device={self.options.device}")
+            command += ["--device", self.options.device]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise StepError(" ".join(done.stderr.splitlines()[-3:]))
@@ -98,7 +98,7 @@ class Suite:
         )
 
     def faults(self) -> str:
-        skipped = set() if self.device.get("type") == "cpu" else UNSAFE_MODES
+        skipped = set() if self.device["type"] == "cpu" else UNSAFE_MODES
         problem = json.loads((ROOT / "examples/faults/faults.json").read_text())
         problem["source"] = str(ROOT / "examples/faults" / problem["source"])
         problem["parameters"]["MODE"] = sorted(FAULT_STATUSES.keys() - skipped)
@@ -116,7 +116,7 @@ class Suite:
         return f"{len(found)} modes, each with its status; the sound fast one wins"
 
     def export(self) -> str:
-        words = re.findall(r"[a-z0-9]+", f"{self.device.get('name', 'device')}".lower())
+        words = re.findall(r"[a-z0-9]+", self.device["name"].lower())
         file: Path = self.options.output or ROOT / "results" / f"{'-'.join(words)}.json"
         if file.exists():
             self.call("import", file, shipped=True)
@@ -137,7 +137,7 @@ class Suite:
 
     def gemm(self) -> str:
         # On a GPU a smaller product takes hardly longer than the call.
-        side = 1024 if self.device.get("type") == "cpu" else 4096
+        side = 1024 if self.device["type"] == "cpu" else 4096
         sizes = f"--size=m={side},n={side},k={side}"
         return f"{side}: {self.tune('clblast-gemm', GEMM_SHARE, sizes)}"
 
@@ -155,7 +155,7 @@ def main() -> None:
     print("| Step | Seconds | Result |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name, step in Suite(options, Path(folder)).steps().items():
-            if re.search(options.skip, name):
+            if name != "probe" and re.search(options.skip, name):
                 continue
             start = time.monotonic()
             try:
@@ -163,6 +163,8 @@ def main() -> None:
             except StepError as error:
                 outcome, failed = f"**Failed:** {error}", True
             print(f"| {name} | {time.monotonic() - start:.0f} | {outcome} |", flush=True)
+            if name == "probe" and failed:
+                break
     print(f"| All | {time.monotonic() - begin:.0f} | |")
     sys.exit(int(failed))
 
