@@ -50,12 +50,12 @@ class Tuning {
     if (result_.search_ms == 0) result_.search_ms = clock_.elapsed_ms();
     entry_.default_config = search_.default_config();
     if (const Trial* trial = book_.find(entry_.default_config)) result_.default_trial = *trial;
-    if (contestants) {
-      name_winner(*contestants, entry_, stored_config(), result_);
-    } else {
+    if (contestants) name_winner(*contestants, entry_, stored_config(), result_);
+    // Without finals, an outlier's time must not make the best so far.
+    book_.withdraw_doubted();
+    if (!contestants) {
       name_best_so_far(book_, entry_, stored_config() ? stored_ : std::nullopt, result_);
     }
-    book_.withdraw_doubted();
     store_winner();
     result_.trials = book_.trials();
     result_.finals_ms = clock_.elapsed_ms() - result_.search_ms;
