@@ -7,8 +7,8 @@
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
-#include "ocltune/tuner/deploy/check.hpp"
 #include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/tuner/tuning/check.hpp"
 
 namespace ocltune::cli {
 namespace {

@@ -10,6 +10,7 @@
 
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/files/files.hpp"
+#include "ocltune/tuner/text.hpp"
 
 namespace ocltune::mi {
 namespace {
@@ -36,11 +37,6 @@ constexpr Codes make_codes(bool drop_insertions) {
 }
 constexpr Codes every_column = make_codes(false);
 constexpr Codes match_columns = make_codes(true);
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 std::string_view first_word(std::string_view text) {
   text = trimmed(text);

@@ -1,4 +1,4 @@
-#include "ocltune/tuner/deploy/check.hpp"
+#include "ocltune/tuner/tuning/check.hpp"
 
 #include <fmt/core.h>
 
