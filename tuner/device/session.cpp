@@ -9,6 +9,7 @@
 
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/device/build_log.hpp"
 #include "ocltune/tuner/device/failure.hpp"
 
 namespace ocltune {
@@ -56,7 +57,8 @@ cl::Program Session::program(const std::string& source, const std::string& optio
   if (const cl_int code =
           clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
       code != CL_SUCCESS) {
-    const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
+    const std::string log =
+        with_users_lines(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_), source);
     throw Failure(Status::compile_error,
                   log.empty() ? describe(cl::Error(code, "clBuildProgram")) : log);
   }
@@ -91,7 +93,8 @@ cl::Kernel Session::kernel(const std::string& source, const std::string& options
 std::string Session::build_logs() const {
   std::string logs;
   for (const BuiltProgram& built : programs_) {
-    const std::string log = built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_);
+    const std::string log =
+        with_users_lines(built.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_), built.source);
     if (logs.find(log) == std::string::npos) logs += log;
   }
   return logs;
