@@ -92,15 +92,16 @@ Plan make_plan(std::size_t sequences, std::size_t columns) {
   plan.space = space_spec();
   plan.stated_default = Config{
       {"VARIANT",
-       "('masks' if sequences <= 64 else 'planes') if device.type == 'gpu' else "
-       "('bytes' if sequences < 128 else 'carry_save')"},
+       "('masks' if sequences <= 64 else 'planes' if sequences < 512 else 'histogram') "
+       "if device.type == 'gpu' else ('bytes' if sequences < 128 else 'carry_save')"},
       {"WIDTH", "1 if device.type == 'gpu' else 16 if sequences < 128 else 8"},
       {"ORDER", "'by_row' if sequences < 128 else 'by_tile'"},
       {"CHUNK", "32 if sequences < 1000 else 4"},
-      {"COUNTER_BITS", "16 if sequences < 65536 else 32"},
+      {"COUNTER_BITS", "16 if sequences < 65536 and device.type != 'gpu' else 32"},
       {"PRODUCT_BITS", 4},
       {"WORK_GROUP", "128 if device.max_work_group_size >= 128 else 32"},
-      {"TILE", 16},
+      {"TILE", "8 if device.type == 'gpu' else 16"},
+      {"ENTRIES", 4},
   };
   return plan;
 }
