@@ -42,6 +42,8 @@ class Deployer {
           std::ranges::count(rungs_, entry.plan.sizes) == 0) {
         rungs_.push_back(entry.plan.sizes);
       }
+      // Noise could carry such a set through the ladder, and it has nothing to gain.
+      if (entry.speedup && entry.speedup->is_tie()) continue;
       std::vector<Config>& winners = winners_[entry.config.at("VARIANT").word()];
       if (winners.size() < most_winners_a_kernel &&
           std::ranges::count(winners, entry.config) == 0) {
