@@ -69,8 +69,9 @@ class ExportCommand : public Command {
     const std::vector<BestEntry> bests = store.bests();
     const std::vector<Study> studies =
         bests.size() == 1 ? store.studies(bests.front().plan.name) : std::vector<Study>{};
-    if (studies.size() != 1)
+    if (studies.size() != 1) {
       throw Error("to export trials, name the PROBLEM, with its sizes and device");
+    }
     return studies.front();
   }
 

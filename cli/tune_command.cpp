@@ -78,8 +78,9 @@ class TuneCommand : public Command {
   int run() override {
     if (target_error_ && goal_ != "model") throw Error("--target-error needs --goal model");
     std::optional<double> target;
-    if (target_error_)
+    if (target_error_) {
       target = at_place("--target-error", [&] { return parse_share(*target_error_); });
+    }
     const Problem problem = options_.open();
     TuneSettings settings = before_deployment(problem, search_.tune_settings(options_));
     launch_.apply(settings.pool);

@@ -71,8 +71,9 @@ std::vector<Belief> blind_guesses(const FittedModel& model, const Sample& sample
   }
   std::vector<Belief> guesses;
   guesses.reserve(predictions.size());
-  for (const Prediction& prediction : predictions)
+  for (const Prediction& prediction : predictions) {
     guesses.push_back(process_belief(model, prediction));
+  }
   return guesses;
 }
 

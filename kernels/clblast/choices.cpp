@@ -63,8 +63,9 @@ std::vector<Timed> improvements(const std::vector<Timed>& choices) {
       log_ratios += std::log(time_ms / shipped_ms[rung]);
       is_slower = is_slower || time_ms > noise_factor * shipped_ms[rung] + jitter_ms;
     }
-    if (!is_slower && log_ratios < -std::log(noise_factor))
+    if (!is_slower && log_ratios < -std::log(noise_factor)) {
       ranking.emplace_back(log_ratios, &choice);
+    }
   }
   std::ranges::sort(ranking);
   std::vector<Timed> ranked;

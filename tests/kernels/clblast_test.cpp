@@ -101,8 +101,9 @@ TEST_CASE("the threshold goes where the tuned kernel starts to win, and no shape
   Config tuned = shipped;
   tuned["MWG"] = 256;
   std::vector<Call> rungs;
-  for (const std::size_t side : {8, 47, 64, 512})
+  for (const std::size_t side : {8, 47, 64, 512}) {
     rungs.push_back({Function::gemm, side, side, side});
+  }
   const auto ranked = [&](const std::vector<double>& tuned_ms) {
     return improvements(pair_at_thresholds(gemm, shipped,
                                            {{shipped, {9, 9, 9, 900}}, {tuned, tuned_ms}},

@@ -134,8 +134,9 @@ std::optional<Recording> read_json(const ResultsJson& json) {
 
 std::optional<Recording> read_if_recording(const std::filesystem::path& file) {
   std::string text = read_table_text(file);
-  if (!is_json_object(text))
+  if (!is_json_object(text)) {
     return read_csv(CsvTable(file, text, {"status", "time_ms", "cost_ms"}));
+  }
   return at_place(file.string(), [&] { return read_json(ResultsJson(std::move(text))); });
 }
 

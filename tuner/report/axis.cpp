@@ -24,8 +24,9 @@ bool fit(const std::vector<double>& ticks) {
 }  // namespace
 
 Axis Axis::around(std::string title, double least, double most) {
-  if (least > 0 && most >= least_log_ratio * least)
+  if (least > 0 && most >= least_log_ratio * least) {
     return logarithmic(std::move(title), least, most);
+  }
   const double size = std::max(std::abs(least), std::abs(most));
   const double extra = most - least > 1e-6 * size ? margin * (most - least)
                        : size > 0                 ? size / 10

@@ -60,8 +60,9 @@ Html roofline_section(const Report& report) {
   std::string caption = "The winner runs at " + listed(rates, &Wording::rate_unit) + ". ";
   const std::optional<Floor> floor = floor_of(*report.work, report.ceilings);
   if (!floor) {
-    if (report.device->type != "host")
+    if (report.device->type != "host") {
       caption += "Run ocltune probe on this device to see its limits.";
+    }
     return card("rates", "Roofline", caption, {});
   }
   caption += fmt::format("The floor is {}, bound by {}; ", time_text(floor->time_ms),

@@ -147,11 +147,13 @@ Html heat_map_section(const Report& report, const std::vector<Importance>& impor
   Html legend = legend_key("box", "main", "better");
   legend += legend_key("box", "pale", "worse");
   for (const Cell& cell : cells) cell_px = std::max(cell_px, letter_px * letter_count(cell.text()));
-  if (std::ranges::count(cells, 0, &Cell::trials) > 0)
+  if (std::ranges::count(cells, 0, &Cell::trials) > 0) {
     legend += legend_key("box", "vacant", "not tried");
+  }
   if (std::ranges::count(cells, "✕", &Cell::text) > 0) legend += html("<span>✕ all failed</span>");
-  if (std::ranges::any_of(cells, &Cell::holds_winner))
+  if (std::ranges::any_of(cells, &Cell::holds_winner)) {
     legend += legend_key("frame", "winner", "winner");
+  }
 
   const std::size_t gutter_px = down.label_px() + 12;
   const std::string title = across.variable ? "The two that matter most" : "Each value";

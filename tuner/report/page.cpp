@@ -18,8 +18,9 @@ Html heading(const Report& report) {
   Html facts;
   if (report.device) {
     facts += html("<span>{}</span>", report.device->name);
-    if (!report.device->driver.empty())
+    if (!report.device->driver.empty()) {
       facts += html("<span>driver {}</span>", report.device->driver);
+    }
   } else {
     facts += html("<span>A recording, which names no device and no default</span>");
   }

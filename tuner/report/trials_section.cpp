@@ -48,8 +48,9 @@ Json status_column(const Report& report) {
   std::vector<std::string_view> labels;
   Json values = each_row(report, [&](std::size_t row) {
     const auto index = static_cast<std::size_t>(report.data.rows[row].status);
-    while (labels.size() <= index)
+    while (labels.size() <= index) {
       labels.push_back(status_name(static_cast<Status>(labels.size())));
+    }
     return index;
   });
   return {{"name", "status"}, {"labels", labels}, {"values", std::move(values)}};

@@ -86,8 +86,9 @@ void Finals::hold_heats() {
   for (const Reply& reply : check_all(entries)) {
     const Config& config = reply.trial.config;
     const Trial* known = book_.find(config);
-    if (reply.trial.status != Status::ok || known == nullptr || known->status != Status::ok)
+    if (reply.trial.status != Status::ok || known == nullptr || known->status != Status::ok) {
       continue;
+    }
     if (!scores.contains(config)) scores[config] = {book_.objective().score(*known)};
     scores[config].push_back(book_.objective().scores(config, reply.rounds.front()).front());
   }
