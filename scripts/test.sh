@@ -3,5 +3,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-EXTRA_PACKAGES="chromium oclgrind python3-jsonschema python3-numpy ${EXTRA_PACKAGES:-}" scripts/build.sh
+EXTRA_PACKAGES="chromium fonts-liberation oclgrind python3-jsonschema python3-numpy ${EXTRA_PACKAGES:-}" scripts/build.sh
 ctest --preset default -j 2 "$@"
