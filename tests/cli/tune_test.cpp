@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "cli/affine_problem.hpp"
 
@@ -46,6 +47,13 @@ TEST_CASE("each device has its own trials") {
     CHECK(result["device"]["name"].get<std::string>().starts_with(name));
     CHECK(count_reused(result) == 0);
   }
+}
+
+TEST_CASE("PoCL may be given more threads than there are cores") {
+  const std::string threads = std::to_string(std::thread::hardware_concurrency() + 1);
+  const auto result = Workspace().result({"run", example("faults/faults.json"), "--size=n=64"},
+                                         {"POCL_MAX_PTHREAD_COUNT=" + threads});
+  CHECK(result["status"] == "ok");
 }
 
 TEST_CASE("trials at another size guide the search, but are not its results") {
