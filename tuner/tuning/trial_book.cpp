@@ -94,6 +94,7 @@ std::vector<Config> TrialBook::withdraw_doubted() {
     store_.remove_trial(study_, config);
     configs.push_back(std::move(config));
   }
+  if (!configs.empty()) review();
   return configs;
 }
 
@@ -103,7 +104,7 @@ void TrialBook::note(std::size_t index) {
   has_success_ = true;
   slowest_ms_ = std::max(slowest_ms_, run_ms(trial));
   const double score = objective_.score(trial);
-  if (trial.verified && (!best_ || score < *best_score_)) {
+  if (trial.verified && !is_doubted(trial.config) && (!best_ || score < *best_score_)) {
     best_ = index;
     best_score_ = score;
   }
