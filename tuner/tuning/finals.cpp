@@ -10,7 +10,6 @@ namespace ocltune {
 namespace {
 
 constexpr int most_races = 3;
-constexpr std::size_t fewest_rounds = 3;
 /// Granted even where the budget is spent.
 constexpr double shortest_race_ms = 400;
 

@@ -8,7 +8,6 @@
 namespace ocltune {
 namespace {
 
-constexpr std::size_t fewest_rounds = 3;
 /// The fewest whose range is a 95 % interval for the median.
 constexpr std::size_t rounds_for_interval = 6;
 constexpr std::size_t most_rounds = 200;

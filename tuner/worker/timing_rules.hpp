@@ -7,6 +7,9 @@
 
 namespace ocltune {
 
+/// What a race needs to put its contestants in order.
+constexpr std::size_t fewest_rounds = 3;
+
 /// Whether a correct candidate is so far behind the best that one run says enough.
 bool is_too_slow(double time_ms, double score, std::optional<double> best_score);
 
