@@ -10,13 +10,13 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "ocltune/base/statistics.hpp"
 #include "ocltune/clblast.h"
+#include "ocltune/device/failure.hpp"
+#include "ocltune/device/thread_pinning.hpp"
 #include "ocltune/kernels/clblast/library.hpp"
 #include "ocltune/kernels/clblast/product.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/device/failure.hpp"
-#include "ocltune/tuner/device/thread_pinning.hpp"
-#include "ocltune/tuner/statistics.hpp"
 
 using namespace ocltune;
 using namespace ocltune::blas;

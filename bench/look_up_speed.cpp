@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "ocltune/runtime/ocltune.h"
-#include "ocltune/tuner/device/devices.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/statistics.hpp"
-#include "ocltune/tuner/stopwatch.hpp"
+#include "ocltune/base/files.hpp"
+#include "ocltune/base/statistics.hpp"
+#include "ocltune/base/stopwatch.hpp"
+#include "ocltune/device/devices.hpp"
+#include "ocltune/ocltune.h"
 
 namespace {
 

@@ -10,7 +10,7 @@
 #include "ocltune/models/cost_model.hpp"
 #include "ocltune/search/accuracy_strategy.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/formats/recording.hpp"
+#include "ocltune/store/formats/recording.hpp"
 
 namespace {
 
@@ -35,7 +35,7 @@ double error_after(Strategy& strategy, const Recording& recording, std::size_t b
     inputs.emplace_back(point.begin(), point.end());
     errors.push_back(row.value);
   }
-  const CostModel model(fit_cost_model(measurements_of(recording.space.parameters(), seen)));
+  const CostModel model(fit_cost_model(dataset_of(recording.space.parameters(), seen)));
   const std::vector<double> logs = model.predict_logs(inputs);
   for (std::size_t i = 0; i < logs.size(); ++i)
     errors[i] = std::abs(std::exp(logs[i]) / errors[i] - 1);

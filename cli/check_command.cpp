@@ -7,7 +7,7 @@
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/check.hpp"
 
 namespace ocltune::cli {

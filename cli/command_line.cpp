@@ -4,8 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "ocltune/base/version.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/version.hpp"
 
 namespace ocltune::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "ocltune/analysis/comparison/break_even.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/tune_summary.hpp"
-#include "ocltune/tuner/comparison/break_even.hpp"
 
 namespace ocltune::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "ocltune/analysis/comparison/comparison.hpp"
 #include "ocltune/cli/json_output.hpp"
-#include "ocltune/tuner/comparison/comparison.hpp"
 
 namespace ocltune::cli {
 

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
-#include "ocltune/tuner/device/devices.hpp"
-#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/device/devices.hpp"
 
 namespace ocltune::cli {
 namespace {

@@ -95,7 +95,7 @@ class ExplainCommand : public Command {
   int run() override {
     const auto [subject, data] = options_.read();
     std::optional<CostModel> model;
-    if (std::ranges::any_of(data.rows, &Measurements::Row::has_cost)) {
+    if (std::ranges::any_of(data.rows, &Dataset::Row::has_cost)) {
       model.emplace(fit_cost_model(data, options_.seed));
     }
     const FittedModel* fitted = model ? &model->fitted() : nullptr;

@@ -1,17 +1,17 @@
 #include <fmt/core.h>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/problem_options.hpp"
+#include "ocltune/device/devices.hpp"
 #include "ocltune/kernels/clblast/deployment.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/device_match.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
-#include "ocltune/tuner/deploy/transfer.hpp"
-#include "ocltune/tuner/device/devices.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/formats/t4_writer.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/store/deploy/transfer.hpp"
+#include "ocltune/store/formats/t4_writer.hpp"
 
 namespace ocltune::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "ocltune/analysis/learning/model_file.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/training_options.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/learning/model_file.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -22,7 +22,7 @@ class FitCommand : public Command {
     refuse_to_replace(output_, {options_.name, options_.store_path()});
     refuse_to_replace_other_kinds(output_, model_output);
     auto [subject, data] = options_.read();
-    if (std::ranges::none_of(data.rows, &Measurements::Row::has_cost)) {
+    if (std::ranges::none_of(data.rows, &Dataset::Row::has_cost)) {
       fmt::print(stderr,
                  "ocltune: {}: no row has a time, so there is nothing to fit; "
                  "ocltune explain shows what failed\n",

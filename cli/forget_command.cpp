@@ -7,7 +7,7 @@
 #include "ocltune/cli/entry_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 
 namespace ocltune::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
-#include "ocltune/tuner/deploy/transfer.hpp"
-#include "ocltune/tuner/formats/recording.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/store/deploy/transfer.hpp"
+#include "ocltune/store/formats/recording.hpp"
 
 namespace ocltune::cli {
 namespace {

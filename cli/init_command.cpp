@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "ocltune/analysis/report/command_text.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/worker_options.hpp"
-#include "ocltune/tuner/report/command_text.hpp"
-#include "ocltune/tuner/scaffold/scaffold.hpp"
+#include "ocltune/draft/scaffold.hpp"
 
 namespace ocltune::cli {
 namespace {

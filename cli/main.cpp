@@ -1,6 +1,6 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/kernels/built_in.hpp"
-#include "ocltune/tuner/worker/worker.hpp"
+#include "ocltune/measure/serve.hpp"
 
 int main(int argc, char** argv) {
   ocltune::serve_if_worker(argc, argv, ocltune::built_in_workloads());

@@ -5,12 +5,12 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/output_guard.hpp"
+#include "ocltune/device/session.hpp"
+#include "ocltune/device/thread_pinning.hpp"
 #include "ocltune/kernels/mi/matrix.hpp"
 #include "ocltune/kernels/mi/mi_problem.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
-#include "ocltune/tuner/device/session.hpp"
-#include "ocltune/tuner/device/thread_pinning.hpp"
-#include "ocltune/tuner/store/store.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/store/store.hpp"
 
 namespace ocltune::cli {
 namespace {

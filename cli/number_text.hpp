@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "ocltune/tuner/number_text.hpp"
+#include "ocltune/base/number_text.hpp"
 
 namespace ocltune::cli {
 

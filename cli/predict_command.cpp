@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "ocltune/analysis/learning/questions.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
-#include "ocltune/tuner/learning/questions.hpp"
 
 namespace ocltune::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <sstream>
 
+#include "ocltune/device/devices.hpp"
 #include "ocltune/kernels/built_in.hpp"
+#include "ocltune/measure/worker/worker.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/device/devices.hpp"
-#include "ocltune/tuner/store/store.hpp"
-#include "ocltune/tuner/worker/worker.hpp"
+#include "ocltune/store/store.hpp"
 
 namespace ocltune::cli {
 

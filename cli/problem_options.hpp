@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ocltune/cli/command_line.hpp"
-#include "ocltune/tuner/problem/problem.hpp"
+#include "ocltune/problem/problem.hpp"
 
 namespace ocltune::cli {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <ctime>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/quantities.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/files/files.hpp"
 #include "ocltune/tuner/replay/replay.hpp"
 
 namespace ocltune::cli {

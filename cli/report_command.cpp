@@ -2,17 +2,17 @@
 
 #include <set>
 
+#include "ocltune/analysis/report/report.hpp"
+#include "ocltune/base/files.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/training_options.hpp"
+#include "ocltune/device/device_name.hpp"
+#include "ocltune/device/devices.hpp"
 #include "ocltune/kernels/clblast/clblast_problem.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/device/device_name.hpp"
-#include "ocltune/tuner/device/devices.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/report/report.hpp"
 
 namespace ocltune::cli {
 namespace {

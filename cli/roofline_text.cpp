@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "ocltune/analysis/comparison/roofline_words.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/comparison/roofline_words.hpp"
 
 namespace ocltune::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "ocltune/analysis/comparison/variants.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
-#include "ocltune/tuner/comparison/variants.hpp"
 #include "ocltune/tuner/tuning/tune.hpp"
 
 // Both reports probe a device briefly where the store lacks a ceiling that they need. If that

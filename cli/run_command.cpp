@@ -51,8 +51,9 @@ class RunCommand : public Command {
 
   int run() override {
     find_problem();
-    const Inspection inspection = inspect(options_.open(), parse_assignments(config_, "--config"),
-                                          worker_.pool_settings(options_), output_folder_);
+    const Inspection inspection =
+        inspect(options_.open(), Config(parse_assignments(config_, "--config")),
+                worker_.pool_settings(options_), output_folder_);
     if (options_.json) {
       trial_json(inspection.trial)
           .set("options", inspection.options)

@@ -18,8 +18,8 @@ bool names_problem(const std::filesystem::path& name) {
                                        !std::filesystem::is_regular_file(name, missing));
 }
 
-std::size_t rows_with_cost(const Measurements& data) {
-  return std::ranges::count_if(data.rows, &Measurements::Row::has_cost);
+std::size_t rows_with_cost(const Dataset& data) {
+  return std::ranges::count_if(data.rows, &Dataset::Row::has_cost);
 }
 
 }  // namespace
@@ -57,8 +57,7 @@ TrainingData TrainingOptions::read() const {
   });
 }
 
-void print_training_summary(const Subject& subject, const Measurements& data,
-                            const FittedModel* model) {
+void print_training_summary(const Subject& subject, const Dataset& data, const FittedModel* model) {
   fmt::print("{}{}: {} rows, {} with {}\n", subject.name,
              subject.device.empty() ? "" : " on " + subject.device, data.rows.size(),
              rows_with_cost(data),
@@ -77,8 +76,7 @@ void print_training_summary(const Subject& subject, const Measurements& data,
   }
 }
 
-JsonOutput training_json(const Subject& subject, const Measurements& data,
-                         const FittedModel* model) {
+JsonOutput training_json(const Subject& subject, const Dataset& data, const FittedModel* model) {
   JsonOutput json;
   json.set("name", subject.name).set("objective", subject.objective.value_or("time_ms"));
   json.set("rows", data.rows.size()).set("rows_with_cost", rows_with_cost(data));

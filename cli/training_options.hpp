@@ -1,9 +1,9 @@
 #pragma once
 
+#include "ocltune/analysis/learning/training_data.hpp"
 #include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/models/cost_model.hpp"
-#include "ocltune/tuner/learning/training_data.hpp"
 
 namespace ocltune::cli {
 
@@ -22,9 +22,7 @@ struct TrainingOptions : ProblemOptions {
 };
 
 /// What was learnt from, and how well. `model` is null where no row has a cost.
-void print_training_summary(const Subject& subject, const Measurements& data,
-                            const FittedModel* model);
-JsonOutput training_json(const Subject& subject, const Measurements& data,
-                         const FittedModel* model);
+void print_training_summary(const Subject& subject, const Dataset& data, const FittedModel* model);
+JsonOutput training_json(const Subject& subject, const Dataset& data, const FittedModel* model);
 
 }  // namespace ocltune::cli

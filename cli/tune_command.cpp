@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "ocltune/analysis/learning/model_goal.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/deployment_text.hpp"
 #include "ocltune/cli/number_text.hpp"
@@ -8,7 +9,6 @@
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/learning/model_goal.hpp"
 
 namespace ocltune::cli {
 namespace {

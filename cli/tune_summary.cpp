@@ -8,7 +8,7 @@
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/worker_summary.hpp"
 #include "ocltune/kernels/clblast/clblast_problem.hpp"
-#include "ocltune/tuner/problem/objective.hpp"
+#include "ocltune/problem/objective.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
 
 namespace ocltune::cli {

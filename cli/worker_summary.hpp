@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ocltune/cli/json_output.hpp"
-#include "ocltune/tuner/pool/worker_report.hpp"
+#include "ocltune/measure/pool/worker_report.hpp"
 
 namespace ocltune::cli {
 

@@ -2,15 +2,14 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ocltune)
 
-# The folders' libraries and headers, as the part of the package that is called `group`.
+# The folders' libraries and public headers, as the part of the package that is called `group`.
 function(ocltune_install_folders group)
   foreach(folder ${ARGN})
     set_target_properties(ocltune_${folder} PROPERTIES EXPORT_NAME ${folder})
     install(TARGETS ocltune_${folder} EXPORT ocltune${group}Targets
             INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder})
-      install(DIRECTORY ${folder} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ocltune
-              FILES_MATCHING REGEX "\\.(h|hpp)$")
+    if(EXISTS ${PROJECT_SOURCE_DIR}/include/ocltune/${folder})
+      install(DIRECTORY include/ocltune/${folder} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ocltune)
     endif()
   endforeach()
   install(EXPORT ocltune${group}Targets NAMESPACE ocltune:: DESTINATION ${package_folder})
@@ -19,8 +18,7 @@ endfunction()
 ocltune_install_folders(Runtime opencl space runtime)
 # A project in plain C links with the C compiler, which adds neither.
 target_link_libraries(ocltune_space INTERFACE $<INSTALL_INTERFACE:stdc++> $<INSTALL_INTERFACE:m>)
-install(FILES ${PROJECT_BINARY_DIR}/include/runtime/ocltune/ocltune.h
-              ${PROJECT_BINARY_DIR}/include/runtime/ocltune/clblast.h
+install(FILES include/ocltune/ocltune.h include/ocltune/clblast.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ocltune)
 
 write_basic_package_version_file(ocltuneConfigVersion.cmake COMPATIBILITY SameMinorVersion)
@@ -35,9 +33,9 @@ if(OCLTUNE_RUNTIME_ONLY)
   return()
 endif()
 
-ocltune_install_folders(Tuner models search tuner kernels)
-install(FILES ${PROJECT_BINARY_DIR}/include/tuner/ocltune/ocltune.hpp
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ocltune)
+ocltune_install_folders(Tuner
+  models search base device problem store measure tuner analysis draft kernels)
+install(FILES include/ocltune/ocltune.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ocltune)
 install(TARGETS ocltune)
 install(DIRECTORY results DESTINATION ${CMAKE_INSTALL_DATADIR}/ocltune)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})

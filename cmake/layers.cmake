@@ -9,15 +9,23 @@ function(ocltune_compile_settings target)
     $<$<BOOL:${OCLTUNE_WERROR}>:-Werror>)
 endfunction()
 
-# Builds a top-level folder as a library. Each gets an include root that holds only itself,
+# Gives a target an include root in which <ocltune/NAME> exists only for the given names.
+function(ocltune_include_root target root from)
+  file(MAKE_DIRECTORY ${root}/ocltune)
+  foreach(name ${ARGN})
+    if(EXISTS ${from}/${name})
+      file(CREATE_LINK ${from}/${name} ${root}/ocltune/${name} SYMBOLIC)
+    endif()
+  endforeach()
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${root}>)
+endfunction()
+
+# Builds a top-level folder as a library. Its public headers are in include/ocltune/FOLDER, or are
+# named under HEADERS; its private ones lie beside its sources. Its include roots hold nothing else,
 # so including from a folder that is not listed under USES fails to compile.
 function(ocltune_layer folder)
-  cmake_parse_arguments(ARG "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "USES;HEADERS;PUBLIC;PRIVATE" ${ARGN})
   set(target ocltune_${folder})
-  set(include_root ${PROJECT_BINARY_DIR}/include/${folder})
-  file(MAKE_DIRECTORY ${include_root}/ocltune)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${include_root}/ocltune/${folder} SYMBOLIC)
-
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${target} STATIC ${sources})
@@ -26,13 +34,9 @@ function(ocltune_layer folder)
   # Header-only, so users of the installed libraries do not need them.
   list(TRANSFORM ARG_PRIVATE REPLACE "^(Eigen3|nlohmann_json)::.*" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(${target} PUBLIC ${ARG_USES} ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${include_root}>)
+  ocltune_include_root(${target} ${PROJECT_BINARY_DIR}/public/${folder}
+                       ${PROJECT_SOURCE_DIR}/include/ocltune ${folder} ${ARG_HEADERS})
+  ocltune_include_root(${target} ${PROJECT_BINARY_DIR}/private/${folder}
+                       ${PROJECT_SOURCE_DIR} ${folder})
   ocltune_compile_settings(${target})
-endfunction()
-
-# Makes a folder's main header includable as <ocltune/NAME>.
-function(ocltune_main_header folder header)
-  get_filename_component(name ${header} NAME)
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/${folder}/ocltune/${name}
-       CONTENT "#include \"ocltune/${folder}/${header}\"\n")
 endfunction()

@@ -7,6 +7,6 @@ foreach(file ${shipped_results})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/results/results.inc CONTENT "@shipped_literals@" @ONLY)
-set_source_files_properties(tuner/deploy/shipped_results.cpp PROPERTIES
+set_source_files_properties(store/deploy/shipped_results.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/results
   COMPILE_OPTIONS -Wno-overlength-strings)

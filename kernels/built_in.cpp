@@ -3,8 +3,8 @@
 #include "ocltune/kernels/clblast/clblast_problem.hpp"
 #include "ocltune/kernels/mi/mi_problem.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
+#include "ocltune/problem/problem_file.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/problem/problem_file.hpp"
 
 namespace ocltune {
 

@@ -26,13 +26,13 @@ struct Sample {
 };
 
 // Repeats become one row: otherwise each would give away the other's cost when that is held out.
-Sample sample_of(const Measurements& data, const LogScale& scale, std::uint64_t seed) {
+Sample sample_of(const Dataset& data, const LogScale& scale, std::uint64_t seed) {
   struct Costs {
     std::vector<double> measured;
     std::vector<double> bounds;
   };
   std::map<Input, Costs> by_input;
-  for (const Measurements::Row& row : data.rows) {
+  for (const Dataset::Row& row : data.rows) {
     if (!row.has_cost()) continue;
     Costs& costs = by_input[row.input];
     (row.status == Status::ok ? costs.measured : costs.bounds).push_back(scale.to_log(row.value));
@@ -144,8 +144,8 @@ std::vector<HeldOutCost> calibrate(FittedModel& model, const Sample& sample,
 
 }  // namespace
 
-TestedModel fit_and_test(Measurements data, std::uint64_t seed) {
-  if (std::ranges::none_of(data.rows, &Measurements::Row::has_cost)) {
+TestedModel fit_and_test(Dataset data, std::uint64_t seed) {
+  if (std::ranges::none_of(data.rows, &Dataset::Row::has_cost)) {
     throw Error("no configuration has a time, so there is nothing to learn from");
   }
   FittedModel model{.data = std::move(data)};
@@ -172,7 +172,7 @@ TestedModel fit_and_test(Measurements data, std::uint64_t seed) {
   return {std::move(model), std::move(held_out)};
 }
 
-FittedModel fit_cost_model(Measurements data, std::uint64_t seed) {
+FittedModel fit_cost_model(Dataset data, std::uint64_t seed) {
   return fit_and_test(std::move(data), seed).model;
 }
 

@@ -3,7 +3,8 @@
 #include <Eigen/Cholesky>
 #include <limits>
 
-#if defined(__x86_64__) && defined(__GLIBC__)
+// Clang does not instantiate the templates that a cloned function uses.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define OCLTUNE_WIDE_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define OCLTUNE_WIDE_VECTORS

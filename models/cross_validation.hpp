@@ -19,6 +19,6 @@ struct TestedModel {
 };
 
 /// As fit_cost_model().
-TestedModel fit_and_test(Measurements data, std::uint64_t seed = 0);
+TestedModel fit_and_test(Dataset data, std::uint64_t seed = 0);
 
 }  // namespace ocltune

@@ -19,7 +19,7 @@ constexpr std::size_t most_rules = 8;
 class Experiment {
  public:
   Experiment(const CostModel& model, std::uint64_t seed) : model_(model) {
-    for (const Measurements::Row& row : model.fitted().data.rows) {
+    for (const Dataset::Row& row : model.fitted().data.rows) {
       if (row.has_cost()) measured_.push_back(row.input);
     }
     Random random(seed);
@@ -117,7 +117,7 @@ class Experiment {
 std::vector<CostRule> cost_rules(const FittedModel& model) {
   std::vector<Input> inputs;
   std::vector<double> logs;
-  for (const Measurements::Row& row : model.data.rows) {
+  for (const Dataset::Row& row : model.data.rows) {
     if (!row.has_cost()) continue;
     inputs.push_back(row.input);
     logs.push_back(model.scale.to_log(row.value));
@@ -132,7 +132,7 @@ std::vector<CostRule> cost_rules(const FittedModel& model) {
   return rules;
 }
 
-FailureRule count_failures(const Measurements& data, const Rule& rule) {
+FailureRule count_failures(const Dataset& data, const Rule& rule) {
   std::map<Status, std::size_t> counts;
   FailureRule found{rule.condition, rule.rows.size()};
   for (const std::size_t row : rule.rows) {
@@ -195,10 +195,10 @@ Explanation explain(const CostModel& model, std::uint64_t seed) {
   return result;
 }
 
-std::vector<FailureRule> explain_failures(const Measurements& data) {
+std::vector<FailureRule> explain_failures(const Dataset& data) {
   std::vector<Input> inputs;
   std::vector<double> failures;
-  for (const Measurements::Row& row : data.rows) {
+  for (const Dataset::Row& row : data.rows) {
     inputs.push_back(row.input);
     failures.push_back(row.has_failed() ? 1 : 0);
   }

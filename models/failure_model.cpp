@@ -21,16 +21,16 @@ std::vector<Combination> products_of(const std::vector<Variable>& variables) {
 
 }  // namespace
 
-FailureModel::FailureModel(const Measurements& data)
+FailureModel::FailureModel(const Dataset& data)
     : features_(data.variables, products_of(data.variables)) {
-  if (data.rows.size() < 2 || std::ranges::none_of(data.rows, &Measurements::Row::has_failed)) {
+  if (data.rows.size() < 2 || std::ranges::none_of(data.rows, &Dataset::Row::has_failed)) {
     return;
   }
-  std::vector<Measurements::Row> rows;
+  std::vector<Dataset::Row> rows;
   std::sample(data.rows.begin(), data.rows.end(), std::back_inserter(rows), most_rows, Random());
   std::vector<Input> inputs;
   std::vector<double> failures;
-  for (const Measurements::Row& row : rows) {
+  for (const Dataset::Row& row : rows) {
     inputs.push_back(row.input);
     failures.push_back(row.has_failed() ? 1 : 0);
   }

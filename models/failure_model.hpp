@@ -8,7 +8,7 @@ namespace ocltune {
 /// Tells configurations that resemble those that failed.
 class FailureModel {
  public:
-  explicit FailureModel(const Measurements& data);
+  explicit FailureModel(const Dataset& data);
   /// From 0 to 1 for each input.
   std::vector<double> chances(const std::vector<Input>& inputs) const;
 

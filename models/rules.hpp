@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/models/measurements.hpp"
+#include "ocltune/models/dataset.hpp"
 
 namespace ocltune {
 

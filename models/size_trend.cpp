@@ -94,7 +94,7 @@ SizeTrend fit_size_trend(const std::vector<Variable>& variables, const std::vect
   return trend;
 }
 
-SizeDoubt::SizeDoubt(const Measurements& data, const SizeTrend& trend) {
+SizeDoubt::SizeDoubt(const Dataset& data, const SizeTrend& trend) {
   for (std::size_t i = 0; i < data.variables.size(); ++i) {
     const Variable& variable = data.variables[i];
     if (!variable.is_size) continue;
@@ -103,7 +103,7 @@ SizeDoubt::SizeDoubt(const Measurements& data, const SizeTrend& trend) {
     sizes_.push_back({i, is_measured ? 0.3 * std::max(1.0, std::abs(trend.exponents[i])) : 1.1});
   }
   std::set<std::vector<double>> measured;
-  for (const Measurements::Row& row : data.rows) {
+  for (const Dataset::Row& row : data.rows) {
     std::vector<double> logs;
     for (const Size& size : sizes_) logs.push_back(std::log(row.input[size.variable]));
     if (row.has_cost()) measured.insert(std::move(logs));

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "ocltune/ocltune.h"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/runtime/look_up.hpp"
-#include "ocltune/runtime/ocltune.h"
 
 namespace ocltune {
 

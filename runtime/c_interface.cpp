@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "ocltune/runtime/ocltune.h"
+#include "ocltune/ocltune.h"
 #include "ocltune/runtime/plan_finder.hpp"
 
 struct ocltune_bests : ocltune::PlanFinder {  // NOLINT(readability-identifier-naming)

@@ -123,8 +123,8 @@ class AccuracyStrategy : public SequenceStrategy {
     std::vector<Observation> trials;
     trials.reserve(trials_.size());
     for (const auto& entry : trials_) trials.push_back(entry.second);
-    Measurements data = measurements_of(space_.parameters(), trials);
-    if (std::ranges::count_if(data.rows, &Measurements::Row::has_cost) < opening_costs) return;
+    Dataset data = dataset_of(space_.parameters(), trials);
+    if (std::ranges::count_if(data.rows, &Dataset::Row::has_cost) < opening_costs) return;
 
     std::vector<Point> points(in_flight_.begin(), in_flight_.end());
     std::set<Point> drawn;

@@ -139,11 +139,11 @@ class ModelStrategy : public SequenceStrategy {
     return points;
   }
 
-  /// Points that follow the hunch are too rare for a small sample to hold many.
+  /// Points that follow the heuristic are too rare for a small sample to hold many.
   std::vector<Point> plausible_points() {
     std::vector<std::pair<double, Point>> ranked;
     for (Point& point : samples(2000)) {
-      ranked.emplace_back(surrogate_.hunch()(point), std::move(point));
+      ranked.emplace_back(surrogate_.heuristic()(point), std::move(point));
     }
     std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Point>::first);
     std::vector<Point> points;

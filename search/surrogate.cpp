@@ -58,7 +58,7 @@ double Candidate::score() const { return mean + optimism * std::sqrt(std::max(va
 
 Surrogate::Surrogate(const Space& space, const SearchSettings& settings)
     : encoder_(space.parameters(), settings.work_group_size),
-      hunch_(space.parameters(), settings),
+      heuristic_(space.parameters(), settings),
       priors_(model_priors(settings.priors, space, encoder_)),
       weigh_cost_(settings.weigh_cost),
       is_vast_(space.listing() == nullptr) {}
@@ -96,14 +96,14 @@ std::vector<Candidate> Surrogate::judge(std::vector<Point> points) const {
   const std::vector<double> failures = means_or_zeros(failure_model_, encoded);
   const std::vector<double> log_costs = means_or_zeros(cost_model_, encoded);
   const std::vector<Prediction> predictions = model_->predict(rows);
-  // Early on, the search explores only where the hunch points; by 60 trials, everywhere.
+  // Early on, the search explores only where the heuristic points; by 60 trials, everywhere.
   const double faith = 0.65 / (1 + std::pow(static_cast<double>(trial_count_) / 30, 4));
   std::vector<Candidate> candidates;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const double hunch = rows[index][encoded.width()];
+    const double heuristic = rows[index][encoded.width()];
     const double success = 1 - std::clamp(failures[index], 0.0, 1.0);
     const double optimism = (is_vast_ ? vast_optimism : full_optimism) * success *
-                            std::exp(faith * hunch - log_costs[index] / 2);
+                            std::exp(faith * heuristic - log_costs[index] / 2);
     candidates.push_back(
         {std::move(points[index]), predictions[index].mean, predictions[index].variance, optimism});
   }
@@ -123,7 +123,7 @@ FeatureMatrix Surrogate::encode(const std::vector<Point>& points) const {
 FeatureMatrix Surrogate::with_advice(const FeatureMatrix& encoded,
                                      const std::vector<Point>& points) const {
   std::vector<std::vector<double>> advice(1);
-  for (const Point& point : points) advice[0].push_back(hunch_(point));
+  for (const Point& point : points) advice[0].push_back(heuristic_(point));
   for (const PriorModel* prior : priors_in_use_) {
     advice.push_back(prior->model.predict_means(encoded));
   }
@@ -141,7 +141,7 @@ FeatureMatrix Surrogate::with_advice(const FeatureMatrix& encoded,
 
 std::vector<Feature> Surrogate::features_with_advice() const {
   std::vector<Feature> features = encoder_.features();
-  features.push_back({.name = "hunch", .weight = 0, .slope = 0.6, .slope_variance = 0.4});
+  features.push_back({.name = "heuristic", .weight = 0, .slope = 0.6, .slope_variance = 0.4});
   const auto count = static_cast<double>(priors_in_use_.size());
   features.resize(features.size() + priors_in_use_.size(),
                   {.name = "prior", .weight = 0, .slope = 1 / count, .slope_variance = 5 / count});

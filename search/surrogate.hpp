@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ocltune/search/hunch.hpp"
+#include "ocltune/search/heuristic.hpp"
 #include "ocltune/search/transfer.hpp"
 
 namespace ocltune {
@@ -19,7 +19,7 @@ struct Candidate {
 };
 
 /// The model of merit: a Gaussian process over a point's features, with a linear trend along the
-/// hunch and along each prior's prediction. The trials correct the slopes, so bad advice fades.
+/// heuristic and along each prior's prediction. The trials correct the slopes, so bad advice fades.
 class Surrogate {
  public:
   Surrogate(const Space& space, const SearchSettings& settings);
@@ -32,18 +32,18 @@ class Surrogate {
   std::vector<float> covariance(const std::vector<Point>& points) const;
   double noise_variance() const { return hyperparameters_.noise_variance; }
 
-  const Hunch& hunch() const { return hunch_; }
+  const Heuristic& heuristic() const { return heuristic_; }
   const std::vector<PriorModel>& priors() const { return priors_; }
   const std::vector<const PriorModel*>& priors_in_use() const { return priors_in_use_; }
 
  private:
   FeatureMatrix encode(const std::vector<Point>& points) const;
-  /// Appends the hunch and the priors' predictions to each encoded row.
+  /// Appends the heuristic and the priors' predictions to each encoded row.
   FeatureMatrix with_advice(const FeatureMatrix& encoded, const std::vector<Point>& points) const;
   std::vector<Feature> features_with_advice() const;
 
   FeatureEncoder encoder_;
-  Hunch hunch_;
+  Heuristic heuristic_;
   std::vector<PriorModel> priors_;
   std::vector<const PriorModel*> priors_in_use_;
   Hyperparameters hyperparameters_;

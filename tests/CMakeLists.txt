@@ -1,11 +1,13 @@
 find_package(doctest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-add_library(test_runner OBJECT support/doctest_runner.cpp support/scratch_folder.cpp)
+add_library(test_runner OBJECT support/doctest_runner.cpp support/paths.cpp)
 target_link_libraries(test_runner PUBLIC doctest::doctest rapidcheck nlohmann_json::nlohmann_json)
 target_include_directories(test_runner PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_runner PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-  DOCTEST_CONFIG_USE_STD_HEADERS OCLTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  DOCTEST_CONFIG_USE_STD_HEADERS)
+target_compile_definitions(test_runner PRIVATE OCLTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  OCLTUNE_BUILD_DIR="${PROJECT_BINARY_DIR}")
 ocltune_compile_settings(test_runner)
 
 # tests/FOLDER/*.cpp is one suite, linked against that folder's library.
@@ -28,15 +30,16 @@ function(ocltune_suite folder library main)
   endforeach()
 endfunction()
 
-foreach(folder space runtime models search)
+foreach(folder space runtime models search base device problem store)
   ocltune_suite(${folder} ocltune_${folder} support/plain_main.cpp)
 endforeach()
-foreach(folder tuner kernels)
+target_link_libraries(runtime_tests PRIVATE ocltune_base)
+target_link_libraries(problem_tests PRIVATE ocltune_store)
+foreach(folder measure tuner analysis kernels)
   ocltune_suite(${folder} ocltune_kernels support/worker_main.cpp)
 endforeach()
 ocltune_suite(library ocltune_tuner library/main.cpp)
 ocltune_suite(cli ocltune_kernels support/plain_main.cpp support/run_ocltune.cpp)
-target_compile_definitions(cli_tests PRIVATE OCLTUNE_PROGRAM="$<TARGET_FILE:ocltune>")
 add_dependencies(cli_tests ocltune)
 target_link_libraries(kernels_tests PRIVATE PkgConfig::clblast)
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "ocltune/clblast.h"
 #include "ocltune/kernels/clblast/routine.hpp"
-#include "ocltune/runtime/clblast.h"
+#include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/problem/problem_checks.hpp"
 
 namespace ocltune::blas {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "ocltune/tuner/worker/workload.hpp"
+#include "ocltune/measure/worker/workload.hpp"
 
 namespace ocltune {
 

@@ -5,8 +5,9 @@
 
 #include "ocltune/kernels/clblast/choices.hpp"
 #include "ocltune/kernels/clblast/clblast_problem.hpp"
+#include "ocltune/measure/pool/worker_pool.hpp"
 #include "ocltune/runtime/device_match.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
 
 namespace ocltune::blas {

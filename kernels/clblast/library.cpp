@@ -5,9 +5,9 @@
 
 #include <array>
 
+#include "ocltune/device/failure.hpp"
 #include "ocltune/kernels/clblast/shortcuts.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/device/failure.hpp"
 
 namespace ocltune::blas {
 namespace {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <random>
 
-#include "ocltune/tuner/stopwatch.hpp"
+#include "ocltune/base/stopwatch.hpp"
 
 namespace ocltune::blas {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ocltune/device/guarded_buffer.hpp"
 #include "ocltune/kernels/clblast/operands.hpp"
-#include "ocltune/tuner/device/guarded_buffer.hpp"
-#include "ocltune/tuner/worker/output.hpp"
+#include "ocltune/problem/output.hpp"
 
 namespace ocltune::blas {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ocltune/kernels/clblast/call.hpp"
-#include "ocltune/tuner/problem/problem.hpp"
+#include "ocltune/problem/problem.hpp"
 
 namespace ocltune::blas {
 

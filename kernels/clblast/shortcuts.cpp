@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "ocltune/tuner/worker/worker.hpp"
+#include "ocltune/measure/worker/worker.hpp"
 
 namespace ocltune::blas {
 namespace {

@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ocltune/base/files.hpp"
+#include "ocltune/base/text.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/text.hpp"
 
 namespace ocltune::mi {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "ocltune/device/guarded_buffer.hpp"
 #include "ocltune/kernels/mi/layouts.hpp"
-#include "ocltune/tuner/device/guarded_buffer.hpp"
 
 namespace ocltune::mi {
 

@@ -7,9 +7,9 @@
 #include <numeric>
 #include <tuple>
 
+#include "ocltune/base/files.hpp"
+#include "ocltune/base/npy.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/files/npy.hpp"
 
 namespace ocltune::mi {
 namespace {

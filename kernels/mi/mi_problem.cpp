@@ -2,12 +2,12 @@
 
 #include <utility>
 
+#include "ocltune/base/stopwatch.hpp"
 #include "ocltune/kernels/mi/launcher.hpp"
 #include "ocltune/kernels/mi/matrix.hpp"
 #include "ocltune/kernels/mi/plan.hpp"
 #include "ocltune/kernels/mi/reference.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/stopwatch.hpp"
 
 namespace ocltune::mi {
 namespace {

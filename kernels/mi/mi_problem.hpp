@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "ocltune/tuner/worker/workload.hpp"
+#include "ocltune/measure/worker/workload.hpp"
 
 namespace ocltune {
 

@@ -5,8 +5,8 @@
 #include <bit>
 #include <cmath>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/kernels/probe/experiments.hpp"
-#include "ocltune/tuner/files/files.hpp"
 
 namespace ocltune::probing {
 namespace {

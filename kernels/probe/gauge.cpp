@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "ocltune/tuner/device/failure.hpp"
+#include "ocltune/device/failure.hpp"
 
 namespace ocltune::probing {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/tuner/device/session.hpp"
+#include "ocltune/device/session.hpp"
 
 namespace ocltune::probing {
 

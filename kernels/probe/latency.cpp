@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ocltune/base/files.hpp"
+#include "ocltune/base/statistics.hpp"
 #include "ocltune/kernels/probe/experiments.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/statistics.hpp"
 
 namespace ocltune::probing {
 namespace {

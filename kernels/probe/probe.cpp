@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/kernels/probe/experiments.hpp"
+#include "ocltune/measure/pool/worker_pool.hpp"
 
 namespace ocltune {
 namespace {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "ocltune/measure/pool/worker_pool.hpp"
+#include "ocltune/measure/worker/workload.hpp"
 #include "ocltune/models/roofline.hpp"
-#include "ocltune/tuner/pool/worker_pool.hpp"
-#include "ocltune/tuner/store/store.hpp"
-#include "ocltune/tuner/worker/workload.hpp"
+#include "ocltune/store/store.hpp"
 
 namespace ocltune {
 

@@ -1,7 +1,7 @@
 #include "kernel_problem.hpp"
+#include "ocltune/base/files.hpp"
+#include "ocltune/base/npy.hpp"
 #include "ocltune/runtime/element_type.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/files/npy.hpp"
 
 using namespace ocltune;
 using namespace ocltune::testing;

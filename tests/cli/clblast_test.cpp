@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/base/files.hpp"
 #include "support/run_ocltune.hpp"
 
 using namespace ocltune::testing;

@@ -2,8 +2,9 @@
 
 #include <filesystem>
 
-#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/base/files.hpp"
 #include "scale_problem.hpp"
+#include "support/paths.hpp"
 
 namespace ocltune::testing {
 namespace {
@@ -153,7 +154,7 @@ TEST_CASE("imported bests and recordings lead the next search") {
 }
 
 TEST_CASE("files of format version 1 stay readable") {
-  const std::string fixtures = OCLTUNE_SOURCE_DIR "/tests/fixtures/";
+  const std::string fixtures = source_path("tests/fixtures/");
   const Workspace from_store, from_file;
   fs::copy_file(fixtures + "store-v1.db", from_store.store());
   from_file.result({"import", fixtures + "bests-v1.json"});

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "cli/affine_problem.hpp"
-#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/base/files.hpp"
 
 namespace ocltune::testing {
 namespace {

@@ -1,11 +1,12 @@
 #include "kernel_problem.hpp"
-#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/base/files.hpp"
+#include "support/paths.hpp"
 
 using namespace ocltune::testing;
 
 namespace {
 
-const std::string bare = OCLTUNE_SOURCE_DIR "/tests/cli/kernels/bare.cl";
+const std::string bare = source_path("tests/cli/kernels/bare.cl");
 
 /// What `init` writes for one kernel.
 class Drafted : public Workspace {

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "support/paths.hpp"
 #include "support/run_ocltune.hpp"
 
 namespace ocltune::testing {
@@ -22,7 +23,7 @@ inline void check_says(const Outcome& outcome, int status, const std::vector<std
 class KernelProblem : public Workspace {
  public:
   explicit KernelProblem(const char* text) : json(nlohmann::json::parse(text)) {
-    json["source"] = OCLTUNE_SOURCE_DIR "/tests/cli/kernels/applications.cl";
+    json["source"] = source_path("tests/cli/kernels/applications.cl");
   }
 
   /// The subcommand, then its options.

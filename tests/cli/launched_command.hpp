@@ -6,7 +6,7 @@
 #include <fstream>
 #include <set>
 
-#include "ocltune/tuner/store/store.hpp"
+#include "ocltune/store/store.hpp"
 #include "support/run_ocltune.hpp"
 
 namespace ocltune::testing {

@@ -1,7 +1,7 @@
 #include "cli/kernel_problem.hpp"
 #include "cli/launched_command.hpp"
 #include "cli/scale_problem.hpp"
-#include "ocltune/tuner/version.hpp"
+#include "ocltune/base/version.hpp"
 
 namespace ocltune::testing {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "ocltune/tuner/device/devices.hpp"
-#include "ocltune/tuner/store/store.hpp"
+#include "ocltune/device/devices.hpp"
+#include "ocltune/store/store.hpp"
 #include "scale_problem.hpp"
 
 namespace ocltune::testing {

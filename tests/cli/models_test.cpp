@@ -2,8 +2,9 @@
 
 #include <set>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/runtime/hash.hpp"
-#include "ocltune/tuner/files/files.hpp"
+#include "support/paths.hpp"
 #include "support/run_ocltune.hpp"
 
 using namespace ocltune;
@@ -12,7 +13,7 @@ using nlohmann::json;
 
 namespace {
 
-const std::string fixture = OCLTUNE_SOURCE_DIR "/tests/fixtures/model-v1.model";
+const std::string fixture = source_path("tests/fixtures/model-v1.model");
 
 double true_ms(int tile, const std::string& kind, double n) {
   return n / 100 * (1 + 8.0 / tile) * (kind == "fast" ? 1 : 3);

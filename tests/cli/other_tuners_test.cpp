@@ -1,5 +1,5 @@
 #include "kernel_problem.hpp"
-#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/base/files.hpp"
 
 using namespace ocltune::testing;
 

@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "cli/report_page.hpp"
-#include "ocltune/tuner/process/child.hpp"
+#include "ocltune/base/child.hpp"
+#include "support/paths.hpp"
 
 using namespace ocltune;
 using namespace ocltune::testing;
@@ -13,9 +14,9 @@ namespace {
 class Browser {
  public:
   explicit Browser(const std::string& profile)
-      : chromium_({.arguments = {OCLTUNE_SOURCE_DIR "/scripts/chromium.sh", profile,
-                                 "--remote-debugging-pipe"},
-                   .own_group = true}) {
+      : chromium_(
+            {.arguments = {source_path("scripts/chromium.sh"), profile, "--remote-debugging-pipe"},
+             .own_group = true}) {
     json target = call("Target.createTarget", {{"url", "about:blank"}});
     target["flatten"] = true;
     session_ = call("Target.attachToTarget", target);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/base/files.hpp"
 #include "support/run_ocltune.hpp"
 
 namespace ocltune::testing {

@@ -1,9 +1,10 @@
 #include "cli/kernel_problem.hpp"
 #include "cli/report_page.hpp"
+#include "ocltune/base/child.hpp"
+#include "ocltune/device/devices.hpp"
 #include "ocltune/kernels/built_in.hpp"
-#include "ocltune/tuner/device/devices.hpp"
-#include "ocltune/tuner/process/child.hpp"
-#include "ocltune/tuner/store/store.hpp"
+#include "ocltune/store/store.hpp"
+#include "support/paths.hpp"
 
 using namespace ocltune;
 using namespace ocltune::testing;
@@ -14,7 +15,8 @@ namespace {
 nlohmann::json paste(const std::string& line) {
   INFO(line);
   const ProgramResult result = run_program(
-      {"sh", "-c", "ocltune() { \"$0\" \"$@\"; }; " + line + " --json", OCLTUNE_PROGRAM}, "/");
+      {"sh", "-c", "ocltune() { \"$0\" \"$@\"; }; " + line + " --json", build_path("ocltune")},
+      "/");
   INFO(result.errors);
   return nlohmann::json::parse(result.output);
 }

@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "cli/affine_problem.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/process/child.hpp"
-#include "ocltune/tuner/store/database.hpp"
+#include "ocltune/base/child.hpp"
+#include "ocltune/base/files.hpp"
+#include "ocltune/store/database.hpp"
 
 namespace ocltune::testing {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/affine_problem.hpp"
 #include "cli/kernel_problem.hpp"
-#include "ocltune/tuner/files/files.hpp"
+#include "ocltune/base/files.hpp"
 
 namespace ocltune::testing {
 namespace {

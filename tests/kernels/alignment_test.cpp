@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/kernels/mi/columns.hpp"
 #include "ocltune/space/error.hpp"
-#include "support/scratch_folder.hpp"
 
 using namespace ocltune;
 using namespace ocltune::mi;
@@ -44,7 +44,7 @@ TEST_CASE("insertions are dropped by format or extension, never by content") {
   CHECK(parsed(text) == "A-C-/ADCE");
   CHECK(parsed(text, Format::a2m) == "AC-/ACE");
   CHECK(parsed("#3 1\n>ss_pred\nCHH\n>a\nAC-\n>b\nAddCEe\n", Format::a3m) == "AC-/ACE");
-  const testing::ScratchFolder folder;
+  const TemporaryFolder folder;
   CHECK(spelled(read_alignment(folder.write("x.fasta", text))) == "A-C-/ADCE");
   CHECK(spelled(read_alignment(folder.write("x.A3M", text))) == "AC-/ACE");
   CHECK(spelled(read_alignment(folder.write("x.a2m.gz", text))) == "AC-/ACE");

@@ -2,17 +2,17 @@
 
 #include <doctest/doctest.h>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/kernels/clblast/choices.hpp"
 #include "ocltune/kernels/clblast/deployment.hpp"
 #include "ocltune/kernels/clblast/library.hpp"
 #include "ocltune/kernels/clblast/product.hpp"
 #include "ocltune/kernels/clblast/shortcuts.hpp"
+#include "ocltune/measure/worker/worker.hpp"
 #include "ocltune/runtime/bests_file.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
-#include "ocltune/tuner/tuning/trial_book.hpp"
-#include "ocltune/tuner/worker/worker.hpp"
-#include "support/scratch_folder.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/tuner/tuning/trial_history.hpp"
 
 using namespace ocltune;
 using namespace ocltune::blas;
@@ -123,7 +123,7 @@ TEST_CASE("outside a worker, a program's binary is not withheld") {
 }
 
 TEST_CASE("an application gets the deployed sets, and small and large products stay right") {
-  const testing::ScratchFolder folder;
+  const TemporaryFolder folder;
   const Problem problem = open_problem("clblast-gemm", {{"m", 96}, {"n", 64}, {"k", 80}});
   const Device device = select_device("cpu");
   const DeviceInfo info = describe_for(problem, device);

@@ -3,12 +3,11 @@
 #include <cmath>
 
 #include "kernels/mi_support.hpp"
+#include "ocltune/base/files.hpp"
+#include "ocltune/base/npy.hpp"
 #include "ocltune/kernels/mi/matrix.hpp"
 #include "ocltune/kernels/mi/mi_problem.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/files/npy.hpp"
-#include "support/scratch_folder.hpp"
 
 using namespace ocltune;
 using namespace ocltune::mi;
@@ -63,7 +62,7 @@ TEST_CASE("the top pairs come highest first, and ties in order") {
 }
 
 TEST_CASE("a matrix is written by its file's extension") {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   const Matrix matrix{2, {1, 0.1F, 0.1F, 0}};
   write_matrix(folder.path("m.tsv"), matrix);
   CHECK(read_bytes(folder.path("m.tsv"), mebibyte) == "1\t0.1\n0.1\t0\n");
@@ -87,7 +86,7 @@ TEST_CASE("the workload checks every block against the reference") {
 }
 
 TEST_CASE("the workload finds a counter that overflows, and offers the host's times") {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   std::string text;
   for (int sequence = 0; sequence < 300; ++sequence) {
     text += sequence == 0 ? ">a\nCC\n" : ">a\nAA\n";
@@ -107,7 +106,7 @@ TEST_CASE("the workload finds a counter that overflows, and offers the host's ti
 }
 
 TEST_CASE("bad sizes are refused") {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   const std::string file = folder.write("x.fasta", four_sequences);
   CHECK_THROWS_WITH_AS(mi_problem({}, {{"colums", 5}}), doctest::Contains("columns"), Error);
   CHECK_THROWS_WITH_AS(mi_problem({}, {{"columns", 0}}), doctest::Contains("at least 1"), Error);

@@ -4,8 +4,7 @@
 #include <filesystem>
 
 #include "kernels/mi_support.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "support/scratch_folder.hpp"
+#include "ocltune/base/files.hpp"
 
 using namespace ocltune;
 using namespace ocltune::testing;
@@ -24,7 +23,7 @@ std::string bits_of(const std::vector<float>& matrix) {
 }  // namespace
 
 TEST_CASE("the variants pass under Oclgrind, with a GPU's limits and the CPU's bits") {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   for (const mi::Alignment& alignment : alignments()) {
     const Config config = mi_config({{"VARIANT", "entry"}});
     folder.write(std::to_string(alignment.sequences),

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "ocltune/device/session.hpp"
 #include "ocltune/kernels/mi/alignment.hpp"
-#include "ocltune/tuner/device/session.hpp"
 
 namespace ocltune::testing {
 

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <thread>
 
-#include "ocltune/tuner/device/session.hpp"
+#include "ocltune/device/session.hpp"
 
 namespace ocltune::testing {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ocltune/tuner/worker/workload.hpp"
+#include "ocltune/measure/worker/workload.hpp"
 
 namespace ocltune::testing {
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <ocltune/ocltune.hpp>
 
-#include "ocltune/tuner/deploy/shipped_results.hpp"
-#include "support/scratch_folder.hpp"
+#include "ocltune/base/files.hpp"
+#include "ocltune/store/deploy/shipped_results.hpp"
+#include "support/paths.hpp"
 #include "workloads.hpp"
 
 namespace ocltune::testing {
@@ -76,7 +77,7 @@ TEST_CASE("a host function judges candidates on the program's own array") {
   builder.check_sizes({n.set_to(5)});
   builder.reference(running_sum_reference());
 
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   const Problem problem = builder.build();
   const TuneResult result = tune(
       problem, {.pool = {.workers = 1}, .store = folder.path("store"), .strategy = "exhaustive"});
@@ -91,7 +92,7 @@ TEST_CASE("a host function judges candidates on the program's own array") {
 }
 
 TEST_CASE("a program brings its own workload and strategy") {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   std::vector<std::int64_t> order;
   TuneSettings settings{.store = folder.path("store")};
   settings.make_strategy = [](const Space& space, const SearchSettings&) {
@@ -107,7 +108,7 @@ TEST_CASE("a program brings its own workload and strategy") {
 }
 
 TEST_CASE("a callback cancels, and the trials so far are kept") {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   std::atomic<bool> cancel = false;
   TuneSettings settings{.pool = {.cancel = &cancel}, .store = folder.path("store")};
   settings.on_progress = [&](const Progress& progress) { cancel = progress.trials.size() >= 2; };
@@ -132,9 +133,9 @@ TEST_CASE("a builder's mistakes name their cause") {
 
 TEST_CASE("every file in results/ is shipped, as export wrote it") {
   const auto is_json = [](const auto& file) { return file.path().extension() == ".json"; };
-  CHECK(std::ssize(shipped_results()) ==
-        std::ranges::count_if(std::filesystem::directory_iterator(OCLTUNE_SOURCE_DIR "/results"),
-                              is_json));
+  CHECK(
+      std::ssize(shipped_results()) ==
+      std::ranges::count_if(std::filesystem::directory_iterator(source_path("results")), is_json));
   for (const std::string_view text : shipped_results()) {
     std::vector<BestEntry> entries;
     for (const ProblemBests& problem : parse_bests_file(text)) {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "diary_workload.hpp"
-#include "ocltune/tuner/worker/worker.hpp"
+#include "ocltune/measure/serve.hpp"
 #include "workloads.hpp"
 
 int main(int argc, char** argv) {

@@ -7,13 +7,13 @@
 #include <ocltune/ocltune.hpp>
 
 #include "diary_workload.hpp"
-#include "support/scratch_folder.hpp"
+#include "ocltune/base/files.hpp"
 
 namespace ocltune::testing {
 namespace {
 
 /// A run of the diary workload, whose workers see the given PoCL devices.
-class DiaryRun : public ScratchFolder {
+class DiaryRun : public TemporaryFolder {
  public:
   explicit DiaryRun(const char* devices) {
     setenv("POCL_DEVICES", devices, 1);

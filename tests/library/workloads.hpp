@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "ocltune/tuner/workloads/host_reference.hpp"
+#include "ocltune/measure/workloads/host_reference.hpp"
 
 namespace ocltune::testing {
 

@@ -44,7 +44,7 @@ TEST_CASE("a large set is boosted") {
 }
 
 TEST_CASE("a handful of rows gives wide intervals") {
-  const Measurements tests = draw_rows(kernel, kernel_ms, 200, 0, 2);
+  const Dataset tests = draw_rows(kernel, kernel_ms, 200, 0, 2);
   for (const std::size_t count : {1, 2, 5, 12}) {
     CAPTURE(count);
     const CostModel model(fit_cost_model(draw_rows(kernel, kernel_ms, count)));
@@ -66,7 +66,7 @@ TEST_CASE("constant times are predicted as they are") {
 TEST_CASE("an objective may be zero or negative") {
   const KnownCost cost = [](const Scope& at) { return at.at("PAD").number() - 4; };
   const CostModel model(fit_cost_model(draw_rows(kernel, cost, 80)));
-  const Measurements tests = draw_rows(kernel, cost, 20, 0, 2);
+  const Dataset tests = draw_rows(kernel, cost, 20, 0, 2);
   const std::vector<Estimate> estimates = model.predict(inputs_of(tests));
   for (std::size_t i = 0; i < estimates.size(); ++i) {
     CHECK(std::abs(estimates[i].cost - tests.rows[i].value) < 0.2);
@@ -74,8 +74,8 @@ TEST_CASE("an objective may be zero or negative") {
 }
 
 TEST_CASE("failures have no time, and bounds count as slow") {
-  Measurements data = draw_rows(kernel, kernel_ms, 120);
-  for (Measurements::Row& row : data.rows) {
+  Dataset data = draw_rows(kernel, kernel_ms, 120);
+  for (Dataset::Row& row : data.rows) {
     if (row.input[4] == 2) row = {row.input, Status::too_slow, 500};
     if (row.input[3] == 7) row = {row.input, Status::crash, 0};
   }
@@ -88,14 +88,14 @@ TEST_CASE("failures have no time, and bounds count as slow") {
   CHECK(chances[0] > 0.5);
   CHECK(chances[1] < 0.2);
 
-  for (Measurements::Row& row : data.rows) row.status = Status::compile_error;
+  for (Dataset::Row& row : data.rows) row.status = Status::compile_error;
   CHECK_THROWS_AS(fit_cost_model(data), Error);
 }
 
 TEST_CASE("repeats of a row do not hide the error") {
-  Measurements data = draw_rows(kernel, kernel_ms, 40, 0.3);
+  Dataset data = draw_rows(kernel, kernel_ms, 40, 0.3);
   const double error = fit_cost_model(data).error.value();
-  const std::vector<Measurements::Row> once = data.rows;
+  const std::vector<Dataset::Row> once = data.rows;
   data.rows.insert(data.rows.end(), once.begin(), once.end());
   CHECK(fit_cost_model(data).error.value() == doctest::Approx(error));
 }

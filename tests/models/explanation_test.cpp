@@ -70,10 +70,10 @@ TEST_CASE("a constant time has nothing to explain") {
 }
 
 TEST_CASE("failures are traced to the values that go with them") {
-  Measurements data = draw_rows(
+  Dataset data = draw_rows(
       variables, [](const Scope&) { return 1.0; }, 400);
   CHECK(explain_failures(data).empty());
-  for (Measurements::Row& row : data.rows) {
+  for (Dataset::Row& row : data.rows) {
     if (row.input[4] == 0 && row.input[3] == 1) row.status = Status::launch_error;
     if (row.input[5] == 2) row.status = Status::compile_error;
   }

@@ -10,13 +10,13 @@ namespace ocltune::testing {
 using KnownCost = std::function<double(const Scope&)>;
 
 /// Random rows, with a cost that varies by `noise` in its logarithm.
-inline Measurements draw_rows(const std::vector<Variable>& variables, const KnownCost& cost,
-                              std::size_t count, double noise = 0, std::uint64_t seed = 1) {
+inline Dataset draw_rows(const std::vector<Variable>& variables, const KnownCost& cost,
+                         std::size_t count, double noise = 0, std::uint64_t seed = 1) {
   Random random(seed);
   std::normal_distribution<double> normal;
-  Measurements data{variables};
+  Dataset data{variables};
   while (data.rows.size() < count) {
-    Measurements::Row& row = data.rows.emplace_back();
+    Dataset::Row& row = data.rows.emplace_back();
     Scope values;
     for (const Variable& variable : variables) {
       const std::size_t level = random() % variable.values.size();
@@ -29,9 +29,9 @@ inline Measurements draw_rows(const std::vector<Variable>& variables, const Know
   return data;
 }
 
-inline std::vector<Input> inputs_of(const Measurements& data) {
+inline std::vector<Input> inputs_of(const Dataset& data) {
   std::vector<Input> inputs;
-  for (const Measurements::Row& row : data.rows) inputs.push_back(row.input);
+  for (const Dataset::Row& row : data.rows) inputs.push_back(row.input);
   return inputs;
 }
 
@@ -40,7 +40,7 @@ struct Accuracy {
   double coverage = 0;
 };
 
-inline Accuracy accuracy_on(const CostModel& model, const Measurements& tests) {
+inline Accuracy accuracy_on(const CostModel& model, const Dataset& tests) {
   const std::vector<Estimate> estimates = model.predict(inputs_of(tests));
   const double share = 1 / static_cast<double>(estimates.size());
   Accuracy accuracy;

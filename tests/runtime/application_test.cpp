@@ -8,6 +8,7 @@
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/tuned.hpp"
 #include "sample_bests.hpp"
+#include "support/paths.hpp"
 
 namespace ocltune::testing {
 namespace {
@@ -92,7 +93,7 @@ TEST_CASE("each failure has its code") {
         OCLTUNE_DAMAGED_FILE);
   CHECK(status_of(replaced(text, "\"type\": \"", "\"type\": \"a ")) == OCLTUNE_DAMAGED_FILE);
   ocltune_bests* bests = nullptr;
-  CHECK(ocltune_open_file(OCLTUNE_SOURCE_DIR "/tests", &bests) == OCLTUNE_CANNOT_READ);
+  CHECK(ocltune_open_file(source_path("tests").c_str(), &bests) == OCLTUNE_CANNOT_READ);
   CHECK(ocltune_open_file(nullptr, &bests) == OCLTUNE_BAD_ARGUMENT);
   CHECK(bests == nullptr);
 }

@@ -32,7 +32,7 @@ double error_after(Strategy& strategy, const Space& space, std::size_t trials) {
       strategy.tell(seen.emplace_back(Observation{point, Status::ok, bumpy_ms(point)}));
     }
   }
-  const CostModel model(fit_cost_model(measurements_of(space.parameters(), seen)));
+  const CostModel model(fit_cost_model(dataset_of(space.parameters(), seen)));
   std::vector<double> errors;
   space.for_each([&](const Point& point) {
     const double logarithm = model.predict_logs({{point.begin(), point.end()}}).front();

@@ -3,7 +3,8 @@
 #include <doctest/doctest.h>
 #include <sys/wait.h>
 
-#include "ocltune/tuner/process/child.hpp"
+#include "ocltune/base/child.hpp"
+#include "support/paths.hpp"
 
 namespace ocltune::testing {
 
@@ -16,7 +17,7 @@ std::vector<std::string> Workspace::command(const std::vector<std::string>& argu
                                             const std::vector<std::string>& environment) const {
   std::vector<std::string> line = {"env", "OCLTUNE_STORE=" + store()};
   line.insert(line.end(), environment.begin(), environment.end());
-  line.emplace_back(OCLTUNE_PROGRAM);
+  line.emplace_back(build_path("ocltune"));
   line.insert(line.end(), arguments.begin(), arguments.end());
   return line;
 }
@@ -38,8 +39,6 @@ nlohmann::json Workspace::result(std::vector<std::string> arguments,
   return outcome.json();
 }
 
-std::string example(const std::string& name) {
-  return std::string(OCLTUNE_SOURCE_DIR) + "/examples/" + name;
-}
+std::string example(const std::string& name) { return source_path("examples/" + name); }
 
 }  // namespace ocltune::testing

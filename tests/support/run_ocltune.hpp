@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/scratch_folder.hpp"
+#include "ocltune/base/files.hpp"
 
 namespace ocltune::testing {
 
@@ -21,7 +21,7 @@ struct Outcome {
 };
 
 /// A user's folder, with a store of its own, in which the real program runs.
-class Workspace : public ScratchFolder {
+class Workspace : public TemporaryFolder {
  public:
   std::string store() const { return path("store.db"); }
   /// The whole command line. `environment` holds NAME=VALUE.

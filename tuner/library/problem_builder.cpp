@@ -1,10 +1,10 @@
 #include "ocltune/tuner/library/problem_builder.hpp"
 
+#include "ocltune/base/files.hpp"
+#include "ocltune/problem/problem_file.hpp"
 #include "ocltune/runtime/hash.hpp"
 #include "ocltune/runtime/json.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/problem/problem_file.hpp"
 
 namespace ocltune {
 namespace {

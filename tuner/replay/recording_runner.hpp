@@ -3,7 +3,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "ocltune/tuner/formats/recording.hpp"
+#include "ocltune/store/formats/recording.hpp"
 #include "ocltune/tuner/loop/runner.hpp"
 
 namespace ocltune {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "ocltune/base/text.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/formats/csv_layout.hpp"
 #include "ocltune/tuner/replay/recording_runner.hpp"
 
 namespace ocltune {

@@ -6,8 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "ocltune/tuner/deploy/known_bests.hpp"
-#include "ocltune/tuner/problem/objective.hpp"
+#include "ocltune/measure/pool/worker_pool.hpp"
+#include "ocltune/problem/objective.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 
+#include "ocltune/base/coroutine.hpp"
+#include "ocltune/measure/pool/scheduler.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/pool/fleet.hpp"
-#include "ocltune/tuner/process/coroutine.hpp"
 
 namespace ocltune {
 namespace {
@@ -25,35 +25,37 @@ TuneResult gather(std::deque<TuneResult> results) {
 
 }  // namespace
 
-TuneResult tune_each_kind(Fleet& fleet, const std::function<TuneResult(WorkerPool&)>& tune_kind) {
-  if (!fleet.is_spread()) {
-    WorkerPool pool(fleet, fleet.first_crew(), [&] { fleet.step(); });
+TuneResult tune_each_kind(Scheduler& scheduler,
+                          const std::function<TuneResult(WorkerPool&)>& tune_kind) {
+  if (!scheduler.is_spread()) {
+    WorkerPool pool(scheduler, scheduler.first_group(), [&] { scheduler.step(); });
     return tune_kind(pool);
   }
-  fleet.first_crew();
+  scheduler.first_group();
   std::deque<TuneResult> results;
   std::deque<Coroutine> runs;
-  const auto begin_run = [&](Crew& crew, TuneResult& result) {
+  const auto begin_run = [&](DeviceGroup& group, TuneResult& result) {
     runs.emplace_back([&](const Coroutine::Yield& yield) {
-      WorkerPool pool(fleet, crew, [&] {
+      WorkerPool pool(scheduler, group, [&] {
         if (!yield()) throw Cancelled();
       });
       try {
         result = tune_kind(pool);
       } catch (const Error& error) {
-        result = {.device = crew.device, .end = TuneEnd::refused, .cause = error.what()};
+        result = {.device = group.device, .end = TuneEnd::refused, .cause = error.what()};
       }
     });
   };
   while (true) {
-    while (runs.size() < fleet.crews().size() && !fleet.must_keep_still()) {
-      begin_run(fleet.crews()[runs.size()], results.emplace_back());
+    while (runs.size() < scheduler.groups().size() && !scheduler.must_keep_still()) {
+      begin_run(scheduler.groups()[runs.size()], results.emplace_back());
     }
     for (Coroutine& run : runs) run.resume();
     const bool is_more_to_come =
-        !fleet.is_cancelled() && (runs.size() < fleet.crews().size() || fleet.expects_devices());
+        !scheduler.is_cancelled() &&
+        (runs.size() < scheduler.groups().size() || scheduler.expects_devices());
     if (!is_more_to_come && std::ranges::all_of(runs, &Coroutine::is_done)) break;
-    fleet.step();
+    scheduler.step();
   }
   return gather(std::move(results));
 }

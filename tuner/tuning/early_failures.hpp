@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "ocltune/tuner/loop/trial.hpp"
+#include "ocltune/problem/trial.hpp"
 
 namespace ocltune {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ocltune/tuner/statistics.hpp"
+#include "ocltune/base/statistics.hpp"
+#include "ocltune/measure/worker/timing_rules.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
-#include "ocltune/tuner/worker/timing_rules.hpp"
 
 namespace ocltune {
 namespace {
@@ -15,16 +15,16 @@ constexpr double shortest_race_ms = 400;
 
 }  // namespace
 
-Finals::Finals(const Problem& problem, TrialBook& book, WorkerPool& pool, Sanitizer* sanitizer,
-               Settings settings)
+Finals::Finals(const Problem& problem, TrialHistory& history, WorkerPool& pool,
+               Sanitizer* sanitizer, Settings settings)
     : problem_(problem),
-      book_(book),
+      history_(history),
       pool_(pool),
       sanitizer_(sanitizer),
       settings_(std::move(settings)) {}
 
 bool Finals::has_rejected(const Config& config) const {
-  return rejected_.contains(config) || book_.has_failed(config);
+  return rejected_.contains(config) || history_.has_failed(config);
 }
 
 Request Finals::request(Request::Task task, std::vector<Config> configs) const {
@@ -53,21 +53,21 @@ void Finals::refuse_to_blame_for_the_machine(const Trial& trial) {
 
 void Finals::judge(const Reply& reply) {
   const Config& config = reply.trial.config;
-  const Trial* known = book_.find(config);
+  const Trial* known = history_.find(config);
   if (reply.trial.status != Status::ok) {
     refuse_faulty_problem(problem_, settings_.default_config, reply);
     refuse_to_blame_for_the_machine(reply.trial);
     rejected_.insert(config);
-    if (known != nullptr) book_.record(reply.trial);
+    if (known != nullptr) history_.record(reply.trial);
     return;
   }
   passed_[config] = reply;
   if (known == nullptr || known->status != Status::ok) return;
   if (!problem_.needs_device && !is_deterministic_) {
-    is_deterministic_ = book_.objective().scores(config, reply.rounds.front()).front() ==
-                        book_.objective().score(*known);
+    is_deterministic_ = history_.objective().scores(config, reply.rounds.front()).front() ==
+                        history_.objective().score(*known);
   }
-  book_.mark_verified(config);
+  history_.mark_verified(config);
 }
 
 std::vector<Reply> Finals::check_all(const std::vector<Config>& configs) {
@@ -102,7 +102,7 @@ void Finals::verify() {
   while (true) {
     std::vector<Config> unchecked = line_up();
     std::erase_if(unchecked, [&](const Config& config) {
-      const Trial* known = book_.find(config);
+      const Trial* known = history_.find(config);
       return passed_.contains(config) ||
              (is_deterministic_.value_or(false) && known != nullptr && known->verified);
     });
@@ -119,10 +119,11 @@ Reply Finals::time_in_turns(const std::vector<Config>& configs) {
   const double rounds_left = std::max(ms_left(), shortest_race_ms) / round_ms(configs);
   if (rounds_left < 1000) {
     // Checks that ran side by side were not on one worker, as at least one round must be.
-    timing.most_rounds =
-        std::max<std::size_t>(static_cast<std::size_t>(rounds_left), pool_.lanes() > 1 ? 1 : 0);
+    timing.most_rounds = std::max<std::size_t>(static_cast<std::size_t>(rounds_left),
+                                               pool_.concurrent_timings() > 1 ? 1 : 0);
   }
-  // Short of the rounds for an interval, more than three would only keep the other lanes idle.
+  // Short of the rounds for an interval, more than three would only keep the other
+  // concurrent_timings idle.
   if (!heat_scores_.empty() && !has_room_for_interval(round_ms(configs), settings_.race_ms)) {
     timing.most_rounds = std::min(fewest_rounds, timing.most_rounds.value_or(fewest_rounds));
   }
@@ -136,7 +137,7 @@ Reply Finals::time_in_turns(const std::vector<Config>& configs) {
     const Measurement& checked = passed_.at(configs[index]).rounds.front().front();
     runs.push_back(checked);
     if (runs.size() == fewest_rounds) continue;
-    const Trial* known = book_.find(configs[index]);
+    const Trial* known = history_.find(configs[index]);
     const bool was_timed = known != nullptr && known->time_ms;
     runs.push_back(was_timed ? Measurement{*known->time_ms, checked.launches, known->metrics}
                              : checked);
@@ -144,12 +145,12 @@ Reply Finals::time_in_turns(const std::vector<Config>& configs) {
   return reply;
 }
 
-std::optional<std::vector<Contestant>> Finals::race() {
+std::optional<std::vector<Finalist>> Finals::race() {
   const std::vector<Config> configs = line_up();
   Reply reply;
   if (is_deterministic_.value_or(false)) {
     for (const Config& config : configs) {
-      const Trial* known = book_.find(config);
+      const Trial* known = history_.find(config);
       reply.rounds.push_back(passed_.contains(config)
                                  ? passed_.at(config).rounds.front()
                                  : std::vector<Measurement>{{*known->time_ms, {}, known->metrics}});
@@ -161,34 +162,34 @@ std::optional<std::vector<Contestant>> Finals::race() {
     judge(reply);
     return std::nullopt;
   }
-  std::vector<Contestant> contestants;
+  std::vector<Finalist> finalists;
   for (std::size_t index = 0; index < configs.size(); ++index) {
     const Config& config = configs[index];
     const std::vector<Measurement>& runs = reply.rounds[index];
     const Reply checks = passed_.contains(config) ? passed_.at(config) : Reply{};
-    contestants.push_back({config, runs, book_.objective().scores(config, runs),
-                           checks.checked_sizes, checks.skipped_checks});
+    finalists.push_back({config, runs, history_.objective().scores(config, runs),
+                         checks.checked_sizes, checks.skipped_checks});
   }
   const bool has_time = heat_scores_.empty() &&
                         std::max(ms_left(), shortest_race_ms) > fewest_runs * round_ms(configs);
-  if (++races_ < most_races && has_time && are_others_ahead(contestants)) return std::nullopt;
-  return contestants;
+  if (++races_ < most_races && has_time && are_others_ahead(finalists)) return std::nullopt;
+  return finalists;
 }
 
-bool Finals::are_others_ahead(const std::vector<Contestant>& contestants) {
+bool Finals::are_others_ahead(const std::vector<Finalist>& finalists) {
   // How much slower the whole machine is now than during the search.
   std::vector<double> drifts;
-  for (const Contestant& contestant : contestants) {
-    const Trial* known = book_.find(contestant.config);
+  for (const Finalist& finalist : finalists) {
+    const Trial* known = history_.find(finalist.config);
     if (known == nullptr || known->status != Status::ok) continue;
-    drifts.push_back(lead(book_.objective().score(*known), median(contestant.scores)));
+    drifts.push_back(lead(history_.objective().score(*known), median(finalist.scores)));
   }
   if (drifts.empty()) return false;
   std::ranges::sort(drifts);
   const double drift = drifts[(drifts.size() - 1) / 2];
-  for (const Contestant& contestant : contestants) {
-    const double score = median(contestant.scores);
-    raced_scores_[contestant.config] = score > 0 ? score / drift : score * drift;
+  for (const Finalist& finalist : finalists) {
+    const double score = median(finalist.scores);
+    raced_scores_[finalist.config] = score > 0 ? score / drift : score * drift;
   }
   return !raced_scores_.contains(line_up().front());
 }

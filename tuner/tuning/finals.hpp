@@ -5,13 +5,13 @@
 #include <set>
 #include <vector>
 
-#include "ocltune/tuner/stopwatch.hpp"
+#include "ocltune/base/stopwatch.hpp"
 #include "ocltune/tuner/tuning/sanitizer.hpp"
-#include "ocltune/tuner/tuning/trial_book.hpp"
+#include "ocltune/tuner/tuning/trial_history.hpp"
 
 namespace ocltune {
 
-struct Contestant {
+struct Finalist {
   Config config;
   std::vector<Measurement> runs;
   std::vector<double> scores;
@@ -20,7 +20,7 @@ struct Contestant {
 };
 
 /// Checks the best trials again, on new inputs, and times them in turns with the default and the
-/// stored best. One that fails gets its true status in the book, and the next moves up.
+/// stored best. One that fails gets its true status in the history, and the next moves up.
 class Finals {
  public:
   struct Settings {
@@ -34,14 +34,14 @@ class Finals {
   };
 
   /// `sanitizer` may be null.
-  Finals(const Problem& problem, TrialBook& book, WorkerPool& pool, Sanitizer* sanitizer,
+  Finals(const Problem& problem, TrialHistory& history, WorkerPool& pool, Sanitizer* sanitizer,
          Settings settings);
 
   /// Until all that stand in the finals have passed. Throws Cancelled.
   void verify();
-  /// Nothing if a contestant failed, or if the search had flattered them all and others move up;
+  /// Nothing if a finalist failed, or if the search had flattered them all and others move up;
   /// verify again then. Empty if nobody is left.
-  std::optional<std::vector<Contestant>> race();
+  std::optional<std::vector<Finalist>> race();
 
   bool has_rejected(const Config& config) const;
 
@@ -57,13 +57,13 @@ class Finals {
   std::vector<Reply> check_all(const std::vector<Config>& configs);
   void hold_heats();
   Reply time_in_turns(const std::vector<Config>& configs);
-  bool are_others_ahead(const std::vector<Contestant>& contestants);
+  bool are_others_ahead(const std::vector<Finalist>& finalists);
   void refuse_to_blame_for_the_machine(const Trial& trial);
   void judge(const Reply& reply);
   Request request(Request::Task task, std::vector<Config> configs) const;
 
   const Problem& problem_;
-  TrialBook& book_;
+  TrialHistory& history_;
   WorkerPool& pool_;
   Sanitizer* sanitizer_;
   Settings settings_;

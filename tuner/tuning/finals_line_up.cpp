@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "ocltune/tuner/statistics.hpp"
+#include "ocltune/base/statistics.hpp"
 #include "ocltune/tuner/tuning/finals.hpp"
 
 namespace ocltune {
@@ -15,7 +15,7 @@ constexpr double within_reach = 1.35;
 }  // namespace
 
 std::vector<std::pair<double, const Trial*>> Finals::standings() const {
-  auto ranking = book_.ranking();
+  auto ranking = history_.ranking();
   const auto ran_heats = [&](const auto& entry) {
     return heat_scores_.contains(entry.second->config);
   };
@@ -31,7 +31,8 @@ std::vector<std::pair<double, const Trial*>> Finals::standings() const {
 
 std::vector<Config> Finals::line_up() const {
   const auto ranking = standings();
-  const bool needs_one = !problem_.needs_device && is_deterministic_.value_or(pool_.lanes() == 1);
+  const bool needs_one =
+      !problem_.needs_device && is_deterministic_.value_or(pool_.concurrent_timings() == 1);
   std::vector<Config> configs;
   double needed_ms = 0;
   // The race keeps every other lane idle, so the heats have done the choosing.
@@ -39,7 +40,7 @@ std::vector<Config> Finals::line_up() const {
       std::min(settings_.left_ms / 2, heat_scores_.empty() ? settings_.left_ms : settings_.race_ms);
   for (const auto& [score, trial] : ranking) {
     const double behind = lead(ranking.front().first, score);
-    needed_ms += fewest_runs * book_.run_ms(*trial);
+    needed_ms += fewest_runs * history_.run_ms(*trial);
     if (behind > (configs.size() == 1 ? 2 : within_reach) ||
         (configs.size() >= 2 && needed_ms > room_ms)) {
       break;
@@ -57,7 +58,7 @@ std::vector<Config> Finals::line_up() const {
 double Finals::round_ms(const std::vector<Config>& configs) const {
   double total_ms = 0;
   for (const Config& config : configs) {
-    if (const Trial* known = book_.find(config)) total_ms += book_.run_ms(*known);
+    if (const Trial* known = history_.find(config)) total_ms += history_.run_ms(*known);
   }
   return total_ms;
 }
@@ -72,25 +73,27 @@ std::vector<Config> Finals::with_guests(std::vector<Config> configs) const {
   return configs;
 }
 
-/// Where runs are long and lanes are many, the checks are repeated side by side, and rank the
-/// finalists at no cost in time.
+/// Where runs are long and concurrent_timings are many, the checks are repeated side by side, and
+/// rank the finalists at no cost in time.
 void Finals::hold_heats() {
   const std::vector<Config> configs = line_up();
-  if (pool_.lanes() == 1 || fewest_runs * round_ms(configs) <= settings_.race_ms) return;
+  if (pool_.concurrent_timings() == 1 || fewest_runs * round_ms(configs) <= settings_.race_ms)
+    return;
   std::vector<Config> entries;
-  const std::size_t heats = std::clamp<std::size_t>(pool_.lanes() / configs.size(), 1, most_heats);
+  const std::size_t heats =
+      std::clamp<std::size_t>(pool_.concurrent_timings() / configs.size(), 1, most_heats);
   for (const Config& config : configs) {
     entries.insert(entries.end(), config == settings_.default_config ? 1 : heats, config);
   }
   std::map<Config, std::vector<double>> scores;
   for (const Reply& reply : check_all(entries)) {
     const Config& config = reply.trial.config;
-    const Trial* known = book_.find(config);
+    const Trial* known = history_.find(config);
     if (reply.trial.status != Status::ok || known == nullptr || known->status != Status::ok) {
       continue;
     }
-    if (!scores.contains(config)) scores[config] = {book_.objective().score(*known)};
-    scores[config].push_back(book_.objective().scores(config, reply.rounds.front()).front());
+    if (!scores.contains(config)) scores[config] = {history_.objective().score(*known)};
+    scores[config].push_back(history_.objective().scores(config, reply.rounds.front()).front());
   }
   for (const auto& [config, all] : scores) heat_scores_[config] = median(all);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "ocltune/measure/pool/worker_pool.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"

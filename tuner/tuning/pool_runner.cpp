@@ -27,22 +27,22 @@ void refuse_faulty_problem(const Problem& problem, const Config& default_config,
       status_name(trial.status), trial.detail));
 }
 
-PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, TrialBook& book,
+PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, TrialHistory& history,
                        Config default_config, bool cut_short, const Stopwatch& clock)
     : problem_(problem),
       pool_(pool),
-      book_(book),
+      history_(history),
       default_config_(std::move(default_config)),
       cut_short_(cut_short),
       clock_(clock) {
   pool.calibrate_with(default_config_,
-                      [&book](const Trial& trial) { return book.objective().score(trial); });
+                      [&history](const Trial& trial) { return history.objective().score(trial); });
 }
 
 void PoolRunner::submit(const Config& config) {
   const bool is_default = config == default_config_;
   std::vector<Config> configs = {config};
-  if (book_.best() != nullptr) configs.push_back(book_.best()->config);
+  if (history_.best() != nullptr) configs.push_back(history_.best()->config);
   pool_.submit({.configs = configs,
                 .default_config = default_config_,
                 .goes_first = is_default,

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "ocltune/base/stopwatch.hpp"
+#include "ocltune/measure/pool/worker_pool.hpp"
 #include "ocltune/tuner/loop/runner.hpp"
-#include "ocltune/tuner/pool/worker_pool.hpp"
-#include "ocltune/tuner/stopwatch.hpp"
-#include "ocltune/tuner/tuning/trial_book.hpp"
+#include "ocltune/tuner/tuning/trial_history.hpp"
 
 namespace ocltune {
 
@@ -14,7 +14,7 @@ void refuse_faulty_problem(const Problem& problem, const Config& default_config,
 /// Measures configurations in the pool's workers. No trial is handed over before the default's.
 class PoolRunner : public Runner {
  public:
-  PoolRunner(const Problem& problem, WorkerPool& pool, TrialBook& book, Config default_config,
+  PoolRunner(const Problem& problem, WorkerPool& pool, TrialHistory& history, Config default_config,
              bool cut_short, const Stopwatch& clock);
 
   std::size_t slots() const override { return pool_.size(); }
@@ -23,13 +23,13 @@ class PoolRunner : public Runner {
   /// their reference depended on it.
   std::optional<Trial> next_finished() override;
   bool gains_slot() override { return !dropped_ && pool_.gains_worker(); }
-  std::vector<Config> take_doubted() override { return book_.withdraw_doubted(); }
+  std::vector<Config> take_doubted() override { return history_.withdraw_doubted(); }
   double elapsed_ms() const override { return clock_.elapsed_ms(); }
 
  private:
   const Problem& problem_;
   WorkerPool& pool_;
-  TrialBook& book_;
+  TrialHistory& history_;
   Config default_config_;
   bool cut_short_;
   const Stopwatch& clock_;

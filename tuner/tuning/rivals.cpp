@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ocltune/base/statistics.hpp"
 #include "ocltune/runtime/look_up.hpp"
-#include "ocltune/tuner/statistics.hpp"
 
 namespace ocltune {
 namespace {
@@ -42,17 +42,18 @@ Slowdowns choose_rivals(const Slowdowns& slowdowns, const std::vector<BestEntry>
   return rivals;
 }
 
-void note_rivals(const TrialBook& book, const std::vector<BestEntry>& others, BestEntry& winner) {
-  const Trial* own = book.find(winner.config);
+void note_rivals(const TrialHistory& history, const std::vector<BestEntry>& others,
+                 BestEntry& winner) {
+  const Trial* own = history.find(winner.config);
   if (own == nullptr || own->status != Status::ok) return;
-  const double own_score = book.objective().score(*own);
+  const double own_score = history.objective().score(*own);
   Slowdowns slowdowns;
-  for (const Trial& trial : book.trials()) {
+  for (const Trial& trial : history.trials()) {
     if (&trial == own) continue;
     std::optional<double>& slowdown = slowdowns[to_text(trial.config)];
-    if (book.has_failed(trial.config)) continue;
+    if (history.has_failed(trial.config)) continue;
     // The finals have shown the winner to be no slower, whatever the search's times said.
-    const double ratio = std::max(1.0, lead(own_score, book.objective().score(trial)));
+    const double ratio = std::max(1.0, lead(own_score, history.objective().score(trial)));
     slowdown = std::round(100 * ratio) / 100;
   }
   winner.rivals = choose_rivals(slowdowns, others);

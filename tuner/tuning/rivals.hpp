@@ -1,12 +1,13 @@
 #pragma once
 
-#include "ocltune/tuner/tuning/trial_book.hpp"
+#include "ocltune/tuner/tuning/trial_history.hpp"
 
 namespace ocltune {
 
 /// Fills `winner.rivals` with the runners-up, and with what other entries of the problem name.
 /// Only configurations that several devices have measured can be compared across them.
-void note_rivals(const TrialBook& book, const std::vector<BestEntry>& others, BestEntry& winner);
+void note_rivals(const TrialHistory& history, const std::vector<BestEntry>& others,
+                 BestEntry& winner);
 
 /// The winner, its rivals and the default, as trials that a search can start from.
 std::vector<Trial> trials_of(const BestEntry& entry);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/problem/problem_checks.hpp"
 
 namespace ocltune {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "ocltune/tuner/files/files.hpp"
-#include "ocltune/tuner/pool/worker_pool.hpp"
+#include "ocltune/base/files.hpp"
+#include "ocltune/measure/pool/worker_pool.hpp"
 
 namespace ocltune {
 

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <set>
 
+#include "ocltune/problem/objective.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/loop/search_loop.hpp"
-#include "ocltune/tuner/problem/objective.hpp"
 #include "ocltune/tuner/tuning/rivals.hpp"
 
 namespace ocltune {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ocltune/search/strategy.hpp"
-#include "ocltune/tuner/store/store.hpp"
+#include "ocltune/store/store.hpp"
 
 namespace ocltune {
 

@@ -22,13 +22,14 @@ double usual_trials(const Space& space) {
 }  // namespace
 
 SearchPhase::SearchPhase(const Problem& problem, const TuneSettings& settings, const Space& space,
-                         Store& store, WorkerPool& pool, TrialBook& book, const Stopwatch& clock)
+                         Store& store, WorkerPool& pool, TrialHistory& history,
+                         const Stopwatch& clock)
     : problem_(problem),
       settings_(settings),
       space_(space),
       store_(store),
       pool_(pool),
-      book_(book),
+      history_(history),
       clock_(clock),
       default_(ocltune::default_config(problem.plan, space,
                                        constants_of(problem.plan.sizes, pool.device()))),
@@ -49,17 +50,17 @@ SearchPhase::SearchPhase(const Problem& problem, const TuneSettings& settings, c
 
 void SearchPhase::report(Progress::Phase phase, const Trial* latest) const {
   if (!settings_.on_progress) return;
-  settings_.on_progress({phase, pool_.device(), budget_, planned_, book_.trials(), latest,
-                         book_.best(), clock_.elapsed_ms()});
+  settings_.on_progress({phase, pool_.device(), budget_, planned_, history_.trials(), latest,
+                         history_.best(), clock_.elapsed_ms()});
 }
 
 void SearchPhase::run(const std::optional<Config>& stored_best) {
   stored_best_ = stored_best;
   if (problem_.plan.stated_default) {
     search();
-  } else if (problem_.default_is_reference && book_.has_success()) {
+  } else if (problem_.default_is_reference && history_.has_success()) {
     // The stored trials were checked against it, whatever has since been listed before it.
-    default_ = std::ranges::find(book_.trials(), Status::ok, &Trial::status)->config;
+    default_ = std::ranges::find(history_.trials(), Status::ok, &Trial::status)->config;
     search();
   } else {
     find_default();
@@ -68,7 +69,7 @@ void SearchPhase::run(const std::optional<Config>& stored_best) {
 }
 
 bool SearchPhase::repeat_due_trials() {
-  book_.withdraw_doubted();
+  history_.withdraw_doubted();
   if (due_again().empty()) return false;
   search();
   return true;
@@ -86,21 +87,22 @@ void SearchPhase::find_default() {
       return;
     }
     const Config config = space_.config(next.front());
-    if (book_.has_failed(config) && std::ranges::count(due_again(), config) == 0) continue;
-    const bool is_spent = (budget_.trials && book_.trials().size() >= *budget_.trials) ||
+    if (history_.has_failed(config) && std::ranges::count(due_again(), config) == 0) continue;
+    const bool is_spent = (budget_.trials && history_.trials().size() >= *budget_.trials) ||
                           (budget_.seconds && clock_.elapsed_ms() >= 1000 * *budget_.seconds);
-    if (is_spent && tried > 0 && book_.find(config) == nullptr && !book_.has_success()) return;
+    if (is_spent && tried > 0 && history_.find(config) == nullptr && !history_.has_success())
+      return;
     default_ = config;
     search();
-    if (!book_.has_failed(config)) return;
+    if (!history_.has_failed(config)) return;
   }
 }
 
 /// A candidate that hangs would be due at every rise of the deadline; it gets one more try.
 std::vector<Config> SearchPhase::due_again() const {
-  std::vector<Config> due = book_.due_again(settings_.cut_short);
+  std::vector<Config> due = history_.due_again(settings_.cut_short);
   std::erase_if(due, [&](const Config& config) {
-    return timed_out_again_.contains(config) && !book_.is_doubted(config);
+    return timed_out_again_.contains(config) && !history_.is_doubted(config);
   });
   return due;
 }
@@ -109,31 +111,31 @@ LoopSettings SearchPhase::loop_settings() {
   LoopSettings loop{.budget = budget_, .batch = settings_.batch, .first = due_again()};
   if (is_over_) loop.budget.trials = 0;
   if (loop.budget.seconds) *loop.budget.seconds *= search_share;
-  const Trial* known_default = book_.find(default_);
+  const Trial* known_default = history_.find(default_);
   const bool default_is_due = std::erase(loop.first, default_) > 0;
   if (default_is_due || known_default == nullptr || known_default->status == Status::too_slow) {
     loop.first.insert(loop.first.begin(), default_);
   }
   const std::set<Config> again(loop.first.begin(), loop.first.end());
-  std::ranges::copy_if(book_.trials(), std::back_inserter(loop.known),
+  std::ranges::copy_if(history_.trials(), std::back_inserter(loop.known),
                        [&](const Trial& trial) { return !again.contains(trial.config); });
   const bool has_room =
       !loop.budget.trials || loop.known.size() + loop.first.size() < *loop.budget.trials;
-  if (has_room && stored_best_ && book_.find(*stored_best_) == nullptr &&
+  if (has_room && stored_best_ && history_.find(*stored_best_) == nullptr &&
       !again.contains(*stored_best_)) {
     loop.first.push_back(*stored_best_);
   }
-  loop.score = [this](const Trial& trial) { return book_.objective().score(trial); };
+  loop.score = [this](const Trial& trial) { return history_.objective().score(trial); };
   return loop;
 }
 
 void SearchPhase::search() {
-  SearchSettings hints = search_hints(problem_, space_, book_.study(), store_);
+  SearchSettings hints = search_hints(problem_, space_, history_.study(), store_);
   hints.seed = settings_.seed;
   hints.weigh_cost = budget_.seconds.has_value();
   const auto strategy = settings_.make_strategy ? settings_.make_strategy(space_, hints)
                                                 : make_strategy(settings_.strategy, space_, hints);
-  PoolRunner runner(problem_, pool_, book_, default_, settings_.cut_short, clock_);
+  PoolRunner runner(problem_, pool_, history_, default_, settings_.cut_short, clock_);
   LoopSettings loop = loop_settings();
   loop.on_trial = [&](const Trial& trial) {
     pass_on_news(*strategy);
@@ -145,7 +147,7 @@ void SearchPhase::search() {
     end_ = TuneEnd::space_exhausted;
   }
   // A trial that was still in flight has shown that not everything fails.
-  if (end_ == TuneEnd::one_cause && book_.has_success()) {
+  if (end_ == TuneEnd::one_cause && history_.has_success()) {
     end_ = TuneEnd::budget_spent;
     search();
   }
@@ -156,31 +158,31 @@ void SearchPhase::pass_on_news(Strategy& strategy) {
   const std::size_t trials = pool_.trials_of_other_kinds();
   if (trials < trials_heard_of_ + std::max<std::size_t>(4, trials_heard_of_ / 2)) return;
   trials_heard_of_ = trials;
-  strategy.advise(search_hints(problem_, space_, book_.study(), store_).priors);
+  strategy.advise(search_hints(problem_, space_, history_.study(), store_).priors);
 }
 
 /// Full finals take four runs of the best two and of the default, which may be long. They begin
 /// only after the next trials, each of which may take as long as the latest.
 bool SearchPhase::is_time_for_finals(const Trial& latest) const {
-  if (!budget_.seconds || book_.best() == nullptr) return false;
-  const Trial* known_default = book_.find(default_);
-  const double finals_ms = 4 * (2 * book_.run_ms(*book_.best()) +
-                                (known_default != nullptr ? book_.run_ms(*known_default) : 0));
+  if (!budget_.seconds || history_.best() == nullptr) return false;
+  const Trial* known_default = history_.find(default_);
+  const double finals_ms = 4 * (2 * history_.run_ms(*history_.best()) +
+                                (known_default != nullptr ? history_.run_ms(*known_default) : 0));
   const double budget_ms = 1000 * *budget_.seconds;
   const double trials_a_lane =
-      static_cast<double>(pool_.size()) / static_cast<double>(pool_.lanes());
-  const double next_ms = latest.status == Status::ok ? book_.run_ms(latest) * trials_a_lane : 0;
+      static_cast<double>(pool_.size()) / static_cast<double>(pool_.concurrent_timings());
+  const double next_ms = latest.status == Status::ok ? history_.run_ms(latest) * trials_a_lane : 0;
   return clock_.elapsed_ms() + next_ms + std::min(finals_ms, 0.4 * budget_ms) >= budget_ms;
 }
 
 bool SearchPhase::take(const Trial& trial) {
-  const bool is_repeat = book_.find(trial.config) != nullptr;
+  const bool is_repeat = history_.find(trial.config) != nullptr;
   if (trial.status == Status::timeout && (is_repeat || trial.config == default_)) {
     timed_out_again_.insert(trial.config);
   }
-  book_.record(trial);
+  history_.record(trial);
   report(Progress::Phase::searching, &trial);
-  if (!book_.has_success()) {
+  if (!history_.has_success()) {
     early_failures_.add(trial);
     if (early_failures_.common_cause()) end_ = TuneEnd::one_cause;
     return end_ != TuneEnd::one_cause && (problem_.plan.stated_default || trial.config != default_);
@@ -188,7 +190,7 @@ bool SearchPhase::take(const Trial& trial) {
   if (!problem_.plan.stated_default && trial.config == default_ && trial.status != Status::ok) {
     return false;
   }
-  if (!is_over_ && settings_.is_enough && settings_.is_enough(book_.trials())) {
+  if (!is_over_ && settings_.is_enough && settings_.is_enough(history_.trials())) {
     end_ = TuneEnd::enough;
   }
   is_over_ = is_over_ || end_ == TuneEnd::enough || is_time_for_finals(trial);

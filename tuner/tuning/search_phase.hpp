@@ -4,20 +4,20 @@
 #include <set>
 #include <string>
 
-#include "ocltune/tuner/stopwatch.hpp"
+#include "ocltune/base/stopwatch.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
-#include "ocltune/tuner/tuning/trial_book.hpp"
+#include "ocltune/tuner/tuning/trial_history.hpp"
 #include "ocltune/tuner/tuning/tune.hpp"
 
 namespace ocltune {
 
-/// The part of a tuning run before the finals: it settles the default, and fills the book.
+/// The part of a tuning run before the finals: it settles the default, and fills the history.
 class SearchPhase {
  public:
   SearchPhase(const Problem& problem, const TuneSettings& settings, const Space& space,
-              Store& store, WorkerPool& pool, TrialBook& book, const Stopwatch& clock);
+              Store& store, WorkerPool& pool, TrialHistory& history, const Stopwatch& clock);
 
-  /// `stored_best` is measured early, if the book lacks it. These throw Cancelled.
+  /// `stored_best` is measured early, if the history lacks it. These throw Cancelled.
   void run(const std::optional<Config>& stored_best);
   /// Measures the trials whose limit has risen since they were cut. False if there are none.
   bool repeat_due_trials();
@@ -42,7 +42,7 @@ class SearchPhase {
   const Space& space_;
   Store& store_;
   WorkerPool& pool_;
-  TrialBook& book_;
+  TrialHistory& history_;
   const Stopwatch& clock_;
   Config default_;
   Budget budget_;

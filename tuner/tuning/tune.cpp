@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "ocltune/measure/pool/scheduler.hpp"
 #include "ocltune/space/error.hpp"
-#include "ocltune/tuner/deploy/known_bests.hpp"
-#include "ocltune/tuner/pool/fleet.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/each_kind.hpp"
 #include "ocltune/tuner/tuning/rivals.hpp"
 #include "ocltune/tuner/tuning/search_phase.hpp"
@@ -24,8 +24,8 @@ class Tuning {
         store_(store),
         pool_(pool),
         space_(open_space(problem, pool_.device())),
-        book_(problem, space_, store_, pool_, settings.retry_failed),
-        search_(problem, settings, space_, store_, pool_, book_, clock_),
+        history_(problem, space_, store_, pool_, settings.retry_failed),
+        search_(problem, settings, space_, store_, pool_, history_, clock_),
         entry_(blank_entry(problem, pool_.device())),
         stored_(store_.best_in_place_of(entry_)),
         result_{.device = pool_.device(), .budget = search_.budget()} {
@@ -34,13 +34,13 @@ class Tuning {
 
   TuneResult run() {
     search_.report(Progress::Phase::starting);
-    std::optional<std::vector<Contestant>> contestants;
+    std::optional<std::vector<Finalist>> finalists;
     try {
       search_.run(stored_config());
       result_.search_ms = clock_.elapsed_ms();
       result_.end = search_.end();
       if (result_.end == TuneEnd::one_cause) result_.cause = search_.common_cause();
-      if (book_.has_success()) contestants = hold_finals();
+      if (history_.has_success()) finalists = hold_finals();
     } catch (const Cancelled&) {
       result_.end = TuneEnd::interrupted;
     } catch (const DeviceLost& lost) {
@@ -49,15 +49,15 @@ class Tuning {
     }
     if (result_.search_ms == 0) result_.search_ms = clock_.elapsed_ms();
     entry_.default_config = search_.default_config();
-    if (const Trial* trial = book_.find(entry_.default_config)) result_.default_trial = *trial;
-    if (contestants) name_winner(*contestants, entry_, stored_config(), result_);
+    if (const Trial* trial = history_.find(entry_.default_config)) result_.default_trial = *trial;
+    if (finalists) name_winner(*finalists, entry_, stored_config(), result_);
     // Without finals, an outlier's time must not make the best so far.
-    book_.withdraw_doubted();
-    if (!contestants) {
-      name_best_so_far(book_, entry_, stored_config() ? stored_ : std::nullopt, result_);
+    history_.withdraw_doubted();
+    if (!finalists) {
+      name_best_so_far(history_, entry_, stored_config() ? stored_ : std::nullopt, result_);
     }
     store_winner();
-    result_.trials = book_.trials();
+    result_.trials = history_.trials();
     result_.finals_ms = clock_.elapsed_ms() - result_.search_ms;
     result_.worker_time = pool_.time_spent();
     result_.workers = pool_.reports();
@@ -67,14 +67,14 @@ class Tuning {
  private:
   /// The stored best, while it is still part of the problem and not known to be wrong.
   std::optional<Config> stored_config() const {
-    if (!stored_ || book_.has_failed(stored_->config)) return std::nullopt;
+    if (!stored_ || history_.has_failed(stored_->config)) return std::nullopt;
     if (stored_->config != search_.default_config() && !is_in_space(space_, stored_->config)) {
       return std::nullopt;
     }
     return stored_->config;
   }
 
-  std::vector<Contestant> hold_finals() {
+  std::vector<Finalist> hold_finals() {
     search_.report(Progress::Phase::finals);
     const std::optional<double> seconds = result_.budget.seconds;
     const double left_ms =
@@ -82,23 +82,23 @@ class Tuning {
     const double race_ms =
         std::clamp(0.06 * result_.search_ms, 400.0, std::clamp(left_ms / 2, 400.0, 15'000.0));
     const std::optional<Config> stored = stored_config();
-    Finals finals(problem_, book_, pool_, sanitizer_ ? &*sanitizer_ : nullptr,
+    Finals finals(problem_, history_, pool_, sanitizer_ ? &*sanitizer_ : nullptr,
                   {search_.default_config(), stored, settings_.seed, left_ms, race_ms});
     while (true) {
       finals.verify();
       if (stored && finals.has_rejected(*stored)) store_.remove_best(entry_);
       if (search_.repeat_due_trials()) continue;
-      if (auto contestants = finals.race()) return *contestants;
+      if (auto finalists = finals.race()) return *finalists;
     }
   }
 
   void store_winner() {
     if (!result_.best) {
-      if (stored_ && book_.has_failed(stored_->config)) store_.remove_best(entry_);
+      if (stored_ && history_.has_failed(stored_->config)) store_.remove_best(entry_);
       return;
     }
     if (result_.stored_best_kept) return;
-    note_rivals(book_, known_bests(problem_, store_), *result_.best);
+    note_rivals(history_, known_bests(problem_, store_), *result_.best);
     store_.transaction([&] {
       // Another tuner may have stored its own winner, which ours has never been timed against.
       const std::optional<BestEntry> now = store_.best_in_place_of(entry_);
@@ -118,7 +118,7 @@ class Tuning {
   Store& store_;
   WorkerPool& pool_;
   Space space_;
-  TrialBook book_;
+  TrialHistory history_;
   SearchPhase search_;
   BestEntry entry_;
   std::optional<BestEntry> stored_;
@@ -132,12 +132,13 @@ TuneResult tune(const Problem& problem, const TuneSettings& settings) {
   if (settings.batch == 0) throw Error("the batch must hold at least one trial");
   Stopwatch clock;
   Store store(settings.store);
-  Fleet fleet(problem, settings.pool, /*takes_several=*/true);
-  fleet.first_crew();
+  Scheduler scheduler(problem, settings.pool, /*takes_several=*/true);
+  scheduler.first_group();
   // Time in a batch system's queue is no part of the budget.
   if (!settings.pool.launcher.empty()) clock = {};
-  return tune_each_kind(
-      fleet, [&](WorkerPool& pool) { return Tuning(problem, settings, store, pool, clock).run(); });
+  return tune_each_kind(scheduler, [&](WorkerPool& pool) {
+    return Tuning(problem, settings, store, pool, clock).run();
+  });
 }
 
 }  // namespace ocltune

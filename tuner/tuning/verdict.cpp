@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ocltune/tuner/statistics.hpp"
-#include "ocltune/tuner/worker/timing_rules.hpp"
+#include "ocltune/base/statistics.hpp"
+#include "ocltune/measure/worker/timing_rules.hpp"
 
 namespace ocltune {
 
@@ -30,17 +30,17 @@ Speedup speedup_over(const std::vector<double>& scores, const std::vector<double
   return {value, std::min(paired.low, value), std::max(paired.high, value)};
 }
 
-void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
+void name_winner(const std::vector<Finalist>& finalists, BestEntry entry,
                  const std::optional<Config>& stored_best, TuneResult& result) {
-  if (contestants.empty()) return;
-  std::vector<std::vector<double>> scores(contestants.size());
-  std::ranges::transform(contestants, scores.begin(), &Contestant::scores);
-  const Contestant* winner = &contestants[race_leader(scores)];
-  const auto is_beaten = [&](const Contestant& other) {
+  if (finalists.empty()) return;
+  std::vector<std::vector<double>> scores(finalists.size());
+  std::ranges::transform(finalists, scores.begin(), &Finalist::scores);
+  const Finalist* winner = &finalists[race_leader(scores)];
+  const auto is_beaten = [&](const Finalist& other) {
     return paired_lead(winner->scores, other.scores).low > 1;
   };
-  for (const Contestant& contestant : contestants) {
-    if (contestant.config == stored_best && !is_beaten(contestant)) winner = &contestant;
+  for (const Finalist& finalist : finalists) {
+    if (finalist.config == stored_best && !is_beaten(finalist)) winner = &finalist;
   }
 
   const Measurement typical = median_run(winner->runs);
@@ -50,11 +50,11 @@ void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
   for (const LaunchTime& launch : typical.launches) {
     entry.local_bytes = std::max(entry.local_bytes, launch.local_bytes);
   }
-  for (const Contestant& contestant : contestants) {
-    if (&contestant != winner && !is_beaten(contestant)) result.tied.push_back(contestant.config);
-    if (contestant.config != entry.default_config) continue;
-    entry.default_time_ms = result.default_trial->time_ms = median_run(contestant.runs).time_ms;
-    entry.speedup = speedup_over(winner->scores, contestant.scores);
+  for (const Finalist& finalist : finalists) {
+    if (&finalist != winner && !is_beaten(finalist)) result.tied.push_back(finalist.config);
+    if (finalist.config != entry.default_config) continue;
+    entry.default_time_ms = result.default_trial->time_ms = median_run(finalist.runs).time_ms;
+    entry.speedup = speedup_over(winner->scores, finalist.scores);
   }
   result.best = std::move(entry);
   result.best_metrics = typical.metrics;
@@ -62,14 +62,14 @@ void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
   result.skipped_checks = winner->skipped_checks;
 }
 
-void name_best_so_far(const TrialBook& book, BestEntry entry,
+void name_best_so_far(const TrialHistory& history, BestEntry entry,
                       const std::optional<BestEntry>& stored, TuneResult& result) {
-  const Trial* best = book.best();
+  const Trial* best = history.best();
   if (best == nullptr) return;
   if (stored) {
     // Noise only adds time, so a lead over the lower of the stored best's two times is real.
-    const Trial* same = book.find(stored->config);
-    const Objective& objective = book.objective();
+    const Trial* same = history.find(stored->config);
+    const Objective& objective = history.objective();
     const bool is_beaten =
         same != nullptr && same != best && same->status == Status::ok &&
         lead(objective.score(*best),

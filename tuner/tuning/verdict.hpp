@@ -13,11 +13,11 @@ Speedup speedup_over(const std::vector<double>& scores, const std::vector<double
 
 /// Puts the winner of the finals into `result`. The stored best stays unless it is beaten for
 /// certain.
-void name_winner(const std::vector<Contestant>& contestants, BestEntry entry,
+void name_winner(const std::vector<Finalist>& finalists, BestEntry entry,
                  const std::optional<Config>& stored_best, TuneResult& result);
 
 /// The same for a search that ended without finals, by the times of the search.
-void name_best_so_far(const TrialBook& book, BestEntry entry,
+void name_best_so_far(const TrialHistory& history, BestEntry entry,
                       const std::optional<BestEntry>& stored, TuneResult& result);
 
 }  // namespace ocltune

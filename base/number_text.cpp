@@ -1,0 +1,24 @@
+#include "ocltune/base/number_text.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace ocltune {
+
+std::string rounded_text(double number) {
+  const double size = std::abs(number);
+  return size >= 99.95 && size < 1e9 ? fmt::format("{:.0f}", number)
+                                     : fmt::format("{:#.3g}", number);
+}
+
+std::string time_text(double time_ms) { return rounded_text(time_ms) + " ms"; }
+
+std::string percent_text(double share) { return fmt::format("{:.1f} %", 100 * share); }
+
+std::string speedup_text(const Speedup& speedup) {
+  return fmt::format("{}x ({} to {})", rounded_text(speedup.value), rounded_text(speedup.low),
+                     rounded_text(speedup.high));
+}
+
+}  // namespace ocltune

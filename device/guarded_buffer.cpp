@@ -1,0 +1,116 @@
+#include "ocltune/device/guarded_buffer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <random>
+
+#include "ocltune/device/failure.hpp"
+#include "ocltune/space/error.hpp"
+
+namespace ocltune {
+namespace {
+
+/// Far above any device's alignment for sub-buffers.
+constexpr std::size_t guard_block_bytes = std::size_t{64} * 1024;
+constexpr std::size_t most_guard_blocks = 16;
+
+/// An unlikely value. For real types it is a signalling NaN, which even `x *= 1` changes.
+std::string marker(Scalar scalar, std::uint64_t random_bits) {
+  std::uint64_t bits = (random_bits & 0x3F3F3F3F3F3F3F3F) | 0x8484848484848484;
+  if (scalar == Scalar::f16) bits = 0x7D00 | (bits & 0xFF);
+  if (scalar == Scalar::f32) bits = 0x7FA00000 | (bits & 0xFFFFF);
+  if (scalar == Scalar::f64) bits = 0x7FF4000000000000 | (bits & 0xFFFFFFFFFFFF);
+  return {reinterpret_cast<const char*>(&bits), size_of(scalar)};
+}
+
+/// The offset of the first byte of a buffer's part that differs from `expected`.
+std::optional<std::size_t> first_change(const cl::CommandQueue& queue, const cl::Buffer& buffer,
+                                        std::size_t offset, std::string_view expected) {
+  if (expected.empty()) return std::nullopt;
+  void* mapped = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, offset, expected.size());
+  const std::string_view actual(static_cast<const char*>(mapped), expected.size());
+  std::optional<std::size_t> change;
+  if (actual != expected) change = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+  queue.enqueueUnmapMemObject(buffer, mapped);
+  queue.finish();
+  return change;
+}
+
+}  // namespace
+
+GuardedBuffer::GuardedBuffer(Session& session, std::string name, Scalar scalar, std::size_t bytes,
+                             std::uint64_t seed)
+    : queue_(session.queue()), name_(std::move(name)), bytes_(bytes) {
+  const DeviceInfo& device = session.info();
+  const std::size_t limit = device.limit("max_mem_alloc_size");
+  if (bytes > limit) {
+    throw Error(
+        fmt::format("the buffer '{}' is too large: it needs {} bytes, and {} allows {} in one "
+                    "buffer; use a smaller size",
+                    name_, bytes, device.name, limit));
+  }
+  guard_bytes_ =
+      guard_block_bytes * std::min(most_guard_blocks, 2 * (bytes / guard_block_bytes) + 1);
+  if (device.platform == "Oclgrind" || bytes + 2 * guard_bytes_ > limit) guard_bytes_ = 0;
+
+  // Successive seeds give different poison even in one byte.
+  poison_ = marker(scalar, std::mt19937_64(seed)() << 8 | (seed % 4 + 0x20));
+  // Each buffer has its own guards, so that copying one's into another's shows.
+  std::mt19937_64 random(seed + std::hash<std::string>()(name_));
+  while (guard_.size() < 4096) guard_ += marker(scalar, random());
+  while (guard_.size() < guard_bytes_) guard_ += guard_;
+  guard_.resize(guard_bytes_);
+
+  // OpenCL has no empty buffers.
+  const cl_buffer_region region{guard_bytes_, std::max<std::size_t>(bytes, 1)};
+  whole_ = cl::Buffer(session.context(), CL_MEM_READ_WRITE, region.size + 2 * guard_bytes_);
+  memory_ = whole_;
+  if (guard_bytes_ == 0) return;
+  for (const std::size_t offset : {std::size_t{0}, guard_bytes_ + bytes_}) {
+    queue_.enqueueWriteBuffer(whole_, CL_TRUE, offset, guard_bytes_, guard_.data());
+  }
+  memory_ = whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+}
+
+void GuardedBuffer::write(std::string_view data) {
+  if (!data.empty()) queue_.enqueueWriteBuffer(memory_, CL_TRUE, 0, data.size(), data.data());
+}
+
+std::string_view GuardedBuffer::read() {
+  host_copy_.resize(bytes_);
+  if (bytes_ > 0) queue_.enqueueReadBuffer(memory_, CL_TRUE, 0, bytes_, host_copy_.data());
+  return host_copy_;
+}
+
+void GuardedBuffer::poison() {
+  if (bytes_ == 0) return;
+  const cl_int code = clEnqueueFillBuffer(queue_(), memory_(), poison_.data(), poison_.size(), 0,
+                                          bytes_, 0, nullptr, nullptr);
+  if (code != CL_SUCCESS) throw cl::Error(code, "clEnqueueFillBuffer");
+  queue_.finish();
+}
+
+void GuardedBuffer::check_guards() const {
+  if (const auto change = first_change(queue_, whole_, 0, guard_)) {
+    throw Failure(Status::bad_write,
+                  fmt::format("wrote before the start of '{}', at element -{}", name_,
+                              (guard_bytes_ - *change - 1) / poison_.size() + 1));
+  }
+  if (const auto change = first_change(queue_, whole_, guard_bytes_ + bytes_, guard_)) {
+    throw Failure(Status::bad_write,
+                  fmt::format("wrote past the end of '{}', at element {} of {}", name_,
+                              (bytes_ + *change) / poison_.size(), bytes_ / poison_.size()));
+  }
+}
+
+void GuardedBuffer::check_unchanged(std::string_view data) const {
+  if (const auto change = first_change(queue_, memory_, 0, data)) {
+    throw Failure(Status::bad_write, fmt::format("wrote into the input '{}', at element {}; if "
+                                                 "that is meant, mark it as output or scratch",
+                                                 name_, *change / poison_.size()));
+  }
+}
+
+}  // namespace ocltune

@@ -1,0 +1,72 @@
+#include "ocltune/device/location.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+
+#include "ocltune/device/devices.hpp"
+
+namespace ocltune {
+namespace {
+
+// From cl_khr_pci_bus_info, cl_nv_device_attribute_query and cl_amd_device_attribute_query.
+constexpr cl_device_info pci_bus_info_khr = 0x410F;
+constexpr cl_device_info pci_bus_nv = 0x4008;
+constexpr cl_device_info pci_slot_nv = 0x4009;
+constexpr cl_device_info pci_domain_nv = 0x400A;
+constexpr cl_device_info topology_amd = 0x4037;
+
+template <typename Answer>
+std::optional<Answer> query(const Device& device, cl_device_info name) {
+  Answer answer{};
+  if (clGetDeviceInfo(device.id, name, sizeof answer, &answer, nullptr) != CL_SUCCESS) return {};
+  return answer;
+}
+
+std::string pci_address(unsigned domain, unsigned bus, unsigned slot) {
+  return fmt::format("{:04x}:{:02x}:{:02x}", domain, bus, slot);
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+bool share_hardware(const Location& one, const Location& other) {
+  return (one.is_cpu || other.is_cpu || one.card == other.card) && one.host == other.host;
+}
+
+std::string host_identity() {
+  std::string identity = variable("OCLTUNE_HOST");
+  if (identity.empty()) std::ifstream("/proc/sys/kernel/random/boot_id") >> identity;
+  return identity.empty() ? describe_host().name : identity;
+}
+
+std::string node_name() {
+  for (const char* name : {"OCLTUNE_HOST", "SLURMD_NODENAME"}) {
+    if (std::string value = variable(name); !value.empty()) return value;
+  }
+  return describe_host().name;
+}
+
+std::string card_identity(const Device& device) {
+  if (const auto pci = query<std::array<cl_uint, 4>>(device, pci_bus_info_khr)) {
+    return pci_address((*pci)[0], (*pci)[1], (*pci)[2]);
+  }
+  if (const auto bus = query<cl_uint>(device, pci_bus_nv)) {
+    // The slot's low three bits are the function.
+    return pci_address(query<cl_uint>(device, pci_domain_nv).value_or(0), *bus,
+                       query<cl_uint>(device, pci_slot_nv).value_or(0) >> 3);
+  }
+  if (const auto topology = query<std::array<cl_uchar, 24>>(device, topology_amd)) {
+    return pci_address(0, (*topology)[21], (*topology)[22]);
+  }
+  return fmt::format("{} {}", device.index, device.info.name);
+}
+
+}  // namespace ocltune

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/device/failure.hpp"
+#include "ocltune/device/measurement.hpp"
+#include "ocltune/problem/output.hpp"
+#include "ocltune/problem/problem.hpp"
+
+namespace ocltune {
+
+class Session;
+struct Device;
+
+/// One set of inputs for a problem. The problem and the session outlive the workload.
+struct WorkloadContext {
+  const Problem& problem;
+  /// Null where the problem needs no device.
+  Session* session = nullptr;
+  /// The problem's own, or one of its `check_sizes` laid over them.
+  Scope sizes;
+  /// `sizes` with the device's properties.
+  Scope constants;
+  /// Random inputs and poison follow from it.
+  std::uint64_t seed = 0;
+  Config default_config;
+  /// False where `outputs` will not be compared, so that `prepare` may leave the reference out.
+  bool needs_reference = true;
+};
+
+/// Thrown by `prepare` at a check size that cannot be checked, such as one that a file cannot feed.
+class SizesSkipped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// What a worker measures, on one set of inputs. A bad candidate throws Failure or cl::Error.
+///
+/// A checked run is: build, prepare (the first time), poison, run, check_memory, outputs.
+/// Timed runs follow as further calls of run.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// Compiles `config` and makes it the one that runs. Quick for one that was built before.
+  virtual void build(const Config& config) = 0;
+  /// Makes the inputs and the reference's outputs. Whatever it throws is the problem's fault.
+  virtual void prepare() = 0;
+  /// Overwrites what earlier runs left in outputs and scratch memory.
+  virtual void poison() {}
+  virtual Measurement run() = 0;
+  /// Throws Failure (`bad_write`) if a run wrote outside its buffers, or into an input.
+  virtual void check_memory() {}
+  /// Valid until the next call of any method.
+  virtual std::vector<Output> outputs() = 0;
+
+  /// For `compare`: does the preparation and the transfers that an application would need around
+  /// one run of the built configuration, and gives their time.
+  virtual double overhead_ms() { return 0; }
+  /// For `compare`: runs the plain host code once, if there is any, and gives its time.
+  virtual std::optional<double> host_baseline_ms() { return std::nullopt; }
+};
+
+struct WorkloadType {
+  std::string name;
+  /// Should be quick: the work belongs in `prepare`.
+  std::function<std::unique_ptr<Workload>(const WorkloadContext&)> create;
+  /// Optional: further "device." properties for the problem's expressions, such as a library's own
+  /// settings for this device. May throw Error.
+  std::function<Scope(const Problem&, const Device&)> device_properties;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/problem/trial.hpp"
+#include "ocltune/space/space.hpp"
+
+namespace ocltune {
+
+/// Measured configurations, in the order of the file's rows.
+struct Recording {
+  /// Holds exactly the rows' points. The parameters are sorted by name, as are their values.
+  Space space;
+  /// An observation's value is the time in ms, or its bound. A point may have several rows.
+  std::vector<Observation> rows;
+};
+
+/// CSV, T4 results or a cache of Kernel Tuner, told by content; plain or gzipped.
+/// Throws Error, naming the file and the line or entry.
+Recording read_recording(const std::filesystem::path& file);
+/// Nothing for other JSON, such as a problem file.
+std::optional<Recording> read_if_recording(const std::filesystem::path& file);
+
+/// The parameters and their values must be sorted.
+Recording assemble_recording(std::vector<Parameter> parameters, std::vector<Observation> rows);
+
+/// The trials must all have the same parameters.
+Recording to_recording(const std::vector<Trial>& trials);
+Trial to_trial(const Space& space, const Observation& row);
+
+/// The CSV that read_recording reads.
+std::string recording_csv(const Recording& recording);
+
+}  // namespace ocltune

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/base/stopwatch.hpp"
+#include "ocltune/measure/pool/calibration.hpp"
+#include "ocltune/measure/pool/deadlines.hpp"
+#include "ocltune/measure/pool/worker_report.hpp"
+#include "ocltune/measure/pool/worker_time.hpp"
+
+namespace ocltune {
+
+struct Job {
+  Request request;
+  bool is_calibration = false;
+  bool crashed_before = false;
+  /// Launched workers that vanished while they had it.
+  int workers_lost = 0;
+};
+
+/// What is calibrated as one: a launched worker, or one of this host's devices.
+struct Replica {
+  WorkerReport report;
+  /// The configurations whose trials rest on it.
+  std::vector<Config> measured;
+};
+
+/// What the workers of one kind of device have in common.
+struct DeviceGroup {
+  struct Answer {
+    Job job;
+    Reply reply;
+    std::size_t replica = 0;
+  };
+
+  DeviceInfo device;
+  Deadlines deadlines;
+  WorkerTime time_spent;
+  std::optional<double> best_score;
+  std::deque<Job> queue;
+  std::deque<Answer> answers;
+  /// The request that goes first has been submitted and not yet answered.
+  bool awaits_first = false;
+  bool reference_has_worked = false;
+  std::size_t trials_handed_over = 0;
+
+  Calibration calibration;
+  std::map<std::size_t, Replica> replicas;
+  /// Handed over before their replica turned out to be out of line.
+  std::vector<Config> doubted;
+
+  Stopwatch since_staffed;
+  /// Why none of its workers is left.
+  std::optional<std::string> loss;
+  /// Its search has ended.
+  bool is_closed = false;
+
+  bool has_reply_ready() const { return !answers.empty() && !awaits_first; }
+  /// Ahead of the others that wait, except the one that goes first.
+  void requeue(Job job);
+  void add_answer(Answer answer);
+  Reply hand_over();
+  /// Takes back all that came from replicas which are now out of line.
+  void distrust_outliers();
+};
+
+}  // namespace ocltune

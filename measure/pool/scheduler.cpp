@@ -1,0 +1,228 @@
+#include "ocltune/measure/pool/scheduler.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "ocltune/measure/pool/turns.hpp"
+
+namespace ocltune {
+namespace {
+
+constexpr int poll_interval_ms = 50;
+/// A relay speaks four times a second.
+constexpr double longest_silence_ms = 15'000;
+
+bool works_for(const Slot& slot, const DeviceGroup& group) {
+  return slot.group == &group && !group.calibration.is_out_of_line(slot.replica);
+}
+
+}  // namespace
+
+Scheduler::~Scheduler() {
+  // Large processes die in parallel this way.
+  for (Slot& slot : slots_) {
+    if (!slot.worker) continue;
+    slot.worker->dismiss();
+    leaving_.push_back(std::move(slot.worker));
+  }
+  for (const auto& worker : leaving_) {
+    while (is_launched() && !worker->has_left()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
+}
+
+DeviceGroup& Scheduler::first_group() {
+  while (groups_.empty()) {
+    if (is_cancelled()) throw Cancelled();
+    step();
+  }
+  return groups_.front();
+}
+
+void Scheduler::step() {
+  if (!must_keep_still()) relaunch();
+  dispatch();
+  grant_turns(slots_, [this](const Slot& slot) { return must_yield(slot); });
+  poll_workers();
+  review_staff();
+}
+
+void Scheduler::resume_bystanders() { pause_bystanders(slots_); }
+
+void Scheduler::drop_requests(DeviceGroup& group) {
+  group.queue.clear();
+  group.answers.clear();
+  group.awaits_first = false;
+  for (Slot& slot : slots_) {
+    if (slot.group != &group) continue;
+    if (slot.worker && slot.worker->has_request()) stop_worker(slot);
+    slot.job.reset();
+  }
+}
+
+void Scheduler::close(DeviceGroup& group) {
+  group.is_closed = true;
+  group.answers.clear();
+  for (Slot& slot : slots_) {
+    if (slot.group != &group) continue;
+    vacate(slot);
+    slot.retired = true;
+  }
+}
+
+/// Where other hardware would stand idle meanwhile, the coordinator's few ms are the lesser harm.
+bool Scheduler::is_disturbed_by_coordinator(const Slot& slot) const {
+  return !is_spread() || (slot.location.is_cpu && !has_remote_workers_);
+}
+
+bool Scheduler::must_keep_still() const {
+  return std::ranges::any_of(
+      slots_, [&](const Slot& slot) { return slot.has_turn && is_disturbed_by_coordinator(slot); });
+}
+
+bool Scheduler::must_yield(const Slot& slot) const {
+  const auto sets_pace = [&](const Slot& other) {
+    return other.group == slot.group && other.job &&
+           (other.job->request.goes_first || other.job->is_calibration);
+  };
+  // Until the default has set the pace, a hanging candidate would hold the device for long.
+  if (slot.group->awaits_first && !sets_pace(slot) && std::ranges::any_of(slots_, sets_pace)) {
+    return true;
+  }
+  return is_disturbed_by_coordinator(slot) &&
+         std::ranges::any_of(groups_, &DeviceGroup::has_reply_ready);
+}
+
+std::size_t Scheduler::size(const DeviceGroup& group) const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(slots_, [&](const Slot& slot) { return works_for(slot, group); }));
+}
+
+std::size_t Scheduler::concurrent_timings(const DeviceGroup& group) const {
+  if (!needs_device_) return size(group);
+  std::vector<const Slot*> apart;
+  for (const Slot& slot : slots_) {
+    const auto is_beside = [&](const Slot* other) {
+      return share_hardware(slot.location, other->location);
+    };
+    if (works_for(slot, group) && std::ranges::none_of(apart, is_beside)) apart.push_back(&slot);
+  }
+  return apart.size();
+}
+
+bool Scheduler::is_calibrating(const DeviceGroup& group, std::optional<std::size_t> replica) const {
+  return std::ranges::any_of(slots_, [&](const Slot& slot) {
+    return slot.group == &group && slot.job && slot.job->is_calibration &&
+           slot.replica == replica.value_or(slot.replica);
+  });
+}
+
+void Scheduler::find_job(Slot& slot) {
+  DeviceGroup& group = *slot.group;
+  const Calibration& calibration = group.calibration;
+  if (calibration.is_due(slot.replica)) {
+    if (!is_calibrating(group, slot.replica)) slot.job = {calibration.request(), true};
+    return;
+  }
+  // Whether the default or the replica is at fault shows once the others have tried.
+  const bool is_suspect = calibration.has_failed(slot.replica) && is_calibrating(group);
+  if (group.queue.empty() || is_suspect || calibration.is_out_of_line(slot.replica)) return;
+  // The first calibration to end will answer it.
+  if (group.queue.front().request.goes_first && is_calibrating(group, slot.replica)) return;
+  slot.job = std::move(group.queue.front());
+  group.queue.pop_front();
+}
+
+void Scheduler::dispatch() {
+  if (must_keep_still()) return;
+  // A running worker is preferred to starting one.
+  for (const bool must_be_running : {true, false}) {
+    for (Slot& slot : slots_) {
+      if (slot.group != nullptr && !slot.job && (slot.worker || !must_be_running)) find_job(slot);
+    }
+  }
+  for (Slot& slot : slots_) {
+    if (slot.job && !slot.worker) start_worker(slot);
+    if (!slot.job || !slot.is(State::idle)) continue;
+    slot.job->request.best_score = slot.group->best_score;
+    slot.worker->begin(slot.job->request);
+  }
+}
+
+void Scheduler::poll_workers() {
+  std::vector<pollfd> watched;
+  std::vector<std::size_t> owners;
+  for (const Slot& slot : slots_) {
+    if (slot.worker) slot.worker->watch(watched);
+    owners.resize(watched.size(), slot.number);
+  }
+  const Stopwatch stopwatch;
+  poll(watched.data(), watched.size(), poll_interval_ms);
+  // A longer gap means that this process was suspended, which is no candidate's fault.
+  const double waited_ms = std::min<double>(stopwatch.elapsed_ms(), 4 * poll_interval_ms);
+  std::vector<bool> has_news(slots_.size());
+  for (std::size_t index = 0; index < watched.size(); ++index) {
+    if (watched[index].revents != 0) has_news[owners[index]] = true;
+  }
+  // By index, as a handshake can add slots.
+  for (std::size_t number = 0; number < has_news.size(); ++number) {
+    Slot& slot = slots_[number];
+    if (!slot.worker) continue;
+    slot.worker->charge(waited_ms, slot.group != nullptr ? slot.group->time_spent : time_spent_);
+    if (has_news[number]) listen(slot);
+    if (slot.worker) watch_clock(slot);
+  }
+  std::erase_if(leaving_, [](const auto& worker) { return worker->has_left(); });
+}
+
+void Scheduler::listen(Slot& slot) {
+  const bool alive = slot.worker->exchange();
+  while (slot.worker) {
+    const bool was_building = slot.worker->notice().stage == Stage::build;
+    const double build_ms = was_building ? slot.worker->stage_ms() : 0;
+    std::optional<Message> message;
+    try {
+      message = slot.worker->take();
+    } catch (const std::exception&) {
+      if (!is_launched()) throw;
+      return lose(slot,
+                  "its messages are garbled; run the same ocltune there, through a launcher that "
+                  "adds no terminal and no labels");
+    }
+    if (!message) break;
+    receive(slot, *message, build_ms);
+  }
+  if (alive || !slot.worker) return;
+  const std::string last_words = slot.worker->last_words();
+  if (is_launched()) return lose(slot, last_words);
+  worker_ended(slot, last_words);
+}
+
+void Scheduler::receive(Slot& slot, Message& message, double build_ms) {
+  if (const auto* arrival = std::get_if<Arrival>(&message)) {
+    welcome(slot, *arrival);
+  } else if (const auto* hello = std::get_if<Hello>(&message)) {
+    greet(slot, *hello);
+  } else if (const auto* pulse = std::get_if<Pulse>(&message)) {
+    worker_ended(slot, pulse->last_words);
+  } else if (auto* reply = std::get_if<Reply>(&message)) {
+    conclude(slot, std::move(*reply));
+  } else if (const auto* notice = std::get_if<StageNotice>(&message)) {
+    slot.group->deadlines.saw_build(build_ms);
+    slot.has_turn = slot.has_turn && notice->exclusive;
+  }
+}
+
+void Scheduler::watch_clock(Slot& slot) {
+  const WorkerProcess& worker = *slot.worker;
+  // A candidate is blamed for an overrun only while its node is known to be alive.
+  if (is_launched() && worker.silent_ms() > 0) {
+    const double limit_ms = slot.is(State::starting) ? Deadlines::start_ms : longest_silence_ms;
+    if (!slot.is(State::queued) && worker.silent_ms() > limit_ms) lose(slot, "it fell silent");
+  } else if (worker.is_on_the_clock() && worker.stage_ms() > deadline_ms(slot)) {
+    worker_ended(slot, std::nullopt);
+  }
+}
+
+}  // namespace ocltune

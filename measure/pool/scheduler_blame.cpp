@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "ocltune/measure/pool/scheduler.hpp"
+
+namespace ocltune {
+namespace {
+
+/// A candidate can take its whole job step down, as by using up its memory.
+constexpr int most_workers_lost = 5;
+
+}  // namespace
+
+double Scheduler::deadline_ms(const Slot& slot) const {
+  if (slot.is(State::starting)) return Deadlines::start_ms;
+  const Request& request = slot.job->request;
+  const bool patient =
+      request.task != Request::Task::measure || request.configs.front() == request.default_config;
+  return slot.group->deadlines.stage_ms(slot.worker->notice(), patient);
+}
+
+void Scheduler::worker_ended(Slot& slot, const std::optional<std::string>& last_words) {
+  if (slot.is(State::idle)) return stop_worker(slot);
+  if (slot.is(State::starting)) {
+    return retire(slot, "a worker did not start: " + last_words.value_or("no answer"));
+  }
+  const StageNotice notice = slot.worker->notice();
+  Trial trial{.config = slot.job->request.configs.at(notice.subject),
+              .status = last_words ? Status::crash : Status::timeout,
+              .failed_sizes = notice.check_sizes};
+  const bool building = notice.stage == Stage::build;
+  trial.detail = last_words ? *last_words
+                            : fmt::format("{} took more than {:.3g} s (see {})",
+                                          building ? "building" : "a run", deadline_ms(slot) / 1000,
+                                          building ? "--build-timeout" : "--timeout");
+  if (!last_words && notice.stage == Stage::run && !notice.check_sizes) {
+    trial.bound_ms = deadline_ms(slot);
+  }
+  conclude(slot, {.trial = trial, .in_reference = notice.in_reference, .spoiled = true});
+}
+
+void Scheduler::conclude(Slot& slot, Reply reply) {
+  DeviceGroup& group = *slot.group;
+  Trial& trial = reply.trial;
+  // A worker that never waits for leave keeps its own time.
+  if (needs_device_ || trial.cost_ms == 0) trial.cost_ms = slot.worker->request_ms();
+  slot.has_turn = false;
+  slot.failed_launches = 0;
+  if (reply.spoiled) stop_worker(slot);
+  // An earlier candidate, or the system, may be the true cause; the job stays for a fresh worker.
+  if (trial.status == Status::crash && !std::exchange(slot.job->crashed_before, true)) return;
+  // A reference that has worked and now fails points to the device. On a GPU, one that cannot
+  // launch may only lack the memory that the other workers' buffers take.
+  const bool cannot_launch = trial.status == Status::launch_error && !reply.mismatch;
+  const bool device_failed =
+      cannot_launch || trial.status == Status::crash || trial.status == Status::timeout;
+  const bool may_be_crowded = cannot_launch && !group.device.is_cpu() && size(group) > 1;
+  if (reply.in_reference &&
+      (may_be_crowded || (device_failed && group.reference_has_worked && !trial.failed_sizes))) {
+    return retire(slot, trial.detail);
+  }
+  group.reference_has_worked = group.reference_has_worked || trial.status == Status::ok;
+  if (trial.failed_sizes) trial.detail = "at " + to_text(*trial.failed_sizes) + ": " + trial.detail;
+  Job job = *std::exchange(slot.job, std::nullopt);
+  if (job.is_calibration) return conclude_calibration(slot, std::move(reply));
+  group.add_answer({std::move(job), std::move(reply), slot.replica});
+}
+
+void Scheduler::conclude_calibration(Slot& slot, Reply reply) {
+  DeviceGroup& group = *slot.group;
+  group.calibration.record(slot.replica, reply.trial);
+  group.distrust_outliers();
+  for (const auto& [number, replica] : group.replicas) {
+    if (!replica.report.outlier || group.calibration.is_due(number)) continue;
+    const std::string opening = "Set aside " + replica.report.name;
+    if (said_.insert(opening).second) notify(opening + ": " + *replica.report.outlier);
+  }
+  // It has measured the default, so the request for that needs no run of its own.
+  const bool is_wanted = !group.queue.empty() && group.queue.front().request.goes_first;
+  if (is_wanted && (reply.trial.status == Status::ok || !is_calibrating(group))) {
+    Job job = std::move(group.queue.front());
+    group.queue.pop_front();
+    group.add_answer({std::move(job), std::move(reply), slot.replica});
+  }
+}
+
+/// Only a worker that has run the default gets other jobs, so each one lost was sound before.
+/// A launcher can outlive its worker, so a job may also be given to one that is already gone.
+void Scheduler::excuse_job(Slot& slot, const std::string& reason) {
+  Job& job = *slot.job;
+  if (!slot.worker->has_begun() || job.request.task != Request::Task::measure ||
+      ++job.workers_lost < most_workers_lost) {
+    return;
+  }
+  const Trial trial{
+      .config = job.request.configs.front(),
+      .status = Status::crash,
+      .cost_ms = slot.worker->request_ms(),
+      .detail = fmt::format("{} workers in a row were lost with it: {}", job.workers_lost, reason)};
+  slot.group->add_answer({*std::exchange(slot.job, std::nullopt), {trial}, slot.replica});
+}
+
+}  // namespace ocltune

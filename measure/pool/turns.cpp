@@ -1,0 +1,71 @@
+#include "ocltune/measure/pool/turns.hpp"
+
+#include <algorithm>
+
+namespace ocltune {
+namespace {
+
+bool is_neighbour(const Slot& slot, const Slot& other) {
+  return &slot != &other && share_hardware(slot.location, other.location);
+}
+
+bool has_neighbour_among(const Slot& slot, const std::vector<const Slot*>& others) {
+  return std::ranges::any_of(others, [&](const Slot* other) { return is_neighbour(slot, *other); });
+}
+
+void hand_out_turns(std::deque<Slot>& slots, const std::function<bool(const Slot&)>& must_yield) {
+  std::size_t last_ticket =
+      std::ranges::max_element(slots, {}, &Slot::queue_position)->queue_position;
+  std::vector<const Slot*> ahead;
+  std::vector<Slot*> line;
+  for (Slot& slot : slots) {
+    if (slot.has_turn) ahead.push_back(&slot);
+    if (!slot.wants_turn()) {
+      slot.queue_position = 0;
+      continue;
+    }
+    if (slot.queue_position == 0) slot.queue_position = ++last_ticket;
+    if (!must_yield(slot)) line.push_back(&slot);
+  }
+  std::ranges::sort(line, {}, &Slot::queue_position);
+  // One that waits holds back those behind it, or a host's cards could starve its CPU.
+  for (Slot* slot : line) {
+    slot->has_turn = !has_neighbour_among(*slot, ahead);
+    if (slot->has_turn) slot->queue_position = 0;
+    ahead.push_back(slot);
+  }
+}
+
+}  // namespace
+
+void grant_turns(std::deque<Slot>& slots, const std::function<bool(const Slot&)>& must_yield) {
+  hand_out_turns(slots, must_yield);
+  pause_bystanders(slots);
+  std::vector<const Slot*> unconfirmed;
+  for (const Slot& slot : slots) {
+    if (slot.worker && !slot.worker->has_obeyed()) unconfirmed.push_back(&slot);
+  }
+  for (Slot& slot : slots) {
+    if (!slot.is(WorkerProcess::State::waiting) || slot.wants_turn()) continue;
+    if (slot.has_turn && has_neighbour_among(slot, unconfirmed)) continue;
+    slot.worker->go({slot.group->best_score});
+  }
+}
+
+void pause_bystanders(std::deque<Slot>& slots) {
+  std::vector<const Slot*> timed_cpus;
+  for (const Slot& slot : slots) {
+    if (slot.has_turn && slot.location.is_cpu) timed_cpus.push_back(&slot);
+  }
+  for (const bool pausing : {true, false}) {
+    for (Slot& slot : slots) {
+      if (!slot.worker) continue;
+      // A CPU's first run starts before it can be announced, so one that waits is paused too.
+      const bool must_pause =
+          (slot.location.is_cpu && slot.wants_turn()) || has_neighbour_among(slot, timed_cpus);
+      if (must_pause == pausing) slot.worker->pause(must_pause);
+    }
+  }
+}
+
+}  // namespace ocltune

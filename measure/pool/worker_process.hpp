@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/base/child.hpp"
+#include "ocltune/base/stopwatch.hpp"
+#include "ocltune/measure/pool/pool_settings.hpp"
+#include "ocltune/measure/pool/worker_time.hpp"
+#include "ocltune/measure/worker/messages.hpp"
+
+namespace ocltune {
+
+/// The coordinator's handle on one worker: where it stands in the protocol, and for how long.
+/// With a launcher, the process at hand is the launcher, and a relay stands before the worker.
+class WorkerProcess {
+ public:
+  enum class State {
+    /// Its launcher has not yet started the relay.
+    queued,
+    starting,
+    idle,
+    working,
+    /// It has announced a stage, and has had no Go.
+    waiting,
+  };
+
+  /// Executes this program again, through the launcher or the wrapper if there is one.
+  WorkerProcess(const PoolSettings& settings, std::size_t number);
+
+  State state() const { return state_; }
+  const StageNotice& notice() const { return notice_; }
+  bool has_request() const { return state_ == State::working || state_ == State::waiting; }
+  /// Whether it has announced a stage of its request, and so was alive to receive it.
+  bool has_begun() const { return has_request() && has_announced_; }
+  /// Whether the time that passes counts towards a deadline.
+  bool is_on_the_clock() const {
+    return !paused_ && (state_ == State::starting || state_ == State::working);
+  }
+  double stage_ms() const { return stage_ms_; }
+  double request_ms() const { return request_ms_; }
+  /// How long nothing has come from it.
+  double silent_ms() const { return silent_ms_; }
+  /// Whether its relay has confirmed every pause and restart.
+  bool has_obeyed() const { return orders_done_ == orders_given_; }
+
+  /// Through a relay, a further call replaces the worker.
+  void start(const std::shared_ptr<const std::string>& setup_frame, const Start& start);
+  void begin(const Request& request);
+  void go(const Go& go);
+  void pause(bool paused);
+  void charge(double spent_ms, WorkerTime& totals);
+  /// Kills a worker. A launcher is left time to give up its place, which has_left() awaits.
+  void dismiss();
+  bool has_left();
+
+  void watch(std::vector<pollfd>& watched) const { child_.watch(watched); }
+  /// False once the process at hand has ended; its last messages can still be taken.
+  bool exchange() { return child_.exchange(); }
+  /// A Pulse comes out only if it tells of the worker's end. Throws for a damaged message.
+  std::optional<Message> take();
+  /// How the process at hand ended, with the last that it printed.
+  std::string last_words();
+  const std::string& errors() { return child_.errors(); }
+
+ private:
+  bool is_relayed_;
+  Child child_;
+  State state_ = State::queued;
+  StageNotice notice_;
+  bool has_announced_ = false;
+  bool paused_ = false;
+  double stage_ms_ = 0;
+  double request_ms_ = 0;
+  double silent_ms_ = 0;
+  std::size_t orders_given_ = 0;
+  std::size_t orders_done_ = 0;
+  /// What comes before this order is confirmed is from a worker that has been replaced.
+  std::size_t start_order_ = 0;
+  Stopwatch since_dismissal_;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ocltune/device/measurement.hpp"
+#include "ocltune/measure/worker/shipped_files.hpp"
+#include "ocltune/problem/output.hpp"
+#include "ocltune/problem/problem.hpp"
+#include "ocltune/problem/trial.hpp"
+#include "ocltune/runtime/device_info.hpp"
+
+namespace ocltune {
+
+/// The coordinator's first message.
+struct Setup {
+  Problem problem;
+  /// As --device takes it.
+  std::string device;
+  /// What expressions see in place of the worker's own device, where that is a simulator.
+  std::optional<Scope> device_properties;
+  /// For a relay to unpack.
+  std::vector<ShippedFile> shipped_files;
+};
+
+/// Follows Setup. At each one, a relay starts a new worker in place of the last.
+struct Start {
+  /// Where several devices may be selected: which to take, counting round and round.
+  std::optional<std::size_t> device_turn;
+};
+
+/// The worker's answer to those two.
+struct Hello {
+  std::string version;
+  DeviceInfo device;
+  std::string error;
+  std::string card;
+  std::size_t device_index = 0;
+  std::size_t devices_selected = 0;
+};
+
+/// A relay's first message, sent before it has had any. Keep it as it is, and in its place in
+/// Message, so that any two versions can tell that they differ.
+struct Arrival {
+  std::string version;
+  std::string host;
+  std::string node;
+};
+
+/// For a relay, which stops or continues its worker.
+struct Pause {
+  bool paused = false;
+};
+
+/// A relay's sign of life.
+struct Pulse {
+  /// How many Start and Pause messages it has carried out.
+  std::size_t orders_done = 0;
+  /// Set when its worker has died.
+  std::optional<std::string> last_words;
+};
+
+struct Request {
+  enum class Task {
+    /// Checks and times one configuration. One that takes the lead is verified at the check sizes.
+    measure,
+    /// Checks one on new inputs, and at every check size.
+    verify,
+    /// Times several in interleaved rounds.
+    race,
+    /// Runs one at `sizes`, and checks nothing: a simulator is watching.
+    sanitize,
+    /// Checks and times one, and gives its logs and outputs.
+    inspect,
+    /// Times one in turns with its transfers and the host's baseline.
+    compare,
+  };
+  Task task = Task::measure;
+  std::vector<Config> configs;
+  Config default_config;
+  std::uint64_t seed = 0;
+  /// Nothing else runs until this has been answered.
+  bool goes_first = false;
+  bool may_cut_short = false;
+  double time_limit_ms = 0;
+  Scope sizes;
+  /// Where `inspect` saves the outputs, if anywhere.
+  std::string output_folder;
+  /// For a race that must end in time.
+  std::optional<std::size_t> most_rounds;
+  /// As in Go. The pool fills it in.
+  std::optional<double> best_score;
+};
+
+/// The worker asks to begin a stage, and waits for Go.
+struct StageNotice {
+  Stage stage = Stage::build;
+  /// It needs the device to itself.
+  bool exclusive = false;
+  /// It is making inputs or reference outputs, so the candidate is not to blame.
+  bool in_reference = false;
+  /// Which of the request's configurations it is working on.
+  std::size_t subject = 0;
+  std::optional<Scope> check_sizes;
+  /// Without a device there are no turns to take, and no Go follows.
+  bool waits = true;
+};
+
+struct Go {
+  /// Of the best verified configuration so far.
+  std::optional<double> best_score;
+};
+
+struct Reply {
+  /// For a race, `ok` or the failure of one finalist.
+  Trial trial;
+  /// A mistake in the problem.
+  std::string error;
+  /// The trial's failure is a Mismatch.
+  bool mismatch = false;
+  /// The error or failure came while making the inputs or the reference's outputs.
+  bool in_reference = false;
+  /// The worker can no longer be trusted.
+  bool spoiled = false;
+
+  std::vector<Scope> checked_sizes;
+  std::vector<SkippedCheck> skipped_checks;
+  /// For each configuration, a measurement for each round that it took part in.
+  std::vector<std::vector<Measurement>> rounds;
+
+  std::string build_log;
+  Deviation deviation;
+  std::vector<double> overhead_ms;
+  std::vector<double> host_ms;
+};
+
+using Message =
+    std::variant<Setup, Hello, Request, StageNotice, Go, Reply, Arrival, Start, Pause, Pulse>;
+
+/// A frame: a marker, a length and the message.
+std::string encode_message(const Message& message);
+
+/// Blocks until the whole frame is written. False if the stream is broken.
+bool write_message(int stream, const Message& message);
+
+/// Removes the first whole frame from `received`, and whatever precedes it, such as a launcher's
+/// greeting. Throws std::exception for a damaged frame.
+std::optional<Message> take_message(std::string& received);
+
+}  // namespace ocltune

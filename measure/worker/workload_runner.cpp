@@ -1,0 +1,89 @@
+#include "ocltune/measure/worker/workload_runner.hpp"
+
+#include <cmath>
+
+#include "ocltune/device/session.hpp"
+#include "ocltune/problem/problem_file.hpp"
+
+namespace ocltune {
+
+WorkloadRunner::WorkloadRunner(const Setup& setup, DeviceInfo device, WorkloadType type,
+                               Session* session, CoordinatorLink& link)
+    : problem_(setup.problem),
+      device_(std::move(device)),
+      type_(std::move(type)),
+      session_(session),
+      link_(link) {
+  if (setup.device_properties) device_.properties = *setup.device_properties;
+}
+
+Workload& WorkloadRunner::ready(const Request& request, const Config& config, const Scope& sizes) {
+  Instance& instance = instances_[sizes];
+  if (!instance.prepared || instance.seed != request.seed ||
+      instance.default_config != request.default_config) {
+    instance = {nullptr, request.seed, request.default_config};
+    instance.workload =
+        type_.create({problem_, session_, sizes, constants_at(sizes), request.seed,
+                      request.default_config, request.task != Request::Task::sanitize});
+  }
+  // In a race, a session that has to compile says so itself.
+  if (request.task != Request::Task::race || !instance.prepared) link_.enter(Stage::build);
+  // Building first lets a new worker's slow first compile overlap with the others' work.
+  instance.workload->build(config);
+  if (!instance.prepared) {
+    link_.set_in_reference(true);
+    link_.enter(Stage::prepare);
+    instance.workload->prepare();
+    instance.prepared = true;
+    link_.set_in_reference(false);
+  }
+  return *instance.workload;
+}
+
+Measurement WorkloadRunner::run(Workload& workload) {
+  Measurement measurement;
+  // A device's clock can slip once; a command that prints 0 would do so again.
+  for (int attempts = session_ != nullptr ? 3 : 1; attempts > 0; --attempts) {
+    if (session_ == nullptr || link_.notice().stage == Stage::run) link_.enter(Stage::run);
+    measurement = workload.run();
+    if (measurement.time_ms > 0 && std::isfinite(measurement.time_ms)) return measurement;
+    // A loop may make no pass at a small size, where only the outputs matter.
+    if (link_.notice().check_sizes && session_ != nullptr && measurement.launches.empty()) {
+      return measurement;
+    }
+  }
+  if (session_ != nullptr && measurement.launches.empty() &&
+      problem_.workload == kernel_workload_name) {
+    throw Failure(Status::launch_error,
+                  "it launches nothing at these sizes, so there is nothing to time");
+  }
+  throw Failure(Status::launch_error,
+                "it gave an impossible time, " + Value(measurement.time_ms).text() + " ms");
+}
+
+void WorkloadRunner::check_memory(Workload& workload) {
+  link_.enter(Stage::check);
+  workload.check_memory();
+}
+
+Measurement WorkloadRunner::checked_run(Workload& workload) {
+  link_.enter(Stage::check);
+  workload.poison();
+  link_.take_exclusive_ms();
+  Measurement measurement;
+  try {
+    measurement = run(workload);
+  } catch (const Failure&) {
+    // Earlier launches of a run that failed midway may have written anywhere.
+    if (session_ != nullptr) session_->abandon();
+    check_memory(workload);
+    throw;
+  }
+  check_memory(workload);
+  for (const Output& output : workload.outputs()) {
+    if (const auto mismatch = find_mismatch(output)) throw Failure(Status::wrong_result, *mismatch);
+  }
+  return measurement;
+}
+
+}  // namespace ocltune

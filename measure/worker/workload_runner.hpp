@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "ocltune/measure/worker/coordinator_link.hpp"
+#include "ocltune/measure/worker/workload.hpp"
+
+namespace ocltune {
+
+/// Keeps a prepared workload for each set of sizes, and takes configurations through their stages.
+class WorkloadRunner {
+ public:
+  /// `session` is null where the problem needs no device.
+  WorkloadRunner(const Setup& setup, DeviceInfo device, WorkloadType type, Session* session,
+                 CoordinatorLink& link);
+
+  Scope constants_at(const Scope& sizes) const { return constants_of(sizes, device_); }
+
+  /// Built for `config`, with the inputs that the request's seed gives.
+  Workload& ready(const Request& request, const Config& config, const Scope& sizes);
+  /// These throw Failure.
+  Measurement run(Workload& workload);
+  Measurement checked_run(Workload& workload);
+  void check_memory(Workload& workload);
+
+ private:
+  struct Instance {
+    std::unique_ptr<Workload> workload;
+    std::uint64_t seed = 0;
+    Config default_config;
+    bool prepared = false;
+  };
+
+  const Problem& problem_;
+  /// As expressions see it.
+  DeviceInfo device_;
+  WorkloadType type_;
+  Session* session_;
+  CoordinatorLink& link_;
+  std::map<Scope, Instance> instances_;
+};
+
+}  // namespace ocltune

@@ -1,0 +1,183 @@
+#include "ocltune/measure/workloads/buffer_set.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ocltune/measure/workloads/exchange_folder.hpp"
+#include "ocltune/measure/workloads/fills.hpp"
+#include "ocltune/measure/workloads/step_runner.hpp"
+#include "ocltune/problem/problem_checks.hpp"
+#include "ocltune/problem/source/source_outline.hpp"
+#include "ocltune/problem/source/source_scan.hpp"
+#include "ocltune/space/error.hpp"
+
+namespace ocltune {
+namespace {
+
+bool mentions(const std::vector<std::string>& words, const std::set<std::string>& tuned) {
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    // A word also defines NAME_word, and pasted tokens can spell anything.
+    return word == "##" || std::ranges::any_of(tuned, [&](const std::string& name) {
+             return word == name || word.starts_with(name + "_");
+           });
+  });
+}
+
+/// Whether the setup may depend on a parameter, as one that packs by tile does.
+bool follows(const std::vector<Step>& setup, const Problem& problem,
+             const std::set<std::string>& tuned) {
+  if (setup.empty()) return false;
+  const std::vector<Definition> definitions = outline(without_comments(problem.source));
+  bool found = mentions(identifiers(problem.plan.options), tuned);
+  for_each_step(setup, "", [&](const Step& step, const std::string&) {
+    for (const Expression& used : expressions_of(step)) found |= mentions(used.names(), tuned);
+    if (step.is_loop()) return;
+    const std::vector<const Definition*> reached = reachable_from(definitions, step.kernel);
+    found |= reached.empty() || mentions(identifiers(step.options), tuned);
+    for (const Definition* definition : reached) {
+      found |= mentions(definition->tokens, tuned);
+      for (const Tokens& condition : definition->conditions) found |= mentions(condition, tuned);
+    }
+  });
+  return found;
+}
+
+/// Refuses before any time or memory goes into the fills. One buffer's limit is checked later.
+void require_room(const std::vector<BufferSpec>& specs, const Scope& scope,
+                  const DeviceInfo& device) {
+  double total = 0;
+  for (const BufferSpec& spec : specs) {
+    const std::size_t count =
+        at_place("buffers." + spec.name, [&] { return evaluate_count(spec.count, scope); });
+    const double bytes = static_cast<double>(count) * static_cast<double>(spec.type.bytes());
+    if (bytes > static_cast<double>(device.limit("max_mem_alloc_size"))) return;
+    total += bytes;
+  }
+  if (const std::size_t room = device.limit("global_mem_size"); total > static_cast<double>(room)) {
+    throw Error(
+        fmt::format("buffers: together they are too large: they need {:.0f} bytes, and {} has {}; "
+                    "use a smaller size",
+                    total, device.name, room));
+  }
+}
+
+}  // namespace
+
+BufferSet::BufferSet(const KernelDescription& description, const Scope& scope,
+                     const WorkloadContext& context)
+    : description_(description),
+      context_(context),
+      tuned_(tuned_names(context.problem.plan)),
+      setup_follows_parameters_(follows(description.setup, context.problem, tuned_)),
+      fitted_scope_(scope) {
+  // An `expect` is the result for one set of inputs only.
+  if (std::ranges::any_of(description.buffers, &BufferSpec::has_expect)) context_.seed = 0;
+  require_room(description.buffers, scope, context.session->info());
+  for (const BufferSpec& spec : description.buffers) allocate(spec, scope);
+  fill_by_commands();
+  run_setup(scope);
+}
+
+void BufferSet::fit(const Scope& scope) {
+  if (scope == fitted_scope_) return;
+  fitted_scope_.clear();
+  const auto is_tuned = [&](const Expression& value) {
+    return std::ranges::find_first_of(value.names(), tuned_) != value.names().end();
+  };
+  for (const BufferSpec& spec : description_.buffers) {
+    if (!spec.scratch) continue;
+    const auto found = buffers_.find(spec.name);
+    if (found != buffers_.end()) {
+      const bool same_size = found->second.extent() == KernelBuffer::extent_of(spec, scope);
+      if (same_size && std::ranges::none_of(spec.fill.values, is_tuned)) continue;
+      found->second.check_guards();
+    }
+    before_setup_.erase(spec.name);
+    setup_is_due_ = true;
+    allocate(spec, scope);
+  }
+  if (setup_follows_parameters_ || setup_is_due_) run_setup(scope);
+  fitted_scope_ = scope;
+}
+
+void BufferSet::poison() {
+  for (auto& [name, buffer] : buffers_) {
+    if (buffer.spec().is_writable() && !buffer.initial()) buffer.reset();
+  }
+}
+
+void BufferSet::restore() {
+  for (auto& [name, buffer] : buffers_) {
+    if (buffer.spec().is_writable() && buffer.initial()) buffer.reset();
+  }
+}
+
+void BufferSet::check_memory() {
+  for (auto& [name, buffer] : buffers_) {
+    buffer.check_guards();
+    if (!buffer.spec().is_writable()) buffer.check_unchanged();
+  }
+}
+
+void BufferSet::allocate(const BufferSpec& spec, const Scope& scope) {
+  at_place("buffers." + spec.name, [&] {
+    buffers_.erase(spec.name);
+    KernelBuffer fresh(*context_.session, spec, scope, context_.seed);
+    if (spec.fill.kind != Fill::Kind::none && spec.fill.kind != Fill::Kind::command) {
+      fresh.set_initial(make_fill(spec, fresh.bytes(), scope, context_));
+    } else if (spec.is_writable() || spec.fill.kind == Fill::Kind::command) {
+      fresh.reset();
+    } else {
+      fresh.set_initial(std::string(fresh.bytes(), '\0'));
+    }
+    buffers_.emplace(spec.name, std::move(fresh));
+  });
+}
+
+/// Buffers that name the same command share one run of it, so that their data match.
+void BufferSet::fill_by_commands() {
+  std::map<std::vector<std::string>, ExchangeFolder> folders;
+  for (const BufferSpec& spec : description_.buffers) {
+    if (spec.fill.kind != Fill::Kind::command) continue;
+    at_place("buffers." + spec.name + ".fill", [&] {
+      const auto folder =
+          folders.try_emplace(spec.fill.command, spec.fill.command, buffers_, context_).first;
+      KernelBuffer& buffer = buffers_.at(spec.name);
+      buffer.set_initial(folder->second.take(buffer, buffer.bytes()));
+    });
+  }
+}
+
+void BufferSet::run_setup(const Scope& scope) {
+  if (description_.setup.empty()) return;
+  setup_is_due_ = true;
+  for (auto& [name, content] : std::exchange(before_setup_, {})) {
+    buffers_.at(name).set_initial(std::move(content));
+  }
+  std::map<std::string, std::string> before;
+  for (auto& [name, buffer] : buffers_) {
+    buffer.reset();
+    before[name] = buffer.read();
+  }
+  StepRunner setup(description_.setup, scope, context_);
+  setup.run(buffers_);
+  std::map<std::string, std::string> after;
+  for (auto& [name, buffer] : buffers_) {
+    buffer.check_guards();
+    after[name] = buffers_.at(setup.final_names().resolve(name)).read();
+    after[name].resize(buffer.bytes());
+  }
+  for (auto& [name, buffer] : buffers_) {
+    if (after[name] == before[name]) {
+      buffer.reset();
+    } else {
+      before_setup_[name] = buffer.initial();
+      buffer.set_initial(std::move(after[name]));
+    }
+  }
+  setup_is_due_ = false;
+}
+
+}  // namespace ocltune

@@ -1,0 +1,156 @@
+#include "ocltune/problem/problem_checks.hpp"
+
+#include <algorithm>
+
+#include "ocltune/problem/kernel_tuner_macros.hpp"
+#include "ocltune/problem/source/source_scan.hpp"
+#include "ocltune/runtime/launches.hpp"
+#include "ocltune/space/error.hpp"
+
+namespace ocltune {
+namespace {
+
+void check_steps(const std::vector<Step>& steps, const std::string& place,
+                 const std::vector<std::string>& visible) {
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const Step& step = steps[index];
+    const std::string inner = place + "[" + std::to_string(index) + "]";
+    for (const Expression& expression : expressions_of(step)) {
+      check_expression(expression, inner, visible);
+    }
+    if (!step.is_loop()) continue;
+    if (std::ranges::count(visible, step.variable) > 0) {
+      throw Error(inner + ".for: the name '" + step.variable + "' is taken; choose another");
+    }
+    std::vector<std::string> inside = visible;
+    if (!step.variable.empty()) inside.push_back(step.variable);
+    check_steps(step.body, inner + ".launches", inside);
+  }
+}
+
+void check_buffer(const BufferSpec& buffer, const Plan& plan, bool is_in_setup) {
+  const std::string place = "buffers." + buffer.name;
+  const std::vector<std::string> visible = visible_names(plan);
+  std::vector<std::string> in_formula = names_of(plan.sizes);
+  in_formula.emplace_back("i");
+  for (const Fill& content : {buffer.fill, buffer.expect}) {
+    if (content.kind == Fill::Kind::formula) check_expression(content.formula, place, in_formula);
+  }
+  std::vector<Expression> fixed = buffer.fill.values;
+  fixed.push_back(buffer.count);
+  const std::set<std::string> tuned = tuned_names(plan);
+  for (const Expression& expression : fixed) {
+    check_expression(expression, place, visible);
+    for (const std::string& name : expression.names()) {
+      const bool has_data =
+          buffer.fill.kind == Fill::Kind::file || buffer.fill.kind == Fill::Kind::command;
+      if ((buffer.scratch && !has_data) || !tuned.contains(name)) continue;
+      throw Error(place + ": '" + expression.text() + "' depends on " + name +
+                  ", but only a scratch buffer that no file or command fills may differ between "
+                  "configurations");
+    }
+  }
+  if (buffer.compare) check_expression(*buffer.compare, place + ".compare", visible);
+  if (!buffer.is_writable() && buffer.fill.kind == Fill::Kind::none && !is_in_setup) {
+    throw Error(place + ": an input needs a 'fill'; or mark it as 'output' or 'scratch'");
+  }
+}
+
+}  // namespace
+
+Scope with_sizes(Scope sizes, const Scope& changes) {
+  for (const auto& [name, value] : changes) {
+    if (!sizes.contains(name)) throw unknown_name("size", name, names_of(sizes));
+    sizes[name] = value;
+  }
+  return sizes;
+}
+
+std::vector<std::string> visible_names(const Plan& plan) {
+  std::vector<std::string> names = names_of(plan.sizes);
+  for (const ParameterSpec& parameter : plan.space.parameters) names.push_back(parameter.name);
+  for (const Define& define : plan.space.defines) names.push_back(define.name);
+  for (const std::string& property : device_property_names()) names.push_back(property);
+  return names;
+}
+
+std::set<std::string> tuned_names(const Plan& plan) {
+  std::set<std::string> tuned;
+  for (const ParameterSpec& parameter : plan.space.parameters) tuned.insert(parameter.name);
+  const auto is_tuned = [&](const std::string& name) { return tuned.contains(name); };
+  for (std::size_t before = 0; before != tuned.size();) {
+    before = tuned.size();
+    for (const Define& define : plan.space.defines) {
+      if (std::ranges::any_of(define.value.names(), is_tuned)) tuned.insert(define.name);
+    }
+  }
+  return tuned;
+}
+
+void check_expression(const Expression& expression, const std::string& place,
+                      const std::vector<std::string>& visible) {
+  for (const std::string& name : expression.names()) {
+    if (std::ranges::find(visible, name) != visible.end()) continue;
+    throw Error(place + ": in '" + expression.text() +
+                "': " + unknown_name("name", name, visible).what());
+  }
+}
+
+void check_names(const Problem& problem) {
+  const std::vector<std::string> visible = visible_names(problem.plan);
+  check_steps(problem.plan.launches, "launches", visible);
+  for (const Scope& sizes : problem.check_sizes) {
+    at_place("check_sizes", [&] { with_sizes(problem.plan.sizes, sizes); });
+  }
+  const auto& [flops, bytes, local_bytes] = problem.counts;
+  if (flops) check_expression(*flops, "flops", visible);
+  if (bytes) check_expression(*bytes, "bytes", visible);
+  if (local_bytes) check_expression(*local_bytes, "local_bytes", visible);
+}
+
+void check_kernel_description(const Plan& plan, const KernelDescription& description) {
+  std::set<std::string> in_setup;
+  for_each_step(description.setup, "", [&](const Step& step, const std::string&) {
+    for (const Argument& argument : step.args) in_setup.insert(argument.name);
+  });
+  for (const BufferSpec& buffer : description.buffers) {
+    check_buffer(buffer, plan, in_setup.contains(buffer.name));
+  }
+  if (std::ranges::none_of(description.buffers, &BufferSpec::output)) {
+    throw Error(
+        "buffers: none has \"output\": true, so a wrong result could win; mark the kernel's "
+        "results");
+  }
+  check_steps(description.setup, "setup", visible_names(plan));
+  check_steps(description.reference, "reference", visible_names(plan));
+}
+
+void link_to_source(Plan& plan, const std::string& source) {
+  const std::string code = without_comments(source);
+  add_kernel_tuner_macros(plan, code);
+  std::string options = plan.options;
+  for_each_step(plan.launches, "",
+                [&](const Step& step, const std::string&) { options += " " + step.options; });
+  const std::vector<std::string> words = identifiers(code + " " + options);
+  const std::set<std::string> mentioned(words.begin(), words.end());
+  const bool pastes_tokens = code.find("##") != std::string::npos;
+
+  std::set<std::string> passed;
+  const auto link = [&](const std::string& name, bool may_be_word) {
+    // A word also defines NAME_word.
+    const auto variant = mentioned.lower_bound(name + "_");
+    const bool has_variant =
+        may_be_word && variant != mentioned.end() && variant->starts_with(name + "_");
+    (pastes_tokens || has_variant || mentioned.contains(name) ? passed : plan.launch_only)
+        .insert(name);
+  };
+  for (const ParameterSpec& parameter : plan.space.parameters) {
+    const Expression& values = parameter.values;
+    link(parameter.name,
+         !values.names().empty() || values.text().find_first_of("'\"") != std::string::npos);
+  }
+  for (const Define& define : plan.space.defines) link(define.name, true);
+  if (const auto complaint = overridden_macro(code, passed, options)) throw Error(*complaint);
+}
+
+}  // namespace ocltune

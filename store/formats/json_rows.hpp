@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ocltune/store/formats/recording.hpp"
+#include "ocltune/store/formats/results_json.hpp"
+
+namespace ocltune {
+
+/// Gathers a recording from objects that hold a value for each parameter.
+class JsonRows {
+ public:
+  /// Throws Error for no names, too many or a repeated one.
+  explicit JsonRows(std::vector<std::string> names);
+
+  /// Throws Error if `config` lacks a parameter.
+  void add(const JsonNode& config, Observation outcome);
+  /// Throws Error if there is no row.
+  Recording finish();
+
+ private:
+  Level level_of(std::size_t parameter, const JsonNode& value);
+
+  /// With their values as they were met.
+  std::vector<Parameter> parameters_;
+  std::vector<std::unordered_map<std::string, Level>> levels_;
+  std::vector<Observation> rows_;
+};
+
+/// These throw Error, naming the entry.
+Recording read_kernel_tuner_cache(const ResultsJson& json);
+Recording read_t4_results(const ResultsJson& json);
+
+/// What the name of one of Kernel Tuner's errors says, as T4 would: "compile", "runtime" or
+/// "constraints". Empty for any other text.
+std::string_view kernel_tuner_invalidity(std::string_view text);
+
+/// Sets the time of an `ok` row; one that is not above zero makes it a `launch_error`.
+void set_time(Observation& row, std::optional<double> time_ms);
+
+}  // namespace ocltune

@@ -1,7 +1,0 @@
-#include "ocltune/tuner/version.hpp"
-
-namespace ocltune {
-
-std::string_view version() { return OCLTUNE_VERSION; }
-
-}  // namespace ocltune
