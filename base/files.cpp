@@ -1,6 +1,6 @@
 #include "ocltune/base/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <memory>
 
 #include "ocltune/space/error.hpp"
@@ -117,7 +118,9 @@ TemporaryFolder::~TemporaryFolder() {
 
 std::string TemporaryFolder::write(const std::string& name, std::string_view content) const {
   std::filesystem::create_directories((path_ / name).parent_path());
-  write_file(path_ / name, {content});
+  if (!(std::ofstream(path_ / name, std::ios::binary) << content << std::flush)) {
+    throw Error("cannot write " + path(name));
+  }
   return path(name);
 }
 

@@ -1,6 +1,7 @@
 #include "ocltune/base/npy.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 #include <sstream>

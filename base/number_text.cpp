@@ -1,6 +1,6 @@
 #include "ocltune/base/number_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

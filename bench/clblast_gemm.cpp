@@ -1,7 +1,7 @@
 // SGEMM as an application sees it: as shipped, with ocltune's exported bests, and with the sets
 // that clblast_tuner_xgemm ranked highest. All take turns on each shape, and all are checked.
 // Usage: clblast_gemm BESTS.json [PEER_FOLDER] [MxNxK...]
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdio>

@@ -1,6 +1,6 @@
 // Times the run-time library's C interface on the first device.
 // Usage: look_up_speed BESTS.json PROBLEM SOURCE.cl NAME=SIZE...
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <cstring>

@@ -1,7 +1,7 @@
 // Compares the picks of `tune --goal model` with random ones, on recordings: the mean relative
 // error of a model of each, on the rows that it has not seen.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

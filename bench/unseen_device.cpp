@@ -2,7 +2,7 @@
 // against borrowing one other GPU's winner. A score is the optimum's time over the offer's,
 // and 0 where the offer fails.
 // Usage: unseen_device TRIALS RECORDING RECORDING...   (0 trials: tune exhaustively)
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

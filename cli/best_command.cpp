@@ -1,13 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/entry_output.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/tuner/results/result_json.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -38,7 +38,8 @@ class BestCommand : public Command {
     if (options_.name.empty()) return list();
     const Problem problem = options_.open();
     if (format_ == "source") {
-      if (!problem.needs_device) throw Error(problem.origin + ": a command has no OpenCL source");
+      if (!problem.traits.uses_device)
+        throw Error(problem.origin + ": a command has no OpenCL source");
       fmt::print("{}", problem.source);
       return exit_done;
     }
@@ -63,7 +64,7 @@ class BestCommand : public Command {
       json.set("config", choice.config).set("match", match_name(choice.match));
       json.set("time_ms", is_exact ? JsonOutput(choice.entry->time_ms) : nullptr);
       json.set("options", options).set("from", choice.entry ? entry_json(*choice.entry) : nullptr);
-      json.set("reason", choice.entry ? nullptr : JsonOutput(choice.reason)).print();
+      print_json(json.set("reason", choice.entry ? nullptr : JsonOutput(choice.reason)));
     } else if (format_ != "text") {
       if (!is_exact) fmt::print(stderr, "Match: {}\n", match_text(choice));
       fmt::print("{}",
@@ -74,7 +75,7 @@ class BestCommand : public Command {
       if (is_exact && choice.entry->speedup) {
         fmt::print("Speedup   {}\n", speedup_text(*choice.entry->speedup));
       }
-      if (problem.needs_device) fmt::print("Options   {}\n", options);
+      if (problem.traits.has_build_options) fmt::print("Options   {}\n", options);
     }
   }
 
@@ -89,7 +90,7 @@ class BestCommand : public Command {
     if (options_.json) {
       JsonOutput list = JsonOutput::array();
       for (const BestEntry& entry : entries) list.push(entry_json(entry));
-      JsonOutput().set("bests", list).print();
+      print_json(JsonOutput().set("bests", list));
       return exit_done;
     }
     if (entries.empty()) fmt::print("Nothing has been tuned yet.\n");

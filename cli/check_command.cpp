@@ -1,13 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/entry_output.hpp"
 #include "ocltune/cli/number_text.hpp"
-#include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/tuner/results/result_json.hpp"
 #include "ocltune/tuner/tuning/check.hpp"
 
 namespace ocltune::cli {
@@ -35,7 +34,7 @@ class CheckCommand : public Command {
       json.set("passed", passed).set("reason", passed ? nullptr : JsonOutput(result.failure));
       json.set("config", choice.config).set("match", match_name(choice.match));
       json.set("speedup", result.speedup ? speedup_json(*result.speedup) : nullptr);
-      json.set("from", choice.entry ? entry_json(*choice.entry) : nullptr).print();
+      print_json(json.set("from", choice.entry ? entry_json(*choice.entry) : nullptr));
     } else if (passed) {
       fmt::print("Passed    {} is current and right\n", to_text(choice.config));
       if (result.speedup) fmt::print("Speedup   {}\n", speedup_text(*result.speedup));

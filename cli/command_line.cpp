@@ -1,10 +1,11 @@
 #include "ocltune/cli/command_line.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 
 #include "ocltune/base/version.hpp"
+#include "ocltune/cli/commands.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune::cli {
@@ -134,5 +135,7 @@ int run_command_line(int argc, char** argv, const std::vector<CommandEntry>& com
     return exit_no_result;
   }
 }
+
+void print_json(const JsonOutput& json) { fmt::print("{}\n", json.text()); }
 
 }  // namespace ocltune::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/command_line.hpp"
 
 namespace ocltune::cli {
@@ -26,5 +27,8 @@ CommandEntry predict_command();
 CommandEntry explain_command();
 
 CommandEntry mi_command();
+
+/// What --json prints.
+void print_json(const JsonOutput& json);
 
 }  // namespace ocltune::cli

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -67,7 +67,7 @@ class CompareCommand : public Command {
       clear_progress_line();
     }
     if (options_.json) {
-      comparison_json(report).print();
+      print_json(comparison_json(report));
     } else {
       print_comparison(report);
     }

@@ -1,13 +1,13 @@
 #include "ocltune/cli/compare_summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "ocltune/analysis/comparison/break_even.hpp"
 #include "ocltune/cli/number_text.hpp"
-#include "ocltune/cli/tune_summary.hpp"
+#include "ocltune/tuner/results/result_json.hpp"
 
 namespace ocltune::cli {
 namespace {

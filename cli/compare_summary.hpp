@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ocltune/analysis/comparison/comparison.hpp"
-#include "ocltune/cli/json_output.hpp"
+#include "ocltune/base/json_output.hpp"
 
 namespace ocltune::cli {
 

@@ -1,8 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ocltune/base/files.hpp"
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/json_output.hpp"
 #include "ocltune/device/devices.hpp"
 
 namespace ocltune::cli {
@@ -25,7 +25,7 @@ class DevicesCommand : public Command {
                  info.limit("max_compute_units"), info.limit("global_mem_size") / mebibyte,
                  info.limit("local_mem_size") / 1024, info.limit("max_work_group_size"));
     }
-    if (json_) JsonOutput().set("devices", rows).print();
+    if (json_) print_json(JsonOutput().set("devices", rows));
     return exit_done;
   }
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -104,7 +105,7 @@ class ExplainCommand : public Command {
     if (options_.json) {
       JsonOutput json = training_json(subject, data, fitted);
       add_json(json, explanation, failures);
-      json.print();
+      print_json(json);
     } else {
       print_training_summary(subject, data, fitted);
       print_explanation(explanation, subject.objective ? "" : " ms");

@@ -1,17 +1,17 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ocltune/base/files.hpp"
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/device/devices.hpp"
-#include "ocltune/kernels/clblast/deployment.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/store/deploy/transfer.hpp"
 #include "ocltune/store/formats/t4_writer.hpp"
+#include "ocltune/tuner/tuning/deployment.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -108,7 +108,7 @@ class ExportCommand : public Command {
   void write(const std::string& text, const std::string& what, std::size_t count) const {
     if (!output_) return fmt::print("{}", text);
     write_file(*output_, {text});
-    if (options_.json) return JsonOutput().set("file", *output_).set(what, count).print();
+    if (options_.json) return print_json(JsonOutput().set("file", *output_).set(what, count));
     fmt::print(stderr, "Wrote {} ({}: {})\n", *output_, what, count);
   }
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -32,10 +32,9 @@ class FitCommand : public Command {
     const FittedModel model = fit_cost_model(std::move(data), options_.seed);
     if (output_) write_model(*output_, subject, model);
     if (options_.json) {
-      training_json(subject, model.data, &model)
-          .set("method", model.is_boosted ? "boosted_trees" : "gaussian_process")
-          .set("model", output_)
-          .print();
+      print_json(training_json(subject, model.data, &model)
+                     .set("method", model.is_boosted ? "boosted_trees" : "gaussian_process")
+                     .set("model", output_));
     } else {
       print_training_summary(subject, model.data, &model);
       fmt::print("{}\n", output_ ? "Saved " + *output_ : "Save the model with -o FILE");

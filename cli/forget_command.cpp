@@ -1,13 +1,13 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/entry_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/tuner/results/result_json.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -39,7 +39,7 @@ class ForgetCommand : public Command {
       if (options_.json) continue;
       fmt::print("{} {}\n", dry_run_ ? "Would remove" : "Removed", entry_place(entry));
     }
-    if (options_.json) JsonOutput().set("removed", list).print();
+    if (options_.json) print_json(JsonOutput().set("removed", list));
     if (entries.empty()) fmt::print(stderr, "No entry matches; 'ocltune best' lists them.\n");
     return entries.empty() && !stale_ ? exit_no_result : exit_done;
   }

@@ -1,17 +1,17 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>
 #include <iomanip>
 
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/entry_output.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/store/deploy/transfer.hpp"
 #include "ocltune/store/formats/recording.hpp"
+#include "ocltune/tuner/results/result_json.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -77,7 +77,8 @@ class ImportCommand : public Command {
     if (!options_.name.empty()) {
       const std::size_t rows =
           import_trials(store, options_.open(), {files_.begin(), files_.end()});
-      options_.json ? JsonOutput().set("trials", rows).print() : fmt::print("Trials: {}\n", rows);
+      options_.json ? print_json(JsonOutput().set("trials", rows))
+                    : fmt::print("Trials: {}\n", rows);
       return exit_done;
     }
     std::vector<BestEntry> entries;
@@ -97,7 +98,7 @@ class ImportCommand : public Command {
       json.set(name, count);
       text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name);
     }
-    options_.json ? json.print() : fmt::print("{}\n", text);
+    options_.json ? print_json(json) : fmt::print("{}\n", text);
     return exit_done;
   }
 

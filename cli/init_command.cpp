@@ -1,8 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ocltune/analysis/report/command_text.hpp"
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/draft/scaffold.hpp"
 
@@ -40,12 +41,11 @@ class InitCommand : public Command {
     const Scaffold scaffold = write_scaffold(
         {source_, output_, kernel_, compiler_options_, worker_.pool_settings(options_)});
     if (options_.json) {
-      JsonOutput()
-          .set("file", scaffold.file.string())
-          .set("kernel", scaffold.kernel)
-          .set("other_kernels", scaffold.other_kernels)
-          .set("guesses", scaffold.guesses)
-          .print();
+      print_json(JsonOutput()
+                     .set("file", scaffold.file.string())
+                     .set("kernel", scaffold.kernel)
+                     .set("other_kernels", scaffold.other_kernels)
+                     .set("guesses", scaffold.guesses));
     } else {
       print_scaffold(scaffold);
     }

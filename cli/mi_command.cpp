@@ -1,9 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/device/session.hpp"
 #include "ocltune/device/thread_pinning.hpp"
@@ -54,15 +54,14 @@ class MiCommand : public Command {
     if (output_) mi::write_matrix(*output_, matrix);
     const auto pairs = mi::top_pairs(matrix, top_.value_or(output_ ? 0 : pairs_without_output));
     if (json_) {
-      JsonOutput()
-          .set("sizes", sizes)
-          .set("device", device_json(session.info()))
-          .set("config", choice.config)
-          .set("match", match_name(choice.match))
-          .set("compute_ms", matrix.compute_ms)
-          .set("unit", unit_)
-          .set("top", pairs_json(pairs))
-          .print();
+      print_json(JsonOutput()
+                     .set("sizes", sizes)
+                     .set("device", device_json(session.info()))
+                     .set("config", choice.config)
+                     .set("match", match_name(choice.match))
+                     .set("compute_ms", matrix.compute_ms)
+                     .set("unit", unit_)
+                     .set("top", pairs_json(pairs)));
       return exit_done;
     }
     fmt::print(stderr, "{} sequences x {} columns in {:.3g} ms on {}, with {} ({})\n",

@@ -1,6 +1,6 @@
 #include "ocltune/cli/number_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ocltune::cli {
 

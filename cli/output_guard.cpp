@@ -1,6 +1,6 @@
 #include "ocltune/cli/output_guard.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <memory>

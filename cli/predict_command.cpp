@@ -1,10 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "ocltune/analysis/learning/questions.hpp"
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
 
 namespace ocltune::cli {
@@ -67,14 +67,14 @@ class PredictCommand : public Command {
       reset_inactive(saved, inputs_);
     }
     if (json_) {
-      print_json(saved);
+      print_predictions_as_json(saved);
     } else {
       print_csv(saved);
     }
     return exit_done;
   }
 
-  void print_json(const SavedModel& saved) const {
+  void print_predictions_as_json(const SavedModel& saved) const {
     const std::vector<Variable>& variables = saved.model.variables();
     const std::vector<Estimate> estimates = saved.model.predict(inputs_);
     JsonOutput rows = JsonOutput::array();
@@ -91,7 +91,7 @@ class PredictCommand : public Command {
     }
     JsonOutput json;
     json.set("objective", saved.subject.objective.value_or("time_ms"));
-    json.set("predictions", rows).print();
+    print_json(json.set("predictions", rows));
   }
 
   void print_csv(const SavedModel& saved) const {

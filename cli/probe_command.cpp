@@ -1,7 +1,7 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
@@ -53,7 +53,7 @@ class ProbeCommand : public Command {
     if (options_.json) {
       JsonOutput json;
       json.set("device", device_json(result.device)).set("limits", result.figures);
-      json.set("failures", result.failures).print();
+      print_json(json.set("failures", result.failures));
     } else {
       print_figures(result);
     }

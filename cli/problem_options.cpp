@@ -1,5 +1,8 @@
 #include "ocltune/cli/problem_options.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <sstream>
 
 #include "ocltune/device/devices.hpp"
@@ -26,8 +29,9 @@ Scope parse_assignments(const std::vector<std::string>& assignments, const std::
 }
 
 void ProblemOptions::declare(Arguments& arguments) {
-  arguments.require("PROBLEM", name,
-                    "A problem file, or a built-in one: mi, clblast-gemm or clblast-gemv");
+  arguments.require(
+      "PROBLEM", name,
+      fmt::format("A problem file, or a built-in one: {}", fmt::join(built_in_names(), ", ")));
   declare_options(arguments);
 }
 
@@ -68,7 +72,8 @@ std::filesystem::path ProblemOptions::store_path() const {
 }
 
 DeviceInfo ProblemOptions::device_for(const Problem& problem) const {
-  return problem.needs_device ? describe_for(problem, select_device(device)) : describe_host();
+  return problem.traits.uses_device ? describe_for(problem, select_device(device))
+                                    : describe_host();
 }
 
 }  // namespace ocltune::cli

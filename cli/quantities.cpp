@@ -1,6 +1,6 @@
 #include "ocltune/cli/quantities.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>

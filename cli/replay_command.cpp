@@ -1,11 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ctime>
 
 #include "ocltune/base/files.hpp"
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/quantities.hpp"
 #include "ocltune/space/error.hpp"
@@ -74,7 +74,7 @@ class ReplayCommand : public Command {
     if (trials_file_) save(recording, runs.back());
     const Summary summary = summarise(recording, runs, search_ms);
     if (json_) {
-      print_json(recording, runs, summary);
+      print_runs_as_json(recording, runs, summary);
     } else {
       print_table(recording, summary);
     }
@@ -118,8 +118,8 @@ class ReplayCommand : public Command {
     return summary;
   }
 
-  void print_json(const Recording& recording, const std::vector<ReplayRun>& runs,
-                  const Summary& summary) const {
+  void print_runs_as_json(const Recording& recording, const std::vector<ReplayRun>& runs,
+                          const Summary& summary) const {
     JsonOutput scores = JsonOutput::array();
     for (const Milestone& milestone : summary.milestones) {
       scores.push(JsonOutput()
@@ -137,7 +137,7 @@ class ReplayCommand : public Command {
     JsonOutput json;
     json.set("strategy", settings_.strategy).set("optimum_ms", optimum_ms(recording));
     json.set("scores", scores).set("simulated_ms", summary.simulated_ms);
-    json.set("search_ms_per_trial", summary.search_ms_per_trial).set("runs", repeats).print();
+    print_json(json.set("search_ms_per_trial", summary.search_ms_per_trial).set("runs", repeats));
   }
 
   void print_table(const Recording& recording, const Summary& summary) const {

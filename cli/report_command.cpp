@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -9,7 +10,6 @@
 #include "ocltune/cli/training_options.hpp"
 #include "ocltune/device/device_name.hpp"
 #include "ocltune/device/devices.hpp"
-#include "ocltune/kernels/clblast/clblast_problem.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/space/error.hpp"
@@ -43,7 +43,7 @@ class ReportCommand : public Command {
       JsonOutput json;
       json.set("file", output_).set("name", report.name).set("trials", report.data.rows.size());
       json.set("device", report.device ? JsonOutput(report.device->name) : nullptr);
-      json.set("winner", report.winner ? JsonOutput(report.winner->config) : nullptr).print();
+      print_json(json.set("winner", report.winner ? JsonOutput(report.winner->config) : nullptr));
     } else {
       fmt::print(stderr, "Wrote {}: {}{} (trials: {})\n", output_, report.name,
                  report.device ? " on " + report.device->name : "", report.data.rows.size());
@@ -62,16 +62,11 @@ class ReportCommand : public Command {
     const auto [device, selector] = choose(problem, report::devices_with_results(problem, store));
     report::Report report = report::report_of(problem, device, store);
     report.ceilings = ceilings_of(store.limits(device).value_or(Scope()));
-    if (report.winner && problem.workload == clblast_workload().name) {
-      report.paste_lines = {
-          {"Export with", "ocltune export -o bests.json"},
-          {"Apply with", R"(ocltune_override_clblast_from("bests.json", device);)"}};
-    }
     const bool is_file =
         fs::path(options_.name).has_extension() || fs::path(options_.name).has_parent_path();
     report.origin.problem = is_file ? fs::absolute(options_.name).string() : options_.name;
     if (options_.input) report.origin.input = fs::absolute(*options_.input);
-    if (problem.needs_device) report.origin.device = selector;
+    if (problem.traits.uses_device) report.origin.device = selector;
     return report;
   }
 
@@ -81,7 +76,7 @@ class ReportCommand : public Command {
                                             const std::vector<DeviceInfo>& stored) const {
     std::optional<Device> here;
     try {
-      if (problem.needs_device) {
+      if (problem.traits.uses_device) {
         here = select_device(options_.device);
       } else if (options_.device.empty()) {
         here = {.info = describe_host()};
@@ -91,7 +86,7 @@ class ReportCommand : public Command {
     }
     for (const DeviceInfo& device : stored) {
       if (here && is_same_device(device, here->info) && device.driver == here->info.driver) {
-        return {device, problem.needs_device ? selector_for(*here) : ""};
+        return {device, problem.traits.uses_device ? selector_for(*here) : ""};
       }
     }
     const bool is_index = here && Value::from_text(options_.device) == here->index;

@@ -1,10 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/number_text.hpp"
-#include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/results/result_json.hpp"
 #include "ocltune/tuner/tuning/inspect.hpp"
 
 namespace ocltune::cli {
@@ -55,11 +55,10 @@ class RunCommand : public Command {
         inspect(options_.open(), Config(parse_assignments(config_, "--config")),
                 worker_.pool_settings(options_), output_folder_);
     if (options_.json) {
-      trial_json(inspection.trial)
-          .set("options", inspection.options)
-          .set("build_log", inspection.build_log)
-          .set("launches", launches_json(inspection.launches))
-          .print();
+      print_json(trial_json(inspection.trial)
+                     .set("options", inspection.options)
+                     .set("build_log", inspection.build_log)
+                     .set("launches", launches_json(inspection.launches)));
     } else {
       print_inspection(inspection);
     }

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/json_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/cli/roofline_text.hpp"
 
@@ -54,7 +55,8 @@ class SpaceCommand : public Command {
     const SpaceCount count = space.count();
     const std::vector<Config> samples =
         sample_configs(space, std::min<std::size_t>(samples_, 100'000), options_.seed);
-    const VariantFloors floors(problem, space, options_);
+    const VariantFloors floors =
+        variant_floors(problem, space, options_.device, options_.store_path(), print_note);
     if (options_.json) {
       JsonOutput parameters;
       for (const Parameter& parameter : space.parameters()) {
@@ -67,8 +69,8 @@ class SpaceCommand : public Command {
       json.set("combinations", as_size(count.combinations))
           .set("parameters", parameters)
           .set("samples", samples);
-      floors.add_to(json);
-      json.print();
+      add_floors(json, floors);
+      print_json(json);
       return exit_done;
     }
     fmt::print("{}: {}{} valid configurations of {} combinations\n", problem.plan.name,
@@ -82,7 +84,7 @@ class SpaceCommand : public Command {
     }
     if (!samples.empty()) fmt::print("For example:\n");
     for (const Config& config : samples) fmt::print("  {}\n", to_text(config));
-    floors.print();
+    print_floors(floors);
     if (!problem.why_not_runnable.empty()) {
       fmt::print("It cannot be tuned: {}\n", problem.why_not_runnable);
     }

@@ -1,6 +1,6 @@
 #include "ocltune/cli/training_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ocltune/analysis/learning/training_data.hpp"
-#include "ocltune/cli/json_output.hpp"
+#include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/models/cost_model.hpp"
 

@@ -1,14 +1,14 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ocltune/analysis/learning/model_goal.hpp"
 #include "ocltune/cli/commands.hpp"
-#include "ocltune/cli/deployment_text.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/progress_line.hpp"
 #include "ocltune/cli/roofline_text.hpp"
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/results/result_json.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -23,44 +23,25 @@ double parse_share(std::string_view text) {
   return number.number() / (has_sign || number.number() >= 1 ? 100 : 1);
 }
 
-/// What follows the tuning of one kind of device.
-struct Sequel {
-  std::optional<ClblastDeployment> deployment;
-  WinnerRoofline roofline;
-};
-
-Sequel follow_up(const Problem& problem, TuneSettings settings, const TuneResult& result) {
-  const bool is_launched = !settings.pool.launcher.empty();
-  // An index says nothing of the node on which a further worker will land.
-  if (!result.workers.empty()) {
-    settings.pool.device =
-        is_launched ? result.device.name : std::to_string(result.workers.front().device_index);
-  }
-  std::optional<ClblastDeployment> deployment;
-  try {
-    deployment = deploy_clblast(problem, settings, result);
-  } catch (const Error& error) {
-    if (!is_launched) throw;
-    deployment = ClblastDeployment{.refusals = {error.what()}};
-  }
+/// Ends the progress line, and says why the run ended.
+WinnerRoofline follow_up(const Problem& problem, const TuneSettings& settings,
+                         const TuneResult& result) {
   clear_progress_line();
   explain_end(result);
-  return {deployment, WinnerRoofline(problem, settings, result)};
+  return winner_roofline(problem, on_device_of(result, settings), result, print_note);
 }
 
 JsonOutput kind_json(const Problem& problem, const TuneSettings& settings,
                      const TuneResult& result) {
-  const auto [deployment, roofline] = follow_up(problem, settings, result);
-  JsonOutput json = tune_json(problem, result).set("roofline", roofline.json());
-  if (deployment) json.set("deployed", deployment_json(*deployment));
-  return json;
+  return tune_json(problem, result)
+      .set("roofline", roofline_json(follow_up(problem, settings, result)));
 }
 
 void print_kind(const Problem& problem, const TuneSettings& settings, const TuneResult& result) {
-  const auto [deployment, roofline] = follow_up(problem, settings, result);
+  const WinnerRoofline roofline = follow_up(problem, settings, result);
   print_tune_summary(problem, result);
-  roofline.print();
-  if (deployment) print_deployment(*deployment);
+  print_roofline(roofline);
+  if (result.deployment) print_deployment(*result.deployment);
 }
 
 class TuneCommand : public Command {
@@ -82,7 +63,7 @@ class TuneCommand : public Command {
       target = at_place("--target-error", [&] { return parse_share(*target_error_); });
     }
     const Problem problem = options_.open();
-    TuneSettings settings = before_deployment(problem, search_.tune_settings(options_));
+    TuneSettings settings = search_.tune_settings(options_);
     launch_.apply(settings.pool);
     const auto [result, error] = goal_ == "model" ? tune_for_model(problem, settings, target)
                                                   : ModelGoalResult{tune(problem, settings)};
@@ -94,7 +75,7 @@ class TuneCommand : public Command {
       }
       json.set("other_kinds", others);
       if (goal_ == "model") json.set("model_error", error);
-      json.print();
+      print_json(json);
     } else {
       print_kind(problem, settings, result);
       if (error) {

@@ -3,56 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "ocltune/cli/number_text.hpp"
-#include "ocltune/cli/worker_summary.hpp"
-#include "ocltune/kernels/clblast/clblast_problem.hpp"
-#include "ocltune/problem/objective.hpp"
+#include "ocltune/tuner/results/result_json.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
 
 namespace ocltune::cli {
 namespace {
-
-constexpr std::array end_names = {"budget_spent", "space_exhausted", "enough", "one_cause",
-                                  "interrupted",  "device_lost",     "refused"};
-
-std::string defines_line(const BestEntry& best) {
-  const Plan& plan = best.plan;
-  return build_options(plan,
-                       full_scope(plan.space, constants_of(plan.sizes, best.device), best.config));
-}
-
-double best_score(const Problem& problem, const TuneResult& result) {
-  const Objective objective(problem, constants_of(problem.plan.sizes, result.device));
-  return objective.score(result.best->config, result.best->time_ms, result.best_metrics);
-}
-
-JsonOutput best_json(const Problem& problem, const TuneResult& result) {
-  if (!result.best) return nullptr;
-  JsonOutput json;
-  json.set("config", result.best->config).set("time_ms", result.best->time_ms);
-  if (problem.objective) json.set("objective", best_score(problem, result));
-  if (!result.best_metrics.empty()) json.set("metrics", result.best_metrics);
-  if (problem.needs_device) {
-    json.set("options", defines_line(*result.best))
-        .set("launches", launches_json(result.best_launches));
-  }
-  return json.set("checked_sizes", result.best->checked_sizes).set("tied_with", result.tied);
-}
-
-JsonOutput time_spent_json(const TuneResult& result) {
-  const WorkerTime& time = result.worker_time;
-  JsonOutput workers;
-  workers.set("start_ms", time.start_ms)
-      .set("build_ms", time.build_ms)
-      .set("reference_ms", time.reference_ms);
-  workers.set("run_ms", time.run_ms).set("check_ms", time.check_ms);
-  return JsonOutput()
-      .set("search_ms", result.search_ms)
-      .set("finals_ms", result.finals_ms)
-      .set("workers", workers);
-}
 
 void print_speedup(const BestEntry& best) {
   if (best.config == best.default_config) {
@@ -119,59 +76,16 @@ void print_trials(const TuneResult& result) {
   }
 }
 
+void print_workers(const std::vector<WorkerReport>& workers) {
+  if (workers.size() < 2) return;
+  const auto lost = std::ranges::count(workers, true, &WorkerReport::lost);
+  fmt::print("Workers   {}{}\n", workers.size(), lost > 0 ? fmt::format(", {} lost", lost) : "");
+  for (const WorkerReport& worker : workers) {
+    if (worker.outlier) fmt::print("  set aside {}: {}\n", worker.name, *worker.outlier);
+  }
+}
+
 }  // namespace
-
-JsonOutput trial_json(const Trial& trial) {
-  JsonOutput json;
-  json.set("config", trial.config)
-      .set("status", status_name(trial.status))
-      .set("time_ms", trial.time_ms);
-  json.set("reused", trial.reused).set("cost_ms", trial.cost_ms);
-  if (trial.bound_ms) json.set("bound_ms", trial.bound_ms);
-  if (!trial.metrics.empty()) json.set("metrics", trial.metrics);
-  if (!trial.detail.empty()) json.set("detail", trial.detail);
-  return json;
-}
-
-JsonOutput launches_json(const std::vector<LaunchTime>& launches) {
-  JsonOutput list = JsonOutput::array();
-  for (const LaunchTime& launch : launches) {
-    list.push(JsonOutput().set("kernel", launch.kernel).set("time_ms", launch.time_ms));
-  }
-  return list;
-}
-
-JsonOutput speedup_json(const Speedup& speedup) {
-  return JsonOutput()
-      .set("value", speedup.value)
-      .set("low", speedup.low)
-      .set("high", speedup.high)
-      .set("tie", speedup.is_tie());
-}
-
-JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
-  JsonOutput trials = JsonOutput::array();
-  for (const Trial& trial : result.trials) trials.push(trial_json(trial));
-  JsonOutput skipped = JsonOutput::array();
-  for (const SkippedCheck& check : result.skipped_checks) {
-    skipped.push(JsonOutput().set("sizes", check.sizes).set("reason", check.reason));
-  }
-  JsonOutput json;
-  json.set("problem", problem.plan.name)
-      .set("sizes", problem.plan.sizes)
-      .set("device", device_json(result.device));
-  json.set("budget",
-           JsonOutput().set("trials", result.budget.trials).set("seconds", result.budget.seconds));
-  json.set("end", end_names.at(static_cast<std::size_t>(result.end)))
-      .set("best", best_json(problem, result));
-  json.set("default", result.default_trial ? trial_json(*result.default_trial) : nullptr);
-  json.set("speedup",
-           result.best && result.best->speedup ? speedup_json(*result.best->speedup) : nullptr);
-  json.set("stored_best_kept", result.stored_best_kept);
-  json.set("default_is_reference", problem.default_is_reference).set("skipped_checks", skipped);
-  json.set("workers", workers_json(result.workers));
-  return json.set("time_spent", time_spent_json(result)).set("trials", trials);
-}
 
 void print_tune_summary(const Problem& problem, const TuneResult& result) {
   const Plan& plan = problem.plan;
@@ -180,15 +94,32 @@ void print_tune_summary(const Problem& problem, const TuneResult& result) {
   if (result.best) print_winner(problem, result);
   print_trials(result);
   print_workers(result.workers);
-  // Nobody builds CLBlast's kernels by hand.
-  if (!result.best || !problem.needs_device || problem.workload == clblast_workload().name) return;
-  if (const std::string line = defines_line(*result.best); !line.empty()) {
+  if (!result.best || !problem.traits.has_build_options) return;
+  if (const std::string line = winner_options(*result.best); !line.empty()) {
     fmt::print("Build with\n  {}\n", line);
   }
   Config launch_only = result.best->config;
   std::erase_if(launch_only,
                 [&](const auto& entry) { return !plan.launch_only.contains(entry.first); });
   if (!launch_only.empty()) fmt::print("Launch with\n  {}\n", to_text(launch_only));
+}
+
+void print_deployment(const Deployment& deployment) {
+  for (const std::string& refusal : deployment.refusals) fmt::print("Not deployed: {}\n", refusal);
+  if (deployment.shapes.empty()) return;
+  if (deployment.is_as_shipped) {
+    fmt::print(
+        "Deployed: nothing; no tuned set beats the library's own without losing on some shape\n");
+    return;
+  }
+  const auto speedup = [](const Deployment::Shape& shape) {
+    return shape.shipped_ms / shape.time_ms;
+  };
+  const auto [least, most] = std::ranges::minmax(deployment.shapes, {}, speedup);
+  fmt::print(
+      "Deployed: {}\n  {:.2f}x to {:.2f}x as fast as shipped on {} shapes; ocltune export "
+      "writes it for applications\n",
+      to_text(deployment.config), speedup(least), speedup(most), deployment.shapes.size());
 }
 
 void explain_end(const TuneResult& result) {

@@ -12,7 +12,11 @@ target_compile_definitions(ocltune_opencl INTERFACE
 if(NOT OCLTUNE_RUNTIME_ONLY)
   find_package(CLI11 REQUIRED)
   pkg_check_modules(rapidjson REQUIRED RapidJSON)
-  find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+  # Eigen 5 refuses a request for 3.4, and Eigen 3.4.0 a range that spans both.
+  find_package(Eigen3 REQUIRED NO_MODULE)
+  if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "ocltune needs Eigen 3.4 or later, and found ${Eigen3_VERSION}")
+  endif()
   include(cmake/tuner_libraries.cmake)
   ocltune_find_tuner_libraries(REQUIRED)
 endif()

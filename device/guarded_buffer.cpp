@@ -1,6 +1,6 @@
 #include "ocltune/device/guarded_buffer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

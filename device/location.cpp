@@ -1,6 +1,6 @@
 #include "ocltune/device/location.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdlib>

@@ -1,6 +1,7 @@
 #include "ocltune/draft/draft.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

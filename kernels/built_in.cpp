@@ -1,5 +1,7 @@
 #include "ocltune/kernels/built_in.hpp"
 
+#include <algorithm>
+
 #include "ocltune/kernels/clblast/clblast_problem.hpp"
 #include "ocltune/kernels/mi/mi_problem.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
@@ -7,20 +9,42 @@
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
+namespace {
+
+std::vector<BuiltIn> built_ins() {
+  const auto open_mi = [](const std::string&, const Scope& sizes,
+                          const std::optional<std::filesystem::path>& input) {
+    return mi_problem(input, sizes);
+  };
+  return {{{"mi"}, open_mi, mi_workload(), /*takes_input=*/true}, clblast_built_in()};
+}
+
+}  // namespace
+
+std::vector<std::string> built_in_names() {
+  std::vector<std::string> names;
+  for (const BuiltIn& built_in : built_ins()) {
+    names.insert(names.end(), built_in.names.begin(), built_in.names.end());
+  }
+  return names;
+}
 
 std::vector<WorkloadType> built_in_workloads() {
-  return {mi_workload(), probe_workload(), clblast_workload()};
+  std::vector<WorkloadType> workloads = {probe_workload()};
+  for (const BuiltIn& built_in : built_ins()) workloads.push_back(built_in.workload);
+  return workloads;
 }
 
 Problem open_problem(const std::string& name, const Scope& sizes,
                      const std::optional<std::filesystem::path>& input) {
-  if (name == "mi") return mi_problem(input, sizes);
-  if (input) {
+  const std::vector<BuiltIn> all = built_ins();
+  const auto found = std::ranges::find_if(
+      all, [&](const BuiltIn& built_in) { return std::ranges::count(built_in.names, name) > 0; });
+  if (input && (found == all.end() || !found->takes_input)) {
     throw Error(
         "--input is for the built-in problem 'mi'; a problem file names its data with 'fill'");
   }
-  if (std::optional<Problem> problem = clblast_problem(name, sizes)) return std::move(*problem);
-  return read_problem_file(name, sizes);
+  return found == all.end() ? read_problem_file(name, sizes) : found->open(name, sizes, input);
 }
 
 }  // namespace ocltune

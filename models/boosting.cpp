@@ -69,11 +69,15 @@ Handle make_booster(const Handle& training, const Handle& testing, std::uint64_t
 }
 
 std::span<const float> predictions(const Handle& booster, const Handle& matrix) {
-  constexpr int untransformed = 1;
-  bst_ulong count = 0;
+  // Type 1 asks for the untransformed sums of the trees.
+  constexpr const char* request = R"({"type": 1, "training": false, "iteration_begin": 0,
+                                      "iteration_end": 0, "strict_shape": false})";
+  const bst_ulong* shape = nullptr;
+  bst_ulong dimensions = 0;
   const float* values = nullptr;
-  check(XGBoosterPredict(booster.get(), matrix.get(), untransformed, 0, 0, &count, &values));
-  return {values, count};
+  check(XGBoosterPredictFromDMatrix(booster.get(), matrix.get(), request, &shape, &dimensions,
+                                    &values));
+  return {values, shape[0]};
 }
 
 void copy_subtree(const nlohmann::json& source, int node, Tree& tree) {

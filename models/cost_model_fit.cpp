@@ -34,7 +34,7 @@ Sample sample_of(const Dataset& data, const LogScale& scale, std::uint64_t seed)
   std::map<Input, Costs> by_input;
   for (const Dataset::Row& row : data.rows) {
     if (!row.has_cost()) continue;
-    Costs& costs = by_input[row.input];
+    Costs& costs = by_input[row.point];
     (row.status == Status::ok ? costs.measured : costs.bounds).push_back(scale.to_log(row.value));
   }
   std::vector<const std::pair<const Input, Costs>*> order;

@@ -6,11 +6,6 @@
 
 namespace ocltune {
 
-bool Dataset::Row::has_cost() const {
-  const bool is_bound = (status == Status::too_slow || status == Status::timeout) && value > 0;
-  return std::isfinite(value) && (status == Status::ok || is_bound);
-}
-
 Dataset dataset_of(const std::vector<Parameter>& parameters,
                    const std::vector<Observation>& observations) {
   Dataset data;

@@ -20,7 +20,7 @@ class Experiment {
  public:
   Experiment(const CostModel& model, std::uint64_t seed) : model_(model) {
     for (const Dataset::Row& row : model.fitted().data.rows) {
-      if (row.has_cost()) measured_.push_back(row.input);
+      if (row.has_cost()) measured_.push_back(row.point);
     }
     Random random(seed);
     std::ranges::shuffle(measured_, random);
@@ -119,7 +119,7 @@ std::vector<CostRule> cost_rules(const FittedModel& model) {
   std::vector<double> logs;
   for (const Dataset::Row& row : model.data.rows) {
     if (!row.has_cost()) continue;
-    inputs.push_back(row.input);
+    inputs.push_back(row.point);
     logs.push_back(model.scale.to_log(row.value));
   }
   std::vector<CostRule> rules;
@@ -199,7 +199,7 @@ std::vector<FailureRule> explain_failures(const Dataset& data) {
   std::vector<Input> inputs;
   std::vector<double> failures;
   for (const Dataset::Row& row : data.rows) {
-    inputs.push_back(row.input);
+    inputs.push_back(row.point);
     failures.push_back(row.has_failed() ? 1 : 0);
   }
   const double usual_share = mean_of(failures);

@@ -31,7 +31,7 @@ FailureModel::FailureModel(const Dataset& data)
   std::vector<Input> inputs;
   std::vector<double> failures;
   for (const Dataset::Row& row : rows) {
-    inputs.push_back(row.input);
+    inputs.push_back(row.point);
     failures.push_back(row.has_failed() ? 1 : 0);
   }
   trees_ = grow_forest(features_.encode(inputs), failures, 2 * forest_folds, 0);

@@ -105,7 +105,7 @@ SizeDoubt::SizeDoubt(const Dataset& data, const SizeTrend& trend) {
   std::set<std::vector<double>> measured;
   for (const Dataset::Row& row : data.rows) {
     std::vector<double> logs;
-    for (const Size& size : sizes_) logs.push_back(std::log(row.input[size.variable]));
+    for (const Size& size : sizes_) logs.push_back(std::log(row.point[size.variable]));
     if (row.has_cost()) measured.insert(std::move(logs));
   }
   measured_logs_.assign(measured.begin(), measured.end());

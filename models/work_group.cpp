@@ -1,9 +1,9 @@
 #include "ocltune/models/work_group.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "ocltune/models/features.hpp"
+#include "ocltune/space/parameter_names.hpp"
 
 namespace ocltune {
 namespace {
@@ -14,24 +14,12 @@ struct Side {
   std::vector<double> lengths;
 };
 
-std::string plain_name(std::string name) {
-  std::erase(name, '_');
-  std::ranges::transform(name, name.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return name;
-}
-
 std::vector<Side> sides_of(const std::vector<Parameter>& parameters) {
-  // The last two are CLBlast's.
-  constexpr std::string_view starts[] = {"blocksize", "blockdim",  "localsize",
-                                         "workgroup", "groupsize", "threads",
-                                         "wg",        "mdimc",     "ndimc"};
   std::vector<Side> sides;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
-    Side side{index, plain_name(parameters[index].name), numbers_of(parameters[index])};
+    Side side{index, parameters[index].name, numbers_of(parameters[index])};
     if (side.lengths.empty() || std::ranges::min(side.lengths) < 1) continue;
-    const auto begins = [&](std::string_view start) { return side.name.starts_with(start); };
-    if (std::ranges::any_of(starts, begins)) sides.push_back(std::move(side));
+    if (names_work_group_side(side.name)) sides.push_back(std::move(side));
   }
   return sides;
 }
@@ -53,7 +41,7 @@ WorkGroupSize guess_work_group_size(const std::vector<Parameter>& parameters) {
 
 WorkGroupSize guess_work_group_width(const std::vector<Parameter>& parameters) {
   std::vector<Side> sides = sides_of(parameters);
-  std::ranges::stable_partition(sides, [](const Side& side) { return side.name.ends_with('x'); });
+  std::ranges::stable_partition(sides, [](const Side& side) { return names_x_axis(side.name); });
   if (sides.size() > 1) sides.erase(sides.begin() + 1, sides.end());
   return product_of(std::move(sides));
 }

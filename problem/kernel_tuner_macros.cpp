@@ -1,6 +1,6 @@
 #include "ocltune/problem/kernel_tuner_macros.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -99,11 +99,7 @@ void add_kernel_tuner_macros(Plan& plan, const std::string& code) {
   for (const ParameterSpec& parameter : plan.space.parameters) {
     if (parameter.name.find("loop_unroll_factor") == std::string::npos) continue;
     const Uses uses = find_uses(tokens, parameter.name);
-    if (uses.unrolls == 0 || uses.unrolls < uses.reads) continue;
-    const std::string mark = parameter.name + "_only_unrolls";
-    if (is_visible(mark)) continue;
-    plan.space.defines.push_back({mark, Expression::constant(1)});
-    plan.launch_only.insert(mark);
+    if (uses.unrolls > 0 && uses.unrolls == uses.reads) plan.unroll_factors.insert(parameter.name);
   }
 }
 

@@ -15,7 +15,7 @@ void require_time_among(const Scope& metrics) {
 Objective::Objective(const Problem& problem, Scope constants)
     : problem_(problem), constants_(std::move(constants)) {
   // A command's metrics are known only once it has run.
-  if (!problem.objective || !problem.needs_device) return;
+  if (!problem.objective || problem.traits.reports_metrics) return;
   std::vector<std::string> visible = visible_names(problem.plan);
   visible.emplace_back("time_ms");
   check_expression(*problem.objective, "objective", visible);
@@ -35,7 +35,8 @@ double Objective::score(const Config& config, double time_ms, const Scope& metri
 double Objective::score(const Trial& trial) const {
   if (trial.time_ms) return score(trial.config, *trial.time_ms, trial.metrics);
   // How long a command ran says nothing of the time that it would have printed.
-  return trial.bound_ms && problem_.needs_device ? score(trial.config, *trial.bound_ms) : 0;
+  return trial.bound_ms && !problem_.traits.reports_metrics ? score(trial.config, *trial.bound_ms)
+                                                            : 0;
 }
 
 std::vector<double> Objective::scores(const Config& config,

@@ -1,6 +1,6 @@
 #include "ocltune/problem/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -89,7 +89,7 @@ void load_data(Problem& problem, const KernelDescription& description) {
     if (buffer.scratch) problem.plan.scratch_counts[buffer.name] = buffer.count;
   }
   fingerprint(description.reference_command);
-  problem.files[""] += programs;
+  problem.fingerprints += programs;
   for (const auto& steps : {problem.plan.launches, description.setup, description.reference}) {
     for_each_step(steps, "", [&](const Step& step, const std::string&) {
       for (const Argument& argument : step.args) {
@@ -141,7 +141,7 @@ void read_command_problem(const JsonObject& file, Problem& problem) {
   problem.description = json_text(command);
   problem.source =
       problem.description + "\n" + fingerprints(problem, program_files(problem.folder, command));
-  problem.needs_device = false;
+  problem.traits = host_traits;
 }
 
 /// Takes the files of `text`.
@@ -157,8 +157,7 @@ Problem read_problem(const Json& json, ProblemText& text, const Scope& sizes) {
   problem.objective = file.optional("objective", read_expression);
   problem.folder = fs::absolute(text.folder);
   problem.files = std::move(text.files);
-  // No file has the empty name, so it holds the fingerprints of what commands read.
-  problem.files[""] =
+  problem.fingerprints =
       at_place("depends", [&] { return fingerprints(problem, file.list("depends", read_string)); });
   check_names(problem);
   if (file.has("command")) {

@@ -74,8 +74,7 @@ std::vector<std::pair<std::string, std::string>> macros(const Plan& plan, const 
   const auto define = [&](const std::string& name) {
     if (plan.launch_only.contains(name)) return;
     const Value& value = scope.at(name);
-    // Kernel Tuner's unroll factor of 0 leaves the count to the compiler, which refuses "unroll 0".
-    const bool has_no_count = value == 0 && scope.contains(name + "_only_unrolls");
+    const bool has_no_count = value == 0 && plan.unroll_factors.contains(name);
     defined.emplace_back(name, has_no_count ? "" : macro_text(value));
     if (value.is_word() && is_identifier_tail(value.word())) {
       defined.emplace_back(name + "_" + value.word(), "1");

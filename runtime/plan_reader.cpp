@@ -170,11 +170,21 @@ Plan read_plan(const JsonObject& file) {
 
 void from_json(const Json& json, Plan& plan) {
   std::vector<std::string> keys = plan_keys();
-  keys.insert(keys.end(), {"launch_only", "scratch_counts"});
+  keys.insert(keys.end(), {"launch_only", "unroll_factors", "scratch_counts"});
   const JsonObject object(json, "", keys);
   plan = read_plan(object);
   for (const std::string& name : object.list("launch_only", read_string)) {
     plan.launch_only.insert(name);
+  }
+  for (const std::string& name : object.list("unroll_factors", read_string)) {
+    plan.unroll_factors.insert(name);
+  }
+  // Stores and bests of version 1 mark each of those with a define.
+  for (const ParameterSpec& parameter : plan.space.parameters) {
+    const std::string mark = parameter.name + "_only_unrolls";
+    if (plan.launch_only.erase(mark) == 0) continue;
+    std::erase_if(plan.space.defines, [&](const Define& define) { return define.name == mark; });
+    plan.unroll_factors.insert(parameter.name);
   }
   object.for_each_member("scratch_counts",
                          [&](const std::string& name, const Json& count, const std::string& place) {

@@ -55,6 +55,7 @@ void to_json(Json& json, const Plan& plan) {
   if (plan.stated_default) json["default"] = *plan.stated_default;
   json["launches"] = steps_json(plan.launches);
   json["launch_only"] = plan.launch_only;
+  if (!plan.unroll_factors.empty()) json["unroll_factors"] = plan.unroll_factors;
   json["scratch_counts"] = plan.scratch_counts;
 }
 

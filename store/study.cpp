@@ -15,6 +15,7 @@ Study study_of(const Problem& problem, const DeviceInfo& device) {
                                   to_text(plan.sizes), device.identity(), device.driver}) {
     parts += content_hash(part);
   }
+  if (!problem.folder.empty()) parts += content_hash("") + content_hash(problem.fingerprints);
   for (const auto& [name, bytes] : problem.files) parts += content_hash(name) + content_hash(bytes);
   if (problem.default_is_reference && plan.stated_default) parts += to_text(*plan.stated_default);
   std::string checks;

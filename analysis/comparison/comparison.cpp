@@ -159,7 +159,7 @@ void add_rows(const std::vector<Entrant>& entrants, Comparison& comparison) {
 
 Comparison compare(const Problem& problem, const std::vector<Device>& devices,
                    const TuneSettings& settings) {
-  if (!problem.needs_device) {
+  if (!problem.traits.uses_device) {
     throw Error(problem.origin + ": a 'command' runs on no OpenCL device, so none can be compared");
   }
   if (devices.empty()) throw Error("name at least one device to compare");

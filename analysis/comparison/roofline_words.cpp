@@ -1,6 +1,7 @@
 #include "ocltune/analysis/comparison/roofline_words.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ocltune/base/number_text.hpp"
 

@@ -1,6 +1,6 @@
 #include "ocltune/analysis/learning/model_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -109,7 +109,7 @@ Json model_json(const Subject& subject, const FittedModel& model) {
   plain_members(model, [&](const char* key, const auto& member) { json[key] = member; });
   Json rows = Json::array();
   for (const Dataset::Row& row : model.data.rows) {
-    Json values = input_json(model.data.variables, row.input);
+    Json values = input_json(model.data.variables, row.point);
     values.push_back(status_name(row.status));
     values.push_back(row.has_cost() ? row.value : 0);
     rows.push_back(std::move(values));

@@ -126,7 +126,7 @@ std::vector<Point> best_tested(const Domain& domain, const Dataset& data) {
   std::ranges::stable_sort(rows, {}, &Dataset::Row::value);
   std::vector<Point> points;
   for (std::size_t rank = 0; rank < std::min(rows.size(), most_starts); ++rank) {
-    Point point = domain.point(rows[rank]->input);
+    Point point = domain.point(rows[rank]->point);
     if (domain.space().contains(point)) points.push_back(std::move(point));
   }
   return points;
@@ -211,8 +211,8 @@ std::vector<Input> best_untested(const SavedModel& saved, const Scope& sizes, st
   // What fails at one size is no advice at another.
   std::set<Input> excluded;
   for (const Dataset::Row& row : data.rows) {
-    excluded.insert(row.input);
-    const Point point = row.has_failed() ? domain.point(row.input) : Point();
+    excluded.insert(row.point);
+    const Point point = row.has_failed() ? domain.point(row.point) : Point();
     if (domain.space().contains(point)) excluded.insert(domain.input(point));
   }
   const FailureModel failures(data);

@@ -62,7 +62,7 @@ TrainingData training_data(const Recording& recording, const std::string& name,
                   "; a size must be a number above zero");
     }
     for (Dataset::Row& row : data.rows) {
-      row.input[index] = value_of(variable, row.input[index]).number();
+      row.point[index] = value_of(variable, row.point[index]).number();
     }
     variable.is_size = true;
   }

@@ -1,6 +1,7 @@
 #include "ocltune/analysis/report/command_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -64,7 +65,7 @@ std::string rerun_command(const Report& report, std::size_t row) {
       rerun_start(report, report.trials.empty() ? std::nullopt : report.trials[row].failed_sizes);
   for (std::size_t index = 0; index < report.data.variables.size(); ++index) {
     const Variable& variable = report.data.variables[index];
-    const Value value = value_of(variable, report.data.rows[row].input[index]);
+    const Value value = value_of(variable, report.data.rows[row].point[index]);
     command += " " + assignment_word(variable.name, value);
   }
   return command;

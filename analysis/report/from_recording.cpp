@@ -17,7 +17,7 @@ std::optional<Landmark> fastest(const Dataset& data) {
   std::map<std::reference_wrapper<const Input>, Repeats, std::less<Input>> by_input;
   for (std::size_t index = 0; index < data.rows.size(); ++index) {
     const Dataset::Row& row = data.rows[index];
-    Repeats& repeats = by_input[row.input];
+    Repeats& repeats = by_input[row.point];
     repeats.has_failed |= row.has_failed();
     if (!is_measured(row)) continue;
     if (repeats.times_ms.empty()) repeats.first_row = index;

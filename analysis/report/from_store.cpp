@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -13,6 +14,7 @@
 #include "ocltune/runtime/json.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/tuner/tuning/deployment.hpp"
 #include "ocltune/tuner/tuning/trial_history.hpp"
 
 namespace ocltune::report {
@@ -124,7 +126,7 @@ class Gathering {
     if (!mark.time_ms) return mark;
     if (!problem_.objective) {
       mark.value = mark.time_ms;
-    } else if (problem_.needs_device) {
+    } else if (!problem_.traits.reports_metrics) {
       mark.value = objective_.score(config, *mark.time_ms);
     } else if (mark.row && is_measured(report_.data.rows[*mark.row])) {
       // Only the trial has a command's metrics.
@@ -158,6 +160,8 @@ class Gathering {
     if (problem_.workload == command_workload_name) {
       const auto command = parse_json(problem_.description).get<std::vector<std::string>>();
       lines.push_back({"Run, in the problem's folder", shell_line(fill_holes(command, scope))});
+    } else if (const DeploymentHooks* hooks = deployment_hooks(problem_)) {
+      lines = {{"Export with", "ocltune export -o bests.json"}, {"Apply with", hooks->usage}};
     } else {
       Config launch_only = config;
       std::erase_if(launch_only, [&](auto& one) { return !plan.launch_only.contains(one.first); });

@@ -15,19 +15,19 @@ void sort_levels(Dataset& data) {
     for (Dataset::Row& row : data.rows) {
       const auto found =
           std::ranges::lower_bound(values, before[level_of(row, index)], std::less());
-      row.input[index] = static_cast<double>(found - values.begin());
+      row.point[index] = static_cast<double>(found - values.begin());
     }
   }
 }
 
 std::size_t level_of(const Dataset::Row& row, std::size_t variable) {
-  return static_cast<std::size_t>(row.input[variable]);
+  return static_cast<std::size_t>(row.point[variable]);
 }
 
 Config config_of(const Dataset& data, const Dataset::Row& row) {
   Config config;
   for (std::size_t index = 0; index < data.variables.size(); ++index) {
-    config[data.variables[index].name] = value_of(data.variables[index], row.input[index]);
+    config[data.variables[index].name] = value_of(data.variables[index], row.point[index]);
   }
   return config;
 }

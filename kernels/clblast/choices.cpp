@@ -29,10 +29,10 @@ Config with_set_of(const Kernel& kernel, const Config& from, Config into) {
 std::vector<Timed> pair_at_thresholds(const Routine& routine, const Config& shipped,
                                       const std::vector<Timed>& above,
                                       const std::vector<Timed>& below,
-                                      const std::vector<Call>& rungs) {
+                                      const std::vector<Call>& shapes) {
   std::vector<std::size_t> thresholds = {size_in(shipped, threshold_name)};
-  for (const Call& rung : rungs) {
-    thresholds.push_back(std::min(threshold_at(rung), highest_threshold));
+  for (const Call& shape : shapes) {
+    thresholds.push_back(std::min(threshold_at(shape), highest_threshold));
   }
   std::vector<Timed> choices;
   for (const Timed& large : above) {
@@ -42,9 +42,9 @@ std::vector<Timed> pair_at_thresholds(const Routine& routine, const Config& ship
       for (const std::size_t threshold : thresholds) {
         config[threshold_name] = threshold;
         Timed& choice = choices.emplace_back(Timed{config});
-        for (std::size_t rung = 0; rung < rungs.size(); ++rung) {
-          const bool is_small = multiplications(rungs[rung]) < threshold * threshold * threshold;
-          choice.times_ms.push_back((is_small ? small : large).times_ms.at(rung));
+        for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
+          const bool is_small = multiplications(shapes[shape]) < threshold * threshold * threshold;
+          choice.times_ms.push_back((is_small ? small : large).times_ms.at(shape));
         }
       }
     }
@@ -58,10 +58,10 @@ std::vector<Timed> improvements(const std::vector<Timed>& choices) {
   for (const Timed& choice : choices) {
     double log_ratios = 0;
     bool is_slower = false;
-    for (std::size_t rung = 0; rung < shipped_ms.size(); ++rung) {
-      const double time_ms = choice.times_ms.at(rung);
-      log_ratios += std::log(time_ms / shipped_ms[rung]);
-      is_slower = is_slower || time_ms > noise_factor * shipped_ms[rung] + jitter_ms;
+    for (std::size_t shape = 0; shape < shipped_ms.size(); ++shape) {
+      const double time_ms = choice.times_ms.at(shape);
+      log_ratios += std::log(time_ms / shipped_ms[shape]);
+      is_slower = is_slower || time_ms > noise_factor * shipped_ms[shape] + jitter_ms;
     }
     if (!is_slower && log_ratios < -std::log(noise_factor)) {
       ranking.emplace_back(log_ratios, &choice);

@@ -1,6 +1,6 @@
 #include "ocltune/kernels/clblast/clblast_problem.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ocltune/clblast.h"
 #include "ocltune/kernels/clblast/routine.hpp"
@@ -101,10 +101,11 @@ const Routine* find_routine(std::string_view name) {
 }  // namespace ocltune::blas
 
 namespace ocltune {
+namespace {
 
-std::optional<Problem> clblast_problem(const std::string& name, const Scope& sizes) {
+Problem clblast_problem(const std::string& name, const Scope& sizes,
+                        const std::optional<std::filesystem::path>& /*input*/) {
   const blas::Routine* routine = blas::find_routine(name);
-  if (routine == nullptr) return std::nullopt;
   const Scope chosen = at_place(name, [&] { return blas::chosen_sizes(*routine, sizes); });
   return Problem{
       .origin = name,
@@ -114,7 +115,14 @@ std::optional<Problem> clblast_problem(const std::string& name, const Scope& siz
       .counts = {Expression(routine->flops),
                  Expression(fmt::format("({}) * precision // 8", routine->elements_moved))},
       .workload = "clblast",
+      .traits = {.has_build_options = false},
   };
+}
+
+}  // namespace
+
+BuiltIn clblast_built_in() {
+  return {{"clblast-gemm", "clblast-gemv"}, clblast_problem, clblast_workload()};
 }
 
 }  // namespace ocltune

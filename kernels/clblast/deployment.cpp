@@ -19,7 +19,7 @@ constexpr std::size_t most_winners_a_kernel = 3;
 constexpr std::size_t most_choices_checked = 3;
 constexpr double race_ms = 300;
 /// A tuned shape joins the ladder unless CLBlast's own sets take longer than this on it.
-constexpr double slowest_rung_ms = 1000;
+constexpr double slowest_shape_ms = 1000;
 
 class Deployer {
  public:
@@ -32,16 +32,16 @@ class Deployer {
         device_(latest.device),
         shipped_(latest.default_config),
         precision_(latest.plan.sizes.at("precision")),
-        rungs_(routine.ladder(device_.is_cpu())) {
+        shapes_(routine.ladder(device_.is_cpu())) {
     for (BestEntry& entry : current_bests(problem, known_bests(problem, store_))) {
       if (!is_same_device(entry.device, device_) ||
           entry.plan.sizes.at("precision") != precision_) {
         continue;
       }
       entry.plan.sizes.erase("precision");
-      if (entry.default_time_ms.value_or(slowest_rung_ms) < slowest_rung_ms &&
-          std::ranges::count(rungs_, entry.plan.sizes) == 0) {
-        rungs_.push_back(entry.plan.sizes);
+      if (entry.default_time_ms.value_or(slowest_shape_ms) < slowest_shape_ms &&
+          std::ranges::count(shapes_, entry.plan.sizes) == 0) {
+        shapes_.push_back(entry.plan.sizes);
       }
       // Noise could carry such a set through the ladder, and it has nothing to gain.
       if (entry.speedup && entry.speedup->is_tie()) continue;
@@ -53,7 +53,7 @@ class Deployer {
     }
   }
 
-  ClblastDeployment run() {
+  Deployment run() {
     const std::vector<Timed> choices = routine_.has_threshold ? paired_choices() : merged_choices();
     std::vector<Timed> ranked = improvements(choices);
     ranked.resize(std::min(ranked.size(), most_choices_checked));
@@ -63,9 +63,9 @@ class Deployer {
     const Timed& chosen = result_.is_as_shipped ? choices.front() : *passed;
     result_.config = chosen.config;
     result_.config.erase("VARIANT");
-    for (std::size_t rung = 0; rung < rungs_.size(); ++rung) {
-      result_.ladder.push_back(
-          {rungs_[rung], chosen.times_ms[rung], choices.front().times_ms[rung]});
+    for (std::size_t shape = 0; shape < shapes_.size(); ++shape) {
+      result_.shapes.push_back(
+          {shapes_[shape], chosen.times_ms[shape], choices.front().times_ms[shape]});
     }
     if (result_.is_as_shipped) {
       store_.remove_best(entry());
@@ -89,8 +89,8 @@ class Deployer {
     for (Timed& timed : time_on_ladder(configs)) {
       (timed.config.at(threshold_name) == 0 ? above : below).push_back(std::move(timed));
     }
-    std::vector<Call> calls(rungs_.size());
-    std::ranges::transform(rungs_, calls.begin(), routine_.timed_call);
+    std::vector<Call> calls(shapes_.size());
+    std::ranges::transform(shapes_, calls.begin(), routine_.timed_call);
     return pair_at_thresholds(routine_, shipped_, above, below, calls);
   }
 
@@ -117,7 +117,7 @@ class Deployer {
   std::vector<Timed> time_on_ladder(std::vector<Config> configs) {
     Problem ladder = problem_;
     ladder.description = times_ladder;
-    ladder.check_sizes = rungs_;
+    ladder.check_sizes = shapes_;
     WorkerPool pool(ladder, one_worker());
     Reply reply;
     while (true) {
@@ -132,11 +132,12 @@ class Deployer {
     }
     std::vector<Timed> timed;
     for (std::size_t index = 0; index < configs.size(); ++index) {
-      std::vector<double> times_ms(rungs_.size(), std::numeric_limits<double>::infinity());
+      std::vector<double> times_ms(shapes_.size(), std::numeric_limits<double>::infinity());
       for (const Measurement& round : reply.rounds.at(index)) {
         // Noise only adds time.
-        for (std::size_t rung = 0; rung < rungs_.size(); ++rung) {
-          times_ms[rung] = std::min(times_ms[rung], round.launches.at(rung).time_ms);
+        for (std::size_t shape = 0; shape < shapes_.size(); ++shape) {
+          times_ms[shape] =
+              std::min(times_ms[shape], round.metrics.at(shape_metric(shape)).number());
         }
       }
       timed.push_back({configs[index], times_ms});
@@ -187,9 +188,9 @@ class Deployer {
     deployed.default_config = shipped_;
     deployed.default_config.erase("VARIANT");
     deployed.default_time_ms = 0;
-    for (const ClblastDeployment::Rung& rung : result_.ladder) {
-      deployed.time_ms += rung.time_ms;
-      *deployed.default_time_ms += rung.shipped_ms;
+    for (const Deployment::Shape& shape : result_.shapes) {
+      deployed.time_ms += shape.time_ms;
+      *deployed.default_time_ms += shape.shipped_ms;
     }
     return deployed;
   }
@@ -201,43 +202,35 @@ class Deployer {
   DeviceInfo device_;
   Config shipped_;
   Value precision_;
-  std::vector<Scope> rungs_;
+  std::vector<Scope> shapes_;
   /// By variant, the latest first.
   std::map<std::string, std::vector<Config>> winners_;
-  ClblastDeployment result_;
+  Deployment result_;
 };
-
-const Routine* routine_to_deploy(const Problem& problem) {
-  return problem.workload == clblast_workload().name ? find_routine(problem.plan.name) : nullptr;
-}
 
 }  // namespace
 }  // namespace ocltune::blas
 
 namespace ocltune {
 
-TuneSettings before_deployment(const Problem& problem, TuneSettings settings) {
-  if (std::optional<double>& seconds = settings.budget.seconds;
-      seconds && blas::routine_to_deploy(problem) != nullptr) {
-    *seconds -= std::min(blas::share_of_budget * *seconds, blas::longest_seconds);
-  }
-  return settings;
-}
+const DeploymentHooks clblast_deployment{
+    [](double seconds) { return std::min(blas::share_of_budget * seconds, blas::longest_seconds); },
+    deploy_clblast, R"(ocltune_override_clblast_from("bests.json", device);)"};
 
-std::optional<ClblastDeployment> deploy_clblast(const Problem& problem,
-                                                const TuneSettings& settings,
-                                                const TuneResult& result) {
-  const blas::Routine* routine = blas::routine_to_deploy(problem);
-  if (routine == nullptr || !result.best || result.end == TuneEnd::interrupted ||
-      result.end == TuneEnd::device_lost) {
+std::optional<Deployment> deploy_clblast(const Problem& problem, const TuneSettings& settings,
+                                         const TuneResult& result) {
+  if (result.deployment) return result.deployment;
+  if (deployment_hooks(problem) != &clblast_deployment || !result.best ||
+      result.end == TuneEnd::interrupted || result.end == TuneEnd::device_lost) {
     return std::nullopt;
   }
   try {
-    return blas::Deployer(*routine, problem, settings, *result.best).run();
+    return blas::Deployer(*blas::find_routine(problem.plan.name), problem, settings, *result.best)
+        .run();
   } catch (const Cancelled&) {
     return std::nullopt;
   } catch (const DeviceLost& lost) {
-    return ClblastDeployment{.refusals = {lost.what()}};
+    return Deployment{.refusals = {lost.what()}};
   }
 }
 

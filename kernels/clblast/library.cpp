@@ -1,7 +1,7 @@
 #include "ocltune/kernels/clblast/library.hpp"
 
 #include <clblast.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -12,8 +12,8 @@ namespace {
 
 /// CLBlast keeps every program that it has built, until it is told to drop them all.
 constexpr std::size_t most_programs_kept = 256;
-/// A rung of the ladder is repeated until it has taken this long.
-constexpr double rung_ms = 4;
+/// A shape of the ladder is repeated until it has taken this long.
+constexpr double shape_ms = 4;
 
 const Routine& routine_of(const Problem& problem) {
   const Routine* routine = find_routine(problem.plan.name);
@@ -29,7 +29,7 @@ std::vector<Call> calls_for(const Routine& routine, const WorkloadContext& conte
   const Problem& problem = context.problem;
   std::vector<Call> calls;
   if (problem.description == times_ladder) {
-    for (const Scope& rung : problem.check_sizes) calls.push_back(routine.timed_call(rung));
+    for (const Scope& shape : problem.check_sizes) calls.push_back(routine.timed_call(shape));
     return calls;
   }
   Call call = routine.timed_call(context.sizes);
@@ -99,12 +99,16 @@ class ClblastWorkload : public Workload {
     Measurement measurement;
     for (Product& product : products_) {
       double time_ms = product.run_ms();
-      for (double spent_ms = time_ms; is_ladder_ && spent_ms < rung_ms;) {
+      for (double spent_ms = time_ms; is_ladder_ && spent_ms < shape_ms;) {
         const double again_ms = product.run_ms();
         spent_ms += again_ms;
         time_ms = std::min(time_ms, again_ms);
       }
-      measurement.launches.push_back({product.call().text(), time_ms});
+      if (is_ladder_) {
+        measurement.metrics[shape_metric(measurement.metrics.size())] = time_ms;
+      } else {
+        measurement.launches.push_back({product.call().text(), time_ms});
+      }
       measurement.time_ms += time_ms;
     }
     return measurement;
@@ -179,7 +183,7 @@ WorkloadType clblast_workload() {
           [](const WorkloadContext& context) {
             return std::make_unique<blas::ClblastWorkload>(context);
           },
-          blas::shipped_parameters};
+          blas::shipped_parameters, &clblast_deployment};
 }
 
 }  // namespace ocltune

@@ -1,6 +1,6 @@
 #include "ocltune/kernels/mi/alignment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

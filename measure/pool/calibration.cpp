@@ -1,6 +1,6 @@
 #include "ocltune/measure/pool/calibration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

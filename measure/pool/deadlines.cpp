@@ -11,7 +11,7 @@ constexpr double second_ms = 1000;
 
 Deadlines::Deadlines(const Timeouts& timeouts, const Problem& problem)
     : timeouts_(timeouts),
-      is_command_(!problem.needs_device),
+      is_command_(problem.traits.reports_metrics),
       default_is_reference_(problem.default_is_reference) {}
 
 void Deadlines::saw_build(double build_ms) {

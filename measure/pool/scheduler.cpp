@@ -100,7 +100,7 @@ std::size_t Scheduler::size(const DeviceGroup& group) const {
 }
 
 std::size_t Scheduler::concurrent_timings(const DeviceGroup& group) const {
-  if (!needs_device_) return size(group);
+  if (!uses_device_) return size(group);
   std::vector<const Slot*> apart;
   for (const Slot& slot : slots_) {
     const auto is_beside = [&](const Slot* other) {

@@ -84,7 +84,7 @@ class Scheduler {
   void excuse_job(Slot& slot, const std::string& reason);
 
   PoolSettings settings_;
-  bool needs_device_;
+  bool uses_device_;
   bool has_several_devices_;
   std::string own_host_ = host_identity();
   std::shared_ptr<const std::string> setup_frame_;

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -44,7 +44,7 @@ void Scheduler::conclude(Slot& slot, Reply reply) {
   DeviceGroup& group = *slot.group;
   Trial& trial = reply.trial;
   // A worker that never waits for leave keeps its own time.
-  if (needs_device_ || trial.cost_ms == 0) trial.cost_ms = slot.worker->request_ms();
+  if (uses_device_ || trial.cost_ms == 0) trial.cost_ms = slot.worker->request_ms();
   slot.has_turn = false;
   slot.failed_launches = 0;
   if (reply.spoiled) stop_worker(slot);

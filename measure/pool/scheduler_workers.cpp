@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -40,8 +40,8 @@ std::string name_of(const Slot& slot) {
 
 Scheduler::Scheduler(const Problem& problem, PoolSettings settings, bool takes_several)
     : settings_(std::move(settings)),
-      needs_device_(problem.needs_device),
-      has_several_devices_(takes_several && needs_device_ && may_select_several(settings_.device)),
+      uses_device_(problem.traits.uses_device),
+      has_several_devices_(takes_several && uses_device_ && may_select_several(settings_.device)),
       setup_frame_(std::make_shared<const std::string>(
           encode_message(Setup{problem, settings_.device, settings_.device_properties,
                                is_launched() ? pack_files(problem) : std::vector<ShippedFile>()}))),
@@ -56,7 +56,7 @@ Scheduler::Scheduler(const Problem& problem, PoolSettings settings, bool takes_s
   }
   // Commands that time themselves would disturb one another. Of several devices, the first worker
   // tells how many there are.
-  const std::size_t usual = is_spread() || !needs_device_ ? 1 : usual_workers(1);
+  const std::size_t usual = is_spread() || !uses_device_ ? 1 : usual_workers(1);
   const auto start = [&] { add_slots(settings_.workers > 0 ? settings_.workers : usual); };
   is_launched() ? at_place("--launcher", start) : start();
 }
@@ -106,7 +106,7 @@ void Scheduler::greet(Slot& slot, const Hello& hello) {
   if (hello.version != version()) return retire(slot, other_version(hello.version));
   if (!hello.error.empty()) return retire(slot, hello.error);
   // Hosts differ in name only, as far as a command can tell; calibration finds those that do not.
-  const DeviceInfo device = needs_device_ ? hello.device : describe_host();
+  const DeviceInfo device = uses_device_ ? hello.device : describe_host();
   if (slot.group != nullptr) {
     // With a device gone, the same selector can pick another.
     if (device.identity() == slot.group->device.identity()) return;

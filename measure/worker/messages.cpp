@@ -9,8 +9,12 @@
 
 namespace ocltune {
 
-OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, objective, workload, description,
-                     files, folder, needs_device, default_is_reference)
+OCLTUNE_JSON_MEMBERS(WorkCounts, flops, bytes, local_bytes)
+OCLTUNE_JSON_MEMBERS(WorkloadTraits, uses_device, reports_metrics, starts_programs,
+                     has_build_options)
+OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, counts, objective, workload,
+                     description, files, fingerprints, folder, traits, default_is_reference,
+                     folder_files, budget_trials, budget_seconds, why_not_runnable)
 OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
                      failed_sizes, verified)
 OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms, local_bytes)

@@ -79,7 +79,7 @@ class Relay {
   }
 
   void settle_in(Setup setup) {
-    runs_commands_ = !setup.problem.needs_device;
+    runs_commands_ = setup.problem.traits.starts_programs;
     setup.problem.folder = unpack_files(setup.shipped_files, setup.problem.folder, folder_);
     setup.shipped_files.clear();
     setup_frame_ = std::make_shared<const std::string>(encode_message(std::move(setup)));

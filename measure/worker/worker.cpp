@@ -21,16 +21,12 @@ std::atomic<bool> entry_point_called = false;
 std::atomic<bool> started_as_worker = false;
 std::vector<WorkloadType> own_workloads;
 
-const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
-                                  const std::string& name) {
-  const auto found = std::ranges::find(workloads, name, &WorkloadType::name);
-  if (found == workloads.end()) {
-    throw Error("the workload '" + name + "' was not passed to serve_if_worker()");
-  }
-  return *found;
+const WorkloadType& find_workload(const std::string& name) {
+  if (const WorkloadType* type = registered_workload(name)) return *type;
+  throw Error("the workload '" + name + "' was not passed to serve_if_worker()");
 }
 
-[[noreturn]] void serve(const std::vector<WorkloadType>& workloads) {
+[[noreturn]] void serve() {
   // Crashes are routine here.
   const rlimit no_core_files{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_files);
@@ -48,7 +44,7 @@ const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
   std::optional<Session> session;
   std::optional<RequestHandler> bench;
   try {
-    if (setup.problem.needs_device) {
+    if (setup.problem.traits.uses_device) {
       const std::vector<Device> devices = start.device_turn
                                               ? select_devices(setup.device)
                                               : std::vector{select_device(setup.device)};
@@ -60,7 +56,7 @@ const WorkloadType& find_workload(const std::vector<WorkloadType>& workloads,
       hello.device = describe_for(setup.problem, device);
     }
     link.use_device(hello.device);
-    bench.emplace(setup, hello.device, find_workload(workloads, setup.problem.workload),
+    bench.emplace(setup, hello.device, find_workload(setup.problem.workload),
                   session ? &*session : nullptr, link);
   } catch (const cl::Error& error) {
     hello.error = "the device cannot be opened: " + describe(error);
@@ -82,17 +78,22 @@ void serve_workloads(int argc, char** argv, std::vector<WorkloadType> workloads)
   if (argc == 2 && std::string_view(argv[1]) == relay_flag) serve_as_relay();
   if (argc != 2 || std::string_view(argv[1]) != worker_flag) return;
   started_as_worker = true;
-  serve(own_workloads);
+  serve();
 }
 
 bool can_serve_as_worker() { return entry_point_called; }
 
 bool is_worker() { return started_as_worker; }
 
+const WorkloadType* registered_workload(const std::string& name) {
+  const auto found = std::ranges::find(own_workloads, name, &WorkloadType::name);
+  return found == own_workloads.end() ? nullptr : &*found;
+}
+
 DeviceInfo describe_for(const Problem& problem, const Device& device) {
   DeviceInfo info = device.info;
-  const auto type = std::ranges::find(own_workloads, problem.workload, &WorkloadType::name);
-  if (type != own_workloads.end() && type->device_properties) {
+  const WorkloadType* type = registered_workload(problem.workload);
+  if (type != nullptr && type->device_properties) {
     info.properties.merge(type->device_properties(problem, device));
   }
   return info;

@@ -18,6 +18,9 @@ bool can_serve_as_worker();
 /// Whether this process was started as a worker, and so runs none of the program's own code.
 bool is_worker();
 
+/// Null unless serve_if_worker() was given one of this name.
+const WorkloadType* registered_workload(const std::string& name);
+
 /// The device, with the properties that the problem's workload adds.
 DeviceInfo describe_for(const Problem& problem, const Device& device);
 

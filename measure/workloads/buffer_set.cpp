@@ -1,6 +1,6 @@
 #include "ocltune/measure/workloads/buffer_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

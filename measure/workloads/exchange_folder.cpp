@@ -1,6 +1,7 @@
 #include "ocltune/measure/workloads/exchange_folder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ocltune/base/child.hpp"
 #include "ocltune/base/command_template.hpp"

@@ -1,6 +1,6 @@
 #include "ocltune/measure/workloads/fills.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "ocltune/measure/workloads/step_runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@
 namespace ocltune {
 namespace {
 
-/// A line for each extension that the source needs and the device lacks.
+/// A line like a compiler's for each extension that the source needs and the device lacks.
 std::string missing_features(const std::string& source, const DeviceInfo& device) {
   const std::vector<std::string> words = identifiers(without_comments(source));
   std::set<std::string> needed;
@@ -24,7 +24,8 @@ std::string missing_features(const std::string& source, const DeviceInfo& device
   }
   std::string lines;
   for (const std::string& extension : needed) {
-    if (!device.has_extension(extension)) lines += device.name + " lacks " + extension + "\n";
+    if (!device.has_extension(extension))
+      lines += "error: " + device.name + " lacks " + extension + "\n";
   }
   return lines;
 }

@@ -1,6 +1,6 @@
 #include "ocltune/problem/source/source_scan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

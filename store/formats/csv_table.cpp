@@ -1,6 +1,6 @@
 #include "ocltune/store/formats/csv_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "ocltune/store/formats/json_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

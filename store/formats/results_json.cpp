@@ -1,6 +1,6 @@
 #include "ocltune/store/formats/results_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/error/en.h>
 
 #include <algorithm>

@@ -12,7 +12,7 @@ namespace {
 using doctest::Approx;
 using nlohmann::json;
 
-constexpr const char* probing = "Measuring the device's ceilings";
+constexpr const char* probing = "measuring the device's ceilings";
 constexpr const char* two_variants = R"("flops": "WAY + 1", "bytes": 8000)";
 
 void store_limits(const Workspace& workspace, const Scope& figures) {

@@ -100,14 +100,14 @@ TEST_CASE("the threshold goes where the tuned kernel starts to win, and no shape
   const Config shipped = current_parameters(gemm, select_device("cpu").id, 32);
   Config tuned = shipped;
   tuned["MWG"] = 256;
-  std::vector<Call> rungs;
+  std::vector<Call> shapes;
   for (const std::size_t side : {8, 47, 64, 512}) {
-    rungs.push_back({Function::gemm, side, side, side});
+    shapes.push_back({Function::gemm, side, side, side});
   }
   const auto ranked = [&](const std::vector<double>& tuned_ms) {
     return improvements(pair_at_thresholds(gemm, shipped,
                                            {{shipped, {9, 9, 9, 900}}, {tuned, tuned_ms}},
-                                           {{shipped, {1, 2, 4, 800}}}, rungs));
+                                           {{shipped, {1, 2, 4, 800}}}, shapes));
   };
   CHECK(ranked({3, 1, 1, 50}).front().config.at(threshold_name) == 47);
   CHECK(ranked({3, 1, 1, 50}).front().config.at("MWG") == 256);

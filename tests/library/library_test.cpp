@@ -21,7 +21,7 @@ Status status_at(const TuneResult& result, const Scope::value_type& setting) {
 Problem parabola() {
   ProblemBuilder builder("parabola");
   builder.parameter("X", {0, 1, 2, 3, 4, 5, 6, 7});
-  builder.workload(parabola_workload(), "", /*needs_device=*/false);
+  builder.workload(parabola_workload(), "", /*uses_device=*/false);
   return builder.build();
 }
 

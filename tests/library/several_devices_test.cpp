@@ -25,7 +25,7 @@ class DiaryRun : public TemporaryFolder {
   TuneResult tune() const {
     ProblemBuilder builder("diary");
     builder.parameter("X", {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
-    builder.workload(diary_workload(), path("diary"), /*needs_device=*/true);
+    builder.workload(diary_workload(), path("diary"), /*uses_device=*/true);
     return ocltune::tune(builder.build(), settings);
   }
 

@@ -26,5 +26,52 @@ TEST_CASE("messages survive chatter, arrival in pieces, and bytes that are no te
   CHECK(received.empty());
 }
 
+TEST_CASE("a problem reaches a worker whole") {
+  const Problem sent{.origin = "p.json",
+                     .plan = {.name = "p", .sizes = {{"n", 8}}, .unroll_factors = {"U"}},
+                     .source = "kernel void k() {}",
+                     .check_sizes = {{{"n", 3}}},
+                     .counts = {Expression("n"), Expression("2 * n"), Expression("3 * n")},
+                     .objective = Expression("time_ms * n"),
+                     .workload = "own",
+                     .description = "settings",
+                     .files = {{"x.npy", "bytes"}},
+                     .fingerprints = "run.sh 1234",
+                     .folder = "/data",
+                     .traits = host_traits,
+                     .default_is_reference = true,
+                     .folder_files = {"run.sh"},
+                     .budget_trials = 5,
+                     .budget_seconds = 1.5,
+                     .why_not_runnable = "CUDA"};
+  std::string frame = encode_message(Setup{sent});
+  // A new member of Problem stops this from compiling until it is checked here too.
+  const auto [origin, plan, source, check_sizes, counts, objective, workload, description, files,
+              fingerprints, folder, traits, default_is_reference, folder_files, budget_trials,
+              budget_seconds, why_not_runnable] =
+      std::get<Setup>(take_message(frame).value()).problem;
+  CHECK(origin == sent.origin);
+  CHECK(plan.name == "p");
+  CHECK(to_text(plan.sizes) == "n=8");
+  CHECK(plan.unroll_factors == sent.plan.unroll_factors);
+  CHECK(source == sent.source);
+  CHECK(check_sizes == sent.check_sizes);
+  CHECK(counts.flops.value().text() == "n");
+  CHECK(counts.bytes.value().text() == "2 * n");
+  CHECK(counts.local_bytes.value().text() == "3 * n");
+  CHECK(objective.value().text() == "time_ms * n");
+  CHECK(workload == sent.workload);
+  CHECK(description == sent.description);
+  CHECK(files == sent.files);
+  CHECK(fingerprints == sent.fingerprints);
+  CHECK(folder == sent.folder);
+  CHECK(traits == host_traits);
+  CHECK(default_is_reference);
+  CHECK(folder_files == sent.folder_files);
+  CHECK(budget_trials == 5);
+  CHECK(budget_seconds == 1.5);
+  CHECK(why_not_runnable == sent.why_not_runnable);
+}
+
 }  // namespace
 }  // namespace ocltune

@@ -76,8 +76,8 @@ TEST_CASE("an objective may be zero or negative") {
 TEST_CASE("failures have no time, and bounds count as slow") {
   Dataset data = draw_rows(kernel, kernel_ms, 120);
   for (Dataset::Row& row : data.rows) {
-    if (row.input[4] == 2) row = {row.input, Status::too_slow, 500};
-    if (row.input[3] == 7) row = {row.input, Status::crash, 0};
+    if (row.point[4] == 2) row = {row.point, Status::too_slow, 500};
+    if (row.point[3] == 7) row = {row.point, Status::crash, 0};
   }
   const std::vector<Estimate> estimates =
       CostModel(fit_cost_model(data)).predict({{3, 3, 0, 7, 0}, {3, 3, 0, 0, 2}});

@@ -74,8 +74,8 @@ TEST_CASE("failures are traced to the values that go with them") {
       variables, [](const Scope&) { return 1.0; }, 400);
   CHECK(explain_failures(data).empty());
   for (Dataset::Row& row : data.rows) {
-    if (row.input[4] == 0 && row.input[3] == 1) row.status = Status::launch_error;
-    if (row.input[5] == 2) row.status = Status::compile_error;
+    if (row.point[4] == 0 && row.point[3] == 1) row.status = Status::launch_error;
+    if (row.point[5] == 2) row.status = Status::compile_error;
   }
   const std::vector<FailureRule> rules = explain_failures(data);
   REQUIRE(rules.size() == 2);

@@ -21,7 +21,7 @@ inline Dataset draw_rows(const std::vector<Variable>& variables, const KnownCost
     for (const Variable& variable : variables) {
       const std::size_t level = random() % variable.values.size();
       values[variable.name] = variable.values[level];
-      row.input.push_back(variable.is_size ? variable.values[level].number()
+      row.point.push_back(variable.is_size ? variable.values[level].number()
                                            : static_cast<double>(level));
     }
     row.value = cost(values) * std::exp(noise * normal(random));
@@ -31,7 +31,7 @@ inline Dataset draw_rows(const std::vector<Variable>& variables, const KnownCost
 
 inline std::vector<Input> inputs_of(const Dataset& data) {
   std::vector<Input> inputs;
-  for (const Dataset::Row& row : data.rows) inputs.push_back(row.input);
+  for (const Dataset::Row& row : data.rows) inputs.push_back(row.point);
   return inputs;
 }
 

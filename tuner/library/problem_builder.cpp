@@ -36,7 +36,7 @@ struct ProblemBuilder::State {
   std::string workload;
   /// Set for a workload that takes the place of buffers and launches.
   std::optional<std::string> description;
-  bool needs_device = true;
+  bool uses_device = true;
 
   Json& declare(const char* section, const std::string& name) {
     if (json[section].contains(name)) {
@@ -144,11 +144,10 @@ void ProblemBuilder::reference(const KernelLaunch& launch) {
 
 void ProblemBuilder::reference(const WorkloadType& host) { state_->workload = host.name; }
 
-void ProblemBuilder::workload(const WorkloadType& type, std::string description,
-                              bool needs_device) {
+void ProblemBuilder::workload(const WorkloadType& type, std::string description, bool uses_device) {
   state_->workload = type.name;
   state_->description = std::move(description);
-  state_->needs_device = needs_device;
+  state_->uses_device = uses_device;
 }
 
 void ProblemBuilder::merge_json(std::string_view keys) {
@@ -169,12 +168,12 @@ Problem ProblemBuilder::build() const {
   if (state.description) {
     if (state.text.source) problem.source = *state.text.source;
     problem.description = *state.description;
-    problem.needs_device = state.needs_device;
+    if (!state.uses_device) problem.traits = host_traits;
   }
   if (!state.workload.empty()) {
     problem.workload = state.workload;
     problem.default_is_reference = false;
-    problem.files[""] += program_fingerprint();
+    problem.fingerprints += program_fingerprint();
   }
   return problem;
 }

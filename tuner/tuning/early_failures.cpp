@@ -19,11 +19,10 @@ std::string line_around(const std::string& text, std::size_t position) {
 
 std::string failure_cause(const Trial& trial) {
   const std::string& detail = trial.detail;
-  const std::string first_line = detail.substr(0, detail.find('\n'));
-  const std::size_t error = detail.find("error");
-  const bool has_error_line = trial.status == Status::compile_error && error != std::string::npos &&
-                              first_line.find(" lacks ") == std::string::npos;
-  return has_error_line ? line_around(detail, error) : first_line;
+  const std::size_t error =
+      trial.status == Status::compile_error ? detail.find("error") : std::string::npos;
+  return error == std::string::npos ? detail.substr(0, detail.find('\n'))
+                                    : line_around(detail, error);
 }
 
 EarlyFailures::EarlyFailures(const Space& space) {

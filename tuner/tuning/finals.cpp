@@ -63,7 +63,7 @@ void Finals::judge(const Reply& reply) {
   }
   passed_[config] = reply;
   if (known == nullptr || known->status != Status::ok) return;
-  if (!problem_.needs_device && !is_deterministic_) {
+  if (problem_.traits.reports_metrics && !is_deterministic_) {
     is_deterministic_ = history_.objective().scores(config, reply.rounds.front()).front() ==
                         history_.objective().score(*known);
   }
@@ -107,7 +107,7 @@ void Finals::verify() {
              (is_deterministic_.value_or(false) && known != nullptr && known->verified);
     });
     if (unchecked.empty()) return;
-    if (!problem_.needs_device && !is_deterministic_) unchecked.resize(1);
+    if (problem_.traits.reports_metrics && !is_deterministic_) unchecked.resize(1);
     check_all(unchecked);
   }
 }

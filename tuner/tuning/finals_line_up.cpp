@@ -31,8 +31,8 @@ std::vector<std::pair<double, const Trial*>> Finals::standings() const {
 
 std::vector<Config> Finals::line_up() const {
   const auto ranking = standings();
-  const bool needs_one =
-      !problem_.needs_device && is_deterministic_.value_or(pool_.concurrent_timings() == 1);
+  const bool needs_one = problem_.traits.reports_metrics &&
+                         is_deterministic_.value_or(pool_.concurrent_timings() == 1);
   std::vector<Config> configs;
   double needed_ms = 0;
   // The race keeps every other lane idle, so the heats have done the choosing.

@@ -78,7 +78,9 @@ Inspection inspect(const Problem& problem, const Config& changes, const PoolSett
 
   Inspection inspection{
       reply.trial,
-      problem.needs_device ? build_options(plan, full_scope(plan.space, constants, config)) : "",
+      problem.traits.has_build_options
+          ? build_options(plan, full_scope(plan.space, constants, config))
+          : "",
       reply.trial.status == Status::compile_error ? reply.trial.detail : reply.build_log};
   if (reply.rounds.empty() || reply.rounds.front().empty()) return inspection;
   const Measurement typical = median_run(reply.rounds.front());

@@ -1,6 +1,6 @@
 #include "ocltune/tuner/tuning/pool_runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ocltune/space/error.hpp"
 

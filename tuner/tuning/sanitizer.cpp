@@ -36,7 +36,8 @@ std::optional<Scope> halved(const Scope& sizes,
 
 Sanitizer::Sanitizer(const Problem& problem, const DeviceInfo& device, const PoolSettings& settings)
     : problem_(problem), device_(device) {
-  if (!problem.needs_device) throw Error("--sanitize is for OpenCL kernels, not for a command");
+  if (!problem.traits.uses_device)
+    throw Error("--sanitize is for OpenCL kernels, not for a command");
   const auto limit = [&](const char* property) { return std::to_string(device.limit(property)); };
   settings_ = {
       .workers = 1,

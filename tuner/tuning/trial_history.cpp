@@ -53,7 +53,7 @@ bool TrialHistory::has_failed(const Config& config) const {
 
 double TrialHistory::run_ms(const Trial& trial) const {
   // What a command prints need not be how long it runs.
-  return problem_.needs_device ? trial.time_ms.value_or(0) : trial.cost_ms;
+  return problem_.traits.reports_metrics ? trial.cost_ms : trial.time_ms.value_or(0);
 }
 
 const Trial* TrialHistory::best() const { return best_ ? &trials_[*best_] : nullptr; }

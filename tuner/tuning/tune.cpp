@@ -126,9 +126,7 @@ class Tuning {
   std::optional<Sanitizer> sanitizer_;
 };
 
-}  // namespace
-
-TuneResult tune(const Problem& problem, const TuneSettings& settings) {
+TuneResult find_winners(const Problem& problem, const TuneSettings& settings) {
   if (settings.batch == 0) throw Error("the batch must hold at least one trial");
   Stopwatch clock;
   Store store(settings.store);
@@ -139,6 +137,40 @@ TuneResult tune(const Problem& problem, const TuneSettings& settings) {
   return tune_each_kind(scheduler, [&](WorkerPool& pool) {
     return Tuning(problem, settings, store, pool, clock).run();
   });
+}
+
+void deploy(const DeploymentHooks& hooks, const Problem& problem, const TuneSettings& settings,
+            TuneResult& result) {
+  try {
+    result.deployment = hooks.deploy(problem, on_device_of(result, settings), result);
+  } catch (const Error& error) {
+    // A further launch can fail for reasons that must not cost the tuning's result.
+    if (settings.pool.launcher.empty()) throw;
+    result.deployment = Deployment{.refusals = {error.what()}};
+  }
+}
+
+}  // namespace
+
+TuneSettings on_device_of(const TuneResult& result, TuneSettings settings) {
+  // An index says nothing of the node on which a further worker will land.
+  if (!result.workers.empty()) {
+    settings.pool.device = settings.pool.launcher.empty()
+                               ? std::to_string(result.workers.front().device_index)
+                               : result.device.name;
+  }
+  return settings;
+}
+
+TuneResult tune(const Problem& problem, const TuneSettings& settings) {
+  const DeploymentHooks* hooks = deployment_hooks(problem);
+  if (hooks == nullptr) return find_winners(problem, settings);
+  TuneSettings search = settings;
+  if (auto& seconds = search.budget.seconds) *seconds -= hooks->seconds_needed(*seconds);
+  TuneResult result = find_winners(problem, search);
+  deploy(*hooks, problem, settings, result);
+  for (TuneResult& other : result.other_kinds) deploy(*hooks, problem, settings, other);
+  return result;
 }
 
 }  // namespace ocltune

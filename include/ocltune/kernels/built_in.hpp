@@ -9,6 +9,18 @@
 
 namespace ocltune {
 
+/// Problems that come with ocltune, and the workload that measures them and holds their hooks.
+struct BuiltIn {
+  std::vector<std::string> names;
+  /// Throws Error for a bad size or input.
+  Problem (*open)(const std::string& name, const Scope& sizes,
+                  const std::optional<std::filesystem::path>& input);
+  WorkloadType workload;
+  bool takes_input = false;
+};
+
+std::vector<std::string> built_in_names();
+
 /// For serve_if_worker().
 std::vector<WorkloadType> built_in_workloads();
 

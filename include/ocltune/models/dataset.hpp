@@ -20,17 +20,8 @@ using Input = std::vector<double>;
 
 /// What a cost model learns from.
 struct Dataset {
-  struct Row {
-    Input input;
-    Status status = Status::ok;
-    /// As in Observation.
-    double value = 0;
+  using Row = ObservationAt<Input>;
 
-    /// It has a cost, or at least a lower bound for one.
-    bool has_cost() const;
-    /// It was not merely cut short.
-    bool has_failed() const { return status != Status::ok && status != Status::too_slow; }
-  };
   std::vector<Variable> variables;
   std::vector<Row> rows;
 };

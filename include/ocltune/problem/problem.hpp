@@ -17,6 +17,26 @@ struct WorkCounts {
   std::optional<Expression> local_bytes;
 };
 
+/// What a workload needs and gives. The defaults are those of OpenCL kernels.
+struct WorkloadTraits {
+  /// It runs on an OpenCL device, on which workers take turns.
+  bool uses_device = true;
+  /// It reports metrics of its own, so its time need not be how long it ran, and may never vary.
+  bool reports_metrics = false;
+  /// It starts other programs, which must end with the worker.
+  bool starts_programs = false;
+  /// An application builds `source` with the winner's options.
+  bool has_build_options = true;
+
+  bool operator==(const WorkloadTraits&) const = default;
+};
+
+/// Those of a command, or of a function on the host.
+constexpr WorkloadTraits host_traits{.uses_device = false,
+                                     .reports_metrics = true,
+                                     .starts_programs = true,
+                                     .has_build_options = false};
+
 /// Something to tune. It travels whole to each worker.
 struct Problem {
   /// The file or built-in name, for messages.
@@ -36,9 +56,11 @@ struct Problem {
   std::string description;
   std::map<std::string, std::string> files;
 
+  /// Hashes of what else takes part in a trial: programs, and the files under `depends`.
+  std::string fingerprints;
   /// Where the problem's commands run.
   std::string folder;
-  bool needs_device = true;
+  WorkloadTraits traits;
   /// Nothing but the default configuration says what the right outputs are.
   bool default_is_reference = false;
   /// The programs and files in `folder` that commands need. They travel to launched workers.

@@ -57,6 +57,9 @@ struct Plan {
   std::optional<Config> stated_default;
   /// Parameters and defines that the source never mentions. They get no -D, and cause no rebuild.
   std::set<std::string> launch_only;
+  /// Parameters that only `#pragma unroll` reads. As in Kernel Tuner, 0 leaves the count to the
+  /// compiler, which would refuse "unroll 0".
+  std::set<std::string> unroll_factors;
   std::vector<Step> launches;
   /// Elements in each scratch buffer.
   std::map<std::string, Expression> scratch_counts;

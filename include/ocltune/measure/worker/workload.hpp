@@ -16,6 +16,7 @@ namespace ocltune {
 
 class Session;
 struct Device;
+struct DeploymentHooks;
 
 /// One set of inputs for a problem. The problem and the session outlive the workload.
 struct WorkloadContext {
@@ -73,6 +74,8 @@ struct WorkloadType {
   /// Optional: further "device." properties for the problem's expressions, such as a library's own
   /// settings for this device. May throw Error.
   std::function<Scope(const Problem&, const Device&)> device_properties;
+  /// Optional: what tune() does with the winners afterwards.
+  const DeploymentHooks* deployment = nullptr;
 };
 
 }  // namespace ocltune

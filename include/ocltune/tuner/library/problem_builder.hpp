@@ -111,7 +111,7 @@ class ProblemBuilder {
   /// What host_reference() returned.
   void reference(const WorkloadType& host);
   /// Your own workload, in place of buffers and launches. It gets `description` with the Problem.
-  void workload(const WorkloadType& type, std::string description = "", bool needs_device = true);
+  void workload(const WorkloadType& type, std::string description = "", bool uses_device = true);
 
   /// Any other keys of the problem file, as a JSON object. It is merged into what is there.
   void merge_json(std::string_view keys);

@@ -14,6 +14,7 @@
 #include "ocltune/runtime/best_entry.hpp"
 #include "ocltune/store/store.hpp"
 #include "ocltune/tuner/loop/search_loop.hpp"
+#include "ocltune/tuner/tuning/deployment.hpp"
 
 namespace ocltune {
 
@@ -86,6 +87,8 @@ struct TuneResult {
   std::vector<Config> tied;
   std::vector<SkippedCheck> skipped_checks;
 
+  /// For a problem such as CLBlast's, whose winners applications do not use as they are.
+  std::optional<Deployment> deployment;
   double search_ms = 0;
   double finals_ms = 0;
   WorkerTime worker_time;
@@ -94,6 +97,9 @@ struct TuneResult {
   /// Where the workers had several kinds of device, each further kind's own result.
   std::vector<TuneResult> other_kinds;
 };
+
+/// Settings that reach the device on which `result` was measured, for further work on it.
+TuneSettings on_device_of(const TuneResult& result, TuneSettings settings);
 
 /// Searches, re-checks and re-times the finalists, and stores every trial and the winner.
 /// Each kind of device among the workers gets its own search, budget and winner.

@@ -1,10 +1,8 @@
-#include "ocltune/cli/json_output.hpp"
-
-#include <fmt/core.h>
+#include "ocltune/base/json_output.hpp"
 
 #include "ocltune/runtime/json.hpp"
 
-namespace ocltune::cli {
+namespace ocltune {
 
 JsonOutput::JsonOutput() : json_(std::make_shared<Json>(Json::object())) {}
 JsonOutput::JsonOutput(std::nullptr_t) : json_(std::make_shared<Json>()) {}
@@ -24,7 +22,7 @@ JsonOutput& JsonOutput::push(const JsonOutput& item) {
   return *this;
 }
 
-void JsonOutput::print() const { fmt::print("{}\n", json_text(*json_, 2)); }
+std::string JsonOutput::text() const { return json_text(*json_, 2); }
 
 JsonOutput device_json(const DeviceInfo& device) {
   JsonOutput json;
@@ -36,4 +34,4 @@ JsonOutput device_json(const DeviceInfo& device) {
   return json;
 }
 
-}  // namespace ocltune::cli
+}  // namespace ocltune

@@ -9,9 +9,9 @@
 #include "ocltune/runtime/device_info.hpp"
 #include "ocltune/space/value.hpp"
 
-namespace ocltune::cli {
+namespace ocltune {
 
-/// What --json prints. It spares each command the JSON library's header, which is slow to compile.
+/// A result as JSON. It spares its users the JSON library's header, which is slow to compile.
 /// Copies share their content.
 class JsonOutput {
  public:
@@ -36,7 +36,8 @@ class JsonOutput {
 
   JsonOutput& set(const std::string& key, const JsonOutput& value);
   JsonOutput& push(const JsonOutput& item);
-  void print() const;
+  /// Indented, and without a final line break.
+  std::string text() const;
 
  private:
   std::shared_ptr<nlohmann::ordered_json> json_;
@@ -44,4 +45,4 @@ class JsonOutput {
 
 JsonOutput device_json(const DeviceInfo& device);
 
-}  // namespace ocltune::cli
+}  // namespace ocltune

@@ -1,0 +1,136 @@
+#include "ocltune/tuner/results/result_json.hpp"
+
+#include <array>
+
+#include "ocltune/problem/objective.hpp"
+
+namespace ocltune {
+namespace {
+
+constexpr std::array end_names = {"budget_spent", "space_exhausted", "enough", "one_cause",
+                                  "interrupted",  "device_lost",     "refused"};
+
+JsonOutput best_json(const Problem& problem, const TuneResult& result) {
+  if (!result.best) return nullptr;
+  JsonOutput json;
+  json.set("config", result.best->config).set("time_ms", result.best->time_ms);
+  if (problem.objective) json.set("objective", best_score(problem, result));
+  if (!result.best_metrics.empty()) json.set("metrics", result.best_metrics);
+  if (problem.traits.uses_device) {
+    json.set("options", winner_options(*result.best))
+        .set("launches", launches_json(result.best_launches));
+  }
+  return json.set("checked_sizes", result.best->checked_sizes).set("tied_with", result.tied);
+}
+
+JsonOutput time_spent_json(const TuneResult& result) {
+  const WorkerTime& time = result.worker_time;
+  JsonOutput workers;
+  workers.set("start_ms", time.start_ms)
+      .set("build_ms", time.build_ms)
+      .set("reference_ms", time.reference_ms);
+  workers.set("run_ms", time.run_ms).set("check_ms", time.check_ms);
+  return JsonOutput()
+      .set("search_ms", result.search_ms)
+      .set("finals_ms", result.finals_ms)
+      .set("workers", workers);
+}
+
+JsonOutput workers_json(const std::vector<WorkerReport>& workers) {
+  JsonOutput list = JsonOutput::array();
+  for (const WorkerReport& worker : workers) {
+    JsonOutput json;
+    json.set("name", worker.name).set("default_ms", worker.default_ms).set("trials", worker.trials);
+    list.push(json.set("outlier", worker.outlier).set("lost", worker.lost));
+  }
+  return list;
+}
+
+JsonOutput deployment_json(const Deployment& deployment) {
+  JsonOutput ladder = JsonOutput::array();
+  for (const auto& [sizes, time_ms, shipped_ms] : deployment.shapes) {
+    ladder.push(
+        JsonOutput().set("sizes", sizes).set("time_ms", time_ms).set("shipped_ms", shipped_ms));
+  }
+  JsonOutput json;
+  json.set("config", deployment.is_as_shipped ? nullptr : JsonOutput(deployment.config));
+  return json.set("ladder", ladder).set("refusals", deployment.refusals);
+}
+
+}  // namespace
+
+std::string winner_options(const BestEntry& best) {
+  const Plan& plan = best.plan;
+  return build_options(plan,
+                       full_scope(plan.space, constants_of(plan.sizes, best.device), best.config));
+}
+
+double best_score(const Problem& problem, const TuneResult& result) {
+  const Objective objective(problem, constants_of(problem.plan.sizes, result.device));
+  return objective.score(result.best->config, result.best->time_ms, result.best_metrics);
+}
+
+JsonOutput entry_json(const BestEntry& entry) {
+  JsonOutput json;
+  json.set("problem", entry.plan.name).set("source_hash", entry.source_hash);
+  json.set("objective", entry.objective.empty() ? "time_ms" : entry.objective);
+  json.set("device", entry.device.name).set("driver", entry.device.driver);
+  json.set("sizes", entry.plan.sizes).set("config", entry.config).set("time_ms", entry.time_ms);
+  json.set("speedup", entry.speedup ? speedup_json(*entry.speedup) : nullptr);
+  return json.set("checked_sizes", entry.checked_sizes).set("measured_at", entry.measured_at);
+}
+
+JsonOutput trial_json(const Trial& trial) {
+  JsonOutput json;
+  json.set("config", trial.config)
+      .set("status", status_name(trial.status))
+      .set("time_ms", trial.time_ms);
+  json.set("reused", trial.reused).set("cost_ms", trial.cost_ms);
+  if (trial.bound_ms) json.set("bound_ms", trial.bound_ms);
+  if (!trial.metrics.empty()) json.set("metrics", trial.metrics);
+  if (!trial.detail.empty()) json.set("detail", trial.detail);
+  return json;
+}
+
+JsonOutput launches_json(const std::vector<LaunchTime>& launches) {
+  JsonOutput list = JsonOutput::array();
+  for (const LaunchTime& launch : launches) {
+    list.push(JsonOutput().set("kernel", launch.kernel).set("time_ms", launch.time_ms));
+  }
+  return list;
+}
+
+JsonOutput speedup_json(const Speedup& speedup) {
+  return JsonOutput()
+      .set("value", speedup.value)
+      .set("low", speedup.low)
+      .set("high", speedup.high)
+      .set("tie", speedup.is_tie());
+}
+
+JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
+  JsonOutput trials = JsonOutput::array();
+  for (const Trial& trial : result.trials) trials.push(trial_json(trial));
+  JsonOutput skipped = JsonOutput::array();
+  for (const SkippedCheck& check : result.skipped_checks) {
+    skipped.push(JsonOutput().set("sizes", check.sizes).set("reason", check.reason));
+  }
+  JsonOutput json;
+  json.set("problem", problem.plan.name)
+      .set("sizes", problem.plan.sizes)
+      .set("device", device_json(result.device));
+  json.set("budget",
+           JsonOutput().set("trials", result.budget.trials).set("seconds", result.budget.seconds));
+  json.set("end", end_names.at(static_cast<std::size_t>(result.end)))
+      .set("best", best_json(problem, result));
+  json.set("default", result.default_trial ? trial_json(*result.default_trial) : nullptr);
+  json.set("speedup",
+           result.best && result.best->speedup ? speedup_json(*result.best->speedup) : nullptr);
+  json.set("stored_best_kept", result.stored_best_kept);
+  json.set("default_is_reference", problem.default_is_reference).set("skipped_checks", skipped);
+  json.set("workers", workers_json(result.workers));
+  if (result.deployment) json.set("deployed", deployment_json(*result.deployment));
+  return json.set("time_spent", time_spent_json(result)).set("trials", trials);
+}
+
+}  // namespace ocltune
