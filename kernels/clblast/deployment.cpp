@@ -5,6 +5,7 @@
 
 #include "ocltune/kernels/clblast/choices.hpp"
 #include "ocltune/kernels/clblast/clblast_problem.hpp"
+#include "ocltune/kernels/clblast/deployer.hpp"
 #include "ocltune/measure/pool/worker_pool.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
@@ -24,8 +25,9 @@ constexpr double slowest_shape_ms = 1000;
 class Deployer {
  public:
   Deployer(const Routine& routine, const Problem& problem, const TuneSettings& settings,
-           const BestEntry& latest)
+           const BestEntry& latest, const ShapeTimer& timer)
       : routine_(routine),
+        timer_(timer),
         problem_(problem),
         pool_settings_(settings.pool),
         store_(settings.store),
@@ -86,7 +88,7 @@ class Deployer {
     }
     std::vector<Timed> above;
     std::vector<Timed> below;
-    for (Timed& timed : time_on_ladder(configs)) {
+    for (Timed& timed : time_on_shapes(configs)) {
       (timed.config.at(threshold_name) == 0 ? above : below).push_back(std::move(timed));
     }
     std::vector<Call> calls(shapes_.size());
@@ -104,7 +106,7 @@ class Deployer {
         configs.push_back(with_set_of(kernel, winners.front(), config));
       }
     }
-    return time_on_ladder(configs);
+    return time_on_shapes(configs);
   }
 
   /// Whatever its threshold. VARIANT does not tell, as a mixture has the shipped one's.
@@ -113,8 +115,18 @@ class Deployer {
     return config == shipped_;
   }
 
+  std::vector<Timed> time_on_shapes(const std::vector<Config>& configs) {
+    if (!timer_) return time_on_device(configs);
+    std::vector<Timed> timed;
+    for (const Config& config : configs) {
+      timed.push_back({config});
+      for (const Scope& shape : shapes_) timed.back().times_ms.push_back(timer_(config, shape));
+    }
+    return timed;
+  }
+
   /// A tuned set that fails is left out.
-  std::vector<Timed> time_on_ladder(std::vector<Config> configs) {
+  std::vector<Timed> time_on_device(std::vector<Config> configs) {
     Problem ladder = problem_;
     ladder.description = times_ladder;
     ladder.check_sizes = shapes_;
@@ -196,6 +208,7 @@ class Deployer {
   }
 
   const Routine& routine_;
+  const ShapeTimer& timer_;
   const Problem& problem_;
   PoolSettings pool_settings_;
   Store store_;
@@ -209,6 +222,12 @@ class Deployer {
 };
 
 }  // namespace
+
+Deployment deploy(const Problem& problem, const TuneSettings& settings, const BestEntry& latest,
+                  const ShapeTimer& timer) {
+  return Deployer(*find_routine(problem.plan.name), problem, settings, latest, timer).run();
+}
+
 }  // namespace ocltune::blas
 
 namespace ocltune {
@@ -225,8 +244,7 @@ std::optional<Deployment> deploy_clblast(const Problem& problem, const TuneSetti
     return std::nullopt;
   }
   try {
-    return blas::Deployer(*blas::find_routine(problem.plan.name), problem, settings, *result.best)
-        .run();
+    return blas::deploy(problem, settings, *result.best);
   } catch (const Cancelled&) {
     return std::nullopt;
   } catch (const DeviceLost& lost) {

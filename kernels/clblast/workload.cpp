@@ -111,6 +111,7 @@ class ClblastWorkload : public Workload {
       }
       measurement.time_ms += time_ms;
     }
+    if (is_ladder_) measurement.metrics["time_ms"] = measurement.time_ms;
     return measurement;
   }
 

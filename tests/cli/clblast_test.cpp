@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "ocltune/base/files.hpp"
+#include "ocltune/store/store.hpp"
 #include "support/run_ocltune.hpp"
 
 using namespace ocltune::testing;
@@ -26,8 +27,15 @@ TEST_CASE("clblast-gemv is tuned, looked up, compared and exported") {
   const std::string page = ocltune::read_text(folder.path("page.html"), 1 << 20);
   CHECK(page.find("ocltune_override_clblast_from") != std::string::npos);
   CHECK(page.find("-DVARIANT") == std::string::npos);
-  CHECK(result("export", {"-o", "bests.json"})["bests"] ==
-        (tuned["deployed"]["config"].is_null() ? 1 : 2));
+
+  // Whether a set was deployed is a matter of timing, so the export gets one that is put there.
+  ocltune::Store store(folder.store());
+  ocltune::BestEntry deployed = store.bests("clblast-gemv").at(0);
+  for (const auto& entry : store.bests("clblast-gemv-deployed")) store.remove_best(entry);
+  CHECK(result("export", {"-o", "alone.json"})["bests"] == 1);
+  deployed.plan.name = "clblast-gemv-deployed";
+  store.put_best(deployed);
+  CHECK(result("export", {"-o", "both.json"})["bests"] == 2);
 }
 
 TEST_CASE("run takes a direct set of clblast-gemm, and refuses one that the kernel cannot") {

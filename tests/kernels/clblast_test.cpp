@@ -5,6 +5,7 @@
 #include "ocltune/base/files.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/kernels/clblast/choices.hpp"
+#include "ocltune/kernels/clblast/deployer.hpp"
 #include "ocltune/kernels/clblast/deployment.hpp"
 #include "ocltune/kernels/clblast/library.hpp"
 #include "ocltune/kernels/clblast/product.hpp"
@@ -137,15 +138,22 @@ TEST_CASE("an application gets the deployed sets, and small and large products s
   store.put_best(*result.best);
   CHECK(override_from(store.bests(), device) == 0);
 
-  const auto deployment = deploy_clblast(
-      problem, {.pool = {.device = "cpu"}, .store = folder.path("store.db")}, result);
-  REQUIRE(deployment);
-  CHECK(deployment->refusals.empty());
-  std::vector<BestEntry> entries = store.bests();
+  const TuneSettings settings{.pool = {.device = "cpu"}, .store = folder.path("store.db")};
   const Config shipped = current_parameters(gemm_routine(), device.id, 32);
-  // Which choice wins is a matter of timing; the application must get whichever did.
-  CHECK(override_from(entries, device) == (deployment->is_as_shipped ? 0 : 1));
-  CHECK(current_parameters(gemm_routine(), device.id, 32) == deployment->config);
+  const auto with_tuned_set_at = [&](double tuned_ms) {
+    return deploy(problem, settings, *result.best, [&](const Config& config, const Scope&) {
+      return config == result.best->config ? tuned_ms : 1;
+    });
+  };
+  CHECK(with_tuned_set_at(2).is_as_shipped);
+  CHECK(override_from(store.bests(), device) == 0);
+
+  const Deployment deployment = with_tuned_set_at(0.5);
+  CHECK(deployment.refusals.empty());
+  CHECK(deployment.config.at("VWM") == 16);
+  std::vector<BestEntry> entries = store.bests();
+  CHECK(override_from(entries, device) == 1);
+  CHECK(current_parameters(gemm_routine(), device.id, 32) == deployment.config);
 
   Session session(device);
   for (const Call& call :
