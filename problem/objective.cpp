@@ -16,6 +16,7 @@ Objective::Objective(const Problem& problem, Scope constants)
     : problem_(problem), constants_(std::move(constants)) {
   // A command's metrics are known only once it has run.
   if (!problem.objective || problem.traits.reports_metrics) return;
+  if (problem.functions.names.contains(problem.objective->text())) return;
   std::vector<std::string> visible = visible_names(problem.plan);
   visible.emplace_back("time_ms");
   check_expression(*problem.objective, "objective", visible);
@@ -25,6 +26,10 @@ double Objective::score(const Config& config, double time_ms, const Scope& metri
   if (!problem_.objective) {
     require_time_among(metrics);
     return time_ms;
+  }
+  if (const std::string name = problem_.objective->text();
+      problem_.functions.names.contains(name)) {
+    return problem_.functions.call({name, config, {{"time_ms", time_ms}}}).values.at(name).number();
   }
   Scope scope = full_scope(problem_.plan.space, constants_, config);
   scope["time_ms"] = time_ms;

@@ -8,6 +8,7 @@ Space open_space(const Problem& problem, const DeviceInfo& device) {
   return at_place(problem.origin, [&] {
     const Scope constants = constants_of(problem.plan.sizes, device);
     Space space(problem.plan.space, constants);
+    if (problem.points) space = Space(space.parameters(), *problem.points);
     if (problem.plan.stated_default) default_config(problem.plan, space, constants);
     return space;
   });

@@ -63,9 +63,9 @@ std::vector<std::string> program_files(const fs::path& folder,
 void load_data(Problem& problem, const KernelDescription& description) {
   const auto load = [&](const std::string& file, const std::string& place, Scalar scalar) {
     if (file.empty() || problem.files.contains(file)) return;
-    std::string& bytes = problem.files[file];
-    bytes = at_place(place,
-                     [&] { return read_bytes(fs::path(problem.folder) / file, max_data_bytes); });
+    const Bytes& bytes = problem.files[file] = at_place(place, [&] {
+      return Bytes::shared_copy(read_bytes(fs::path(problem.folder) / file, max_data_bytes));
+    });
     if (is_npy(bytes)) at_place(place + ": " + file, [&] { npy_elements(bytes, scalar); });
   };
   std::string programs;

@@ -46,7 +46,7 @@ class MiWorkload : public Workload {
     const std::size_t columns = sizes_.at("columns").integer();
     const auto file = problem_.files.find(alignment_file);
     alignment_ = file != problem_.files.end() && sizes_ == problem_.plan.sizes
-                     ? Alignment{sequences, columns, file->second}
+                     ? Alignment{sequences, columns, std::string(file->second)}
                      : synthetic_alignment(sequences, columns);
     ranked_ = rank_columns(alignment_);
     const PlainLoop reference(alignment_);

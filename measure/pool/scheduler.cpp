@@ -42,6 +42,7 @@ DeviceGroup& Scheduler::first_group() {
 
 void Scheduler::step() {
   if (!must_keep_still()) relaunch();
+  answer_calls();
   dispatch();
   grant_turns(slots_, [this](const Slot& slot) { return must_yield(slot); });
   poll_workers();
@@ -147,6 +148,15 @@ void Scheduler::dispatch() {
     if (!slot.job || !slot.is(State::idle)) continue;
     slot.job->request.best_score = slot.group->best_score;
     slot.worker->begin(slot.job->request);
+  }
+}
+
+void Scheduler::answer_calls() {
+  for (Slot& slot : slots_) {
+    // A worker that has the turn is timing nothing while it waits for its own call.
+    if (slot.is(State::calling) && (slot.has_turn || !must_keep_still())) {
+      slot.worker->answer_call(functions_);
+    }
   }
 }
 

@@ -57,6 +57,7 @@ class Scheduler {
   bool is_calibrating(const DeviceGroup& group,
                       std::optional<std::size_t> replica = std::nullopt) const;
   void find_job(Slot& slot);
+  void answer_calls();
   void poll_workers();
   void listen(Slot& slot);
   void receive(Slot& slot, Message& message, double build_ms);
@@ -87,6 +88,9 @@ class Scheduler {
   bool uses_device_;
   bool has_several_devices_;
   std::string own_host_ = host_identity();
+  Functions functions_;
+  /// Workers map them, so they must last.
+  NamedBytes files_;
   std::shared_ptr<const std::string> setup_frame_;
   Deadlines first_deadlines_;
   std::deque<DeviceGroup> groups_;

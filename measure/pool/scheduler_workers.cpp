@@ -27,6 +27,20 @@ std::size_t usual_workers(std::size_t devices) {
          std::clamp<std::size_t>(static_cast<std::size_t>(CPU_COUNT(&cores)) / devices, 1, 4);
 }
 
+/// Each worker keeps its own buffers on the device, so large data get one worker for each device.
+bool has_large_data(const NamedBytes& files) {
+  std::size_t total = 0;
+  for (const auto& [name, bytes] : files) total += bytes.size();
+  return total >= 512 * mebibyte;
+}
+
+Message setup_for(const Problem& problem, const PoolSettings& settings) {
+  Setup setup{problem, settings.device, settings.device_properties};
+  if (settings.launcher.empty()) return setup;
+  setup.shipped_files = pack_files(problem);
+  return for_another_host(std::move(setup));
+}
+
 std::string other_version(const std::string& theirs) {
   return fmt::format("it runs ocltune {}, and this is {}; install the same version on both", theirs,
                      version());
@@ -42,9 +56,10 @@ Scheduler::Scheduler(const Problem& problem, PoolSettings settings, bool takes_s
     : settings_(std::move(settings)),
       uses_device_(problem.traits.uses_device),
       has_several_devices_(takes_several && uses_device_ && may_select_several(settings_.device)),
-      setup_frame_(std::make_shared<const std::string>(
-          encode_message(Setup{problem, settings_.device, settings_.device_properties,
-                               is_launched() ? pack_files(problem) : std::vector<ShippedFile>()}))),
+      functions_(problem.functions),
+      files_(problem.files),
+      setup_frame_(
+          std::make_shared<const std::string>(encode_message(setup_for(problem, settings_)))),
       first_deadlines_(settings_.timeouts, problem) {
   if (!can_serve_as_worker()) {
     throw Error("call ocltune::serve_if_worker(argc, argv) first in main");
@@ -56,7 +71,8 @@ Scheduler::Scheduler(const Problem& problem, PoolSettings settings, bool takes_s
   }
   // Commands that time themselves would disturb one another. Of several devices, the first worker
   // tells how many there are.
-  const std::size_t usual = is_spread() || !uses_device_ ? 1 : usual_workers(1);
+  const std::size_t usual =
+      is_spread() || !uses_device_ || has_large_data(files_) ? 1 : usual_workers(1);
   const auto start = [&] { add_slots(settings_.workers > 0 ? settings_.workers : usual); };
   is_launched() ? at_place("--launcher", start) : start();
 }
@@ -100,8 +116,9 @@ void Scheduler::welcome(Slot& slot, const Arrival& arrival) {
 
 void Scheduler::greet(Slot& slot, const Hello& hello) {
   if (has_several_devices_ && !is_launched() && hello.devices_selected > 0) {
-    add_slots(settings_.workers > 0 ? hello.devices_selected
-                                    : usual_workers(hello.devices_selected));
+    add_slots(settings_.workers > 0 || has_large_data(files_)
+                  ? hello.devices_selected
+                  : usual_workers(hello.devices_selected));
   }
   if (hello.version != version()) return retire(slot, other_version(hello.version));
   if (!hello.error.empty()) return retire(slot, hello.error);

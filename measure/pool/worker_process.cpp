@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <utility>
 
 #include "ocltune/measure/worker/worker.hpp"
 
@@ -59,6 +60,12 @@ void WorkerProcess::go(const Go& go) {
   state_ = State::working;
 }
 
+void WorkerProcess::answer_call(const Functions& functions) {
+  result_ = functions.call(std::exchange(call_, {}));
+  child_.send(encode_message(is_relayed_ ? for_another_host(result_) : result_));
+  state_ = State::working;
+}
+
 void WorkerProcess::pause(bool paused) {
   if (paused == paused_ || state_ == State::queued) return;
   paused_ = paused;
@@ -103,6 +110,11 @@ std::optional<Message> WorkerProcess::take() {
     if (pulse != nullptr) orders_done_ = pulse->orders_done;
     if (orders_done_ < start_order_ || (pulse != nullptr && !pulse->last_words)) continue;
     if (pulse != nullptr || std::holds_alternative<Arrival>(*message)) return message;
+    if (auto* call = std::get_if<FunctionCall>(&*message)) {
+      call_ = std::move(*call);
+      state_ = State::calling;
+      continue;
+    }
     if (const auto* notice = std::get_if<StageNotice>(&*message)) {
       notice_ = *notice;
       has_announced_ = true;

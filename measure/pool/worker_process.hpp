@@ -25,6 +25,8 @@ class WorkerProcess {
     working,
     /// It has announced a stage, and has had no Go.
     waiting,
+    /// It has called one of the problem's functions, and has had no result.
+    calling,
   };
 
   /// Executes this program again, through the launcher or the wrapper if there is one.
@@ -32,7 +34,9 @@ class WorkerProcess {
 
   State state() const { return state_; }
   const StageNotice& notice() const { return notice_; }
-  bool has_request() const { return state_ == State::working || state_ == State::waiting; }
+  bool has_request() const {
+    return state_ == State::working || state_ == State::waiting || state_ == State::calling;
+  }
   /// Whether it has announced a stage of its request, and so was alive to receive it.
   bool has_begun() const { return has_request() && has_announced_; }
   /// Whether the time that passes counts towards a deadline.
@@ -50,6 +54,8 @@ class WorkerProcess {
   void start(const std::shared_ptr<const std::string>& setup_frame, const Start& start);
   void begin(const Request& request);
   void go(const Go& go);
+  /// Makes the call that it is waiting on, and sends the result.
+  void answer_call(const Functions& functions);
   void pause(bool paused);
   void charge(double spent_ms, WorkerTime& totals);
   /// Kills a worker. A launcher is left time to give up its place, which has_left() awaits.
@@ -70,6 +76,9 @@ class WorkerProcess {
   Child child_;
   State state_ = State::queued;
   StageNotice notice_;
+  FunctionCall call_;
+  /// It is kept so that the worker can still map its arrays.
+  FunctionResult result_;
   bool has_announced_ = false;
   bool paused_ = false;
   double stage_ms_ = 0;

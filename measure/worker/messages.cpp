@@ -9,12 +9,24 @@
 
 namespace ocltune {
 
+inline void to_json(Json& json, const Bytes& bytes) {
+  json = bytes.location().empty() ? Json(bytes.view()) : Json{{"location", bytes.location()}};
+}
+inline void from_json(const Json& json, Bytes& bytes) {
+  bytes = json.is_string() ? Bytes(json.get<std::string>())
+                           : Bytes::from_location(json.at("location").get<std::string>());
+}
+OCLTUNE_JSON_MEMBERS(Functions, names)
+OCLTUNE_JSON_MEMBERS(FunctionCall, function, config, values, arrays)
+OCLTUNE_JSON_MEMBERS(FunctionResult, values, arrays)
+OCLTUNE_JSON_MEMBERS(FixedRuns, count, even_if_wrong)
 OCLTUNE_JSON_MEMBERS(WorkCounts, flops, bytes, local_bytes)
 OCLTUNE_JSON_MEMBERS(WorkloadTraits, uses_device, reports_metrics, starts_programs,
                      has_build_options)
 OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, counts, objective, workload,
                      description, files, fingerprints, folder, traits, default_is_reference,
-                     folder_files, budget_trials, budget_seconds, why_not_runnable)
+                     folder_files, budget_trials, budget_seconds, why_not_runnable, functions,
+                     fixed_runs)
 OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
                      failed_sizes, verified)
 OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms, local_bytes)
@@ -51,6 +63,16 @@ Message decode(std::size_t kind, const Json& body) {
 }
 
 }  // namespace
+
+Message for_another_host(Message message) {
+  const auto forget_locations = [](NamedBytes& all) {
+    for (auto& [name, bytes] : all) bytes.forget_location();
+  };
+  if (auto* setup = std::get_if<Setup>(&message)) forget_locations(setup->problem.files);
+  if (auto* call = std::get_if<FunctionCall>(&message)) forget_locations(call->arrays);
+  if (auto* result = std::get_if<FunctionResult>(&message)) forget_locations(result->arrays);
+  return message;
+}
 
 std::string encode_message(const Message& message) {
   Json json = Json::array();

@@ -137,8 +137,11 @@ struct Reply {
   std::vector<double> host_ms;
 };
 
-using Message =
-    std::variant<Setup, Hello, Request, StageNotice, Go, Reply, Arrival, Start, Pause, Pulse>;
+using Message = std::variant<Setup, Hello, Request, StageNotice, Go, Reply, Arrival, Start, Pause,
+                             Pulse, FunctionCall, FunctionResult>;
+
+/// Large data travel as the location of shared memory. After this, they travel in the message.
+Message for_another_host(Message message);
 
 /// A frame: a marker, a length and the message.
 std::string encode_message(const Message& message);

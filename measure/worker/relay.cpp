@@ -92,7 +92,7 @@ class Relay {
       if (runs_commands_ && reply != nullptr && reply->trial.status != Status::ok) {
         std::this_thread::sleep_for(signal_spread);
       }
-      send(*message);
+      send(for_another_host(*message));
     }
     if (alive) return;
     std::string last_words = worker_->last_words();

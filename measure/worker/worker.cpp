@@ -38,7 +38,11 @@ const WorkloadType& find_workload(const std::string& name) {
   pin_cpu_driver_threads();
 
   CoordinatorLink link;
-  const Setup setup = std::get<Setup>(link.receive());
+  Setup setup = std::get<Setup>(link.receive());
+  setup.problem.functions.call = [&link](const FunctionCall& call) {
+    link.send(call);
+    return std::get<FunctionResult>(link.receive());
+  };
   const Start start = std::get<Start>(link.receive());
   Hello hello{std::string(version()), describe_host()};
   std::optional<Session> session;

@@ -129,10 +129,10 @@ std::string fitted(std::string elements, const BufferSpec& buffer,
 std::string file_elements(const std::string& file, const BufferSpec& buffer,
                           std::initializer_list<std::size_t> allowed_bytes,
                           const WorkloadContext& context) {
-  const std::string& bytes = context.problem.files.at(file);
+  const std::string_view bytes = context.problem.files.at(file);
   try {
-    return fitted(is_npy(bytes) ? npy_elements(bytes, buffer.type.scalar) : bytes, buffer,
-                  allowed_bytes);
+    return fitted(is_npy(bytes) ? npy_elements(bytes, buffer.type.scalar) : std::string(bytes),
+                  buffer, allowed_bytes);
   } catch (const Error& error) {
     const std::string message = file + ": " + error.what();
     if (context.sizes != context.problem.plan.sizes) throw SizesSkipped(message);

@@ -168,9 +168,9 @@ void StepRunner::launch(const Launch& launch, KernelBuffers& buffers) {
       } else if (kind == Argument::Kind::local) {
         kernel.setArg(index, argument.local_bytes, nullptr);
       } else {
-        const std::string& bytes = kind == Argument::Kind::bytes
-                                       ? problem_.files.at(argument.declared.name)
-                                       : argument.value;
+        const std::string_view bytes = kind == Argument::Kind::bytes
+                                           ? problem_.files.at(argument.declared.name).view()
+                                           : argument.value;
         kernel.setArg(index, bytes.size(), bytes.data());
       }
     } catch (const cl::Error& error) {

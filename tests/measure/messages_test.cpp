@@ -43,12 +43,14 @@ TEST_CASE("a problem reaches a worker whole") {
                      .folder_files = {"run.sh"},
                      .budget_trials = 5,
                      .budget_seconds = 1.5,
-                     .why_not_runnable = "CUDA"};
+                     .why_not_runnable = "CUDA",
+                     .functions = {.names = {"check"}},
+                     .fixed_runs = FixedRuns{7, true}};
   std::string frame = encode_message(Setup{sent});
   // A new member of Problem stops this from compiling until it is checked here too.
   const auto [origin, plan, source, check_sizes, counts, objective, workload, description, files,
               fingerprints, folder, traits, default_is_reference, folder_files, budget_trials,
-              budget_seconds, why_not_runnable] =
+              budget_seconds, why_not_runnable, functions, fixed_runs, points] =
       std::get<Setup>(take_message(frame).value()).problem;
   CHECK(origin == sent.origin);
   CHECK(plan.name == "p");
@@ -71,6 +73,21 @@ TEST_CASE("a problem reaches a worker whole") {
   CHECK(budget_trials == 5);
   CHECK(budget_seconds == 1.5);
   CHECK(why_not_runnable == sent.why_not_runnable);
+  CHECK(functions.names == sent.functions.names);
+  CHECK(fixed_runs.value().count == 7);
+  CHECK(fixed_runs.value().even_if_wrong);
+}
+
+TEST_CASE("large data travel as shared memory on this host, and whole to another") {
+  const std::string content = std::string(3 * mebibyte, 'x') + "end";
+  const FunctionCall call{.arrays = {{"x", Bytes::shared_copy(content)}}};
+  std::string near = encode_message(call);
+  std::string far = encode_message(for_another_host(call));
+  CHECK(near.size() < 200);
+  CHECK(far.size() > content.size());
+  for (std::string* frame : {&near, &far}) {
+    CHECK((std::get<FunctionCall>(take_message(*frame).value()).arrays == call.arrays));
+  }
 }
 
 }  // namespace

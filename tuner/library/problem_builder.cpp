@@ -120,7 +120,8 @@ void ProblemBuilder::add_data(const KernelArgument& buffer, const char* key,
                               std::span<const std::byte> data) {
   const std::string file = "the " + std::string(key) + " array of " + buffer.text;
   state_->buffer(buffer)[key] = file;
-  state_->text.files[file].assign(reinterpret_cast<const char*>(data.data()), data.size());
+  state_->text.files[file] =
+      Bytes::shared_copy({reinterpret_cast<const char*>(data.data()), data.size()});
 }
 
 void ProblemBuilder::fill_randomly(const KernelArgument& buffer, const Term& low,

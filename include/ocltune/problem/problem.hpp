@@ -1,10 +1,11 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "ocltune/problem/functions.hpp"
 #include "ocltune/runtime/device_info.hpp"
 #include "ocltune/runtime/plan.hpp"
 
@@ -37,6 +38,14 @@ constexpr WorkloadTraits host_traits{.uses_device = false,
                                      .starts_programs = true,
                                      .has_build_options = false};
 
+/// Gives each trial of the search the same number of runs, as Kernel Tuner does. The trial's time
+/// is their mean, and its metric "runs_ms" lists them.
+struct FixedRuns {
+  std::size_t count = 0;
+  /// A configuration with a wrong result has its runs too, though it cannot win.
+  bool even_if_wrong = false;
+};
+
 /// Something to tune. It travels whole to each worker.
 struct Problem {
   /// The file or built-in name, for messages.
@@ -54,7 +63,7 @@ struct Problem {
   std::string workload;
   /// The workload's own settings and input data. Both are part of a trial's key.
   std::string description;
-  std::map<std::string, std::string> files;
+  NamedBytes files;
 
   /// Hashes of what else takes part in a trial: programs, and the files under `depends`.
   std::string fingerprints;
@@ -71,6 +80,11 @@ struct Problem {
   std::optional<double> budget_seconds;
   /// Why it has a space but no workload, as another tuner's CUDA problem does.
   std::string why_not_runnable;
+
+  Functions functions;
+  std::optional<FixedRuns> fixed_runs;
+  /// The only points to try, where no expression can state the constraints. Workers do not get it.
+  std::shared_ptr<const PointList> points;
 };
 
 /// The problem's space on a device. Throws Error, naming the problem, for a bad space or default.

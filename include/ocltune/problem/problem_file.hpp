@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 
@@ -22,7 +21,7 @@ struct ProblemText {
   /// OpenCL C that stands in for the key `source`.
   std::optional<std::string> source;
   /// Data by file name, used in place of the files on disk.
-  std::map<std::string, std::string> files;
+  NamedBytes files;
 };
 
 /// `sizes` replace the problem's own. Throws Error, naming the origin and the key.
