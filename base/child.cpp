@@ -20,6 +20,8 @@ namespace {
 
 constexpr std::size_t kept_error_bytes = 4096;
 constexpr std::size_t kept_output_bytes = 1 << 20;
+/// It stays where waitpid() has no status to give, and reads as neither an exit nor a signal.
+constexpr int lost_status = -1;
 
 void close_stream(int& stream) {
   if (stream >= 0) close(stream);
@@ -56,7 +58,13 @@ int spawn(const Child::Settings& settings, const std::array<int, 3>& streams, pi
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, settings.own_group ? POSIX_SPAWN_SETPGROUP : 0);
+  // A program that inherits SIGCHLD as ignored cannot learn how its own children end.
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGCHLD);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(
+      &attributes, POSIX_SPAWN_SETSIGDEF | (settings.own_group ? POSIX_SPAWN_SETPGROUP : 0));
   std::vector<char*> arguments;
   for (const std::string& argument : settings.arguments) {
     arguments.push_back(const_cast<char*>(argument.c_str()));
@@ -150,7 +158,7 @@ void Child::signal(int number) const { kill(own_group_ ? -pid_ : pid_, number); 
 std::optional<int> Child::wait(double timeout_ms) {
   const Stopwatch waited;
   while (!wait_status_) {
-    int status = 0;
+    int status = lost_status;
     if (waitpid(pid_, &status, WNOHANG) != 0) {
       wait_status_ = status;
     } else if (waited.elapsed_ms() >= timeout_ms) {
@@ -169,6 +177,8 @@ std::string Child::last_words() {
 }
 
 std::string describe_exit(int wait_status) {
+  if (wait_status == lost_status)
+    return "it ended, and this program ignores SIGCHLD, which hides how";
   if (WIFSIGNALED(wait_status)) return strsignal(WTERMSIG(wait_status));
   return "exit status " + std::to_string(WEXITSTATUS(wait_status));
 }

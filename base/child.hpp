@@ -47,7 +47,8 @@ class Child {
   std::string& errors() { return errors_; }
 
   void signal(int number) const;
-  /// The wait status; nothing if it is still running after `timeout_ms`.
+  /// The wait status; nothing if it is still running after `timeout_ms`. Where this process
+  /// ignores SIGCHLD, the system discards the status, and the one given here means a failure.
   std::optional<int> wait(double timeout_ms);
   /// Once its output has ended: how it ended, with the last that it wrote to standard error.
   std::string last_words();

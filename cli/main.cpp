@@ -1,8 +1,12 @@
+#include <csignal>
+
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/serve.hpp"
 
 int main(int argc, char** argv) {
+  // If it were inherited as ignored, the exit statuses of the programs that we start would be lost.
+  std::signal(SIGCHLD, SIG_DFL);
   ocltune::serve_if_worker(argc, argv, ocltune::built_in_workloads());
   using namespace ocltune::cli;
   const std::vector<CommandEntry> commands = {

@@ -61,7 +61,7 @@ Scheduler::Scheduler(const Problem& problem, PoolSettings settings, bool takes_s
       setup_frame_(
           std::make_shared<const std::string>(encode_message(setup_for(problem, settings_)))),
       first_deadlines_(settings_.timeouts, problem) {
-  if (!can_serve_as_worker()) {
+  if (settings_.worker_program.empty() && !can_serve_as_worker()) {
     throw Error("call ocltune::serve_if_worker(argc, argv) first in main");
   }
   if (!problem.why_not_runnable.empty()) throw Error(problem.why_not_runnable);

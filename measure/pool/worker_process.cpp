@@ -21,7 +21,7 @@ std::vector<std::string> worker_command(const PoolSettings& settings, std::size_
   }
   // The link itself still works after a rebuild has replaced the program's file.
   const std::string self = "/proc/self/exe";
-  if (is_launched && !settings.worker_program.empty()) {
+  if (!settings.worker_program.empty()) {
     command.push_back(settings.worker_program);
   } else {
     command.push_back(command.empty() ? self : std::filesystem::read_symlink(self).string());

@@ -37,6 +37,7 @@ struct ProblemBuilder::State {
   /// Set for a workload that takes the place of buffers and launches.
   std::optional<std::string> description;
   bool uses_device = true;
+  std::optional<std::string> fingerprint;
 
   Json& declare(const char* section, const std::string& name) {
     if (json[section].contains(name)) {
@@ -157,6 +158,8 @@ void ProblemBuilder::merge_json(std::string_view keys) {
   state_->json.merge_patch(patch);
 }
 
+void ProblemBuilder::fingerprint(std::string text) { state_->fingerprint = std::move(text); }
+
 Problem ProblemBuilder::build() const {
   const State& state = *state_;
   if (!state.workload.empty() && state.json.contains("reference")) {
@@ -174,7 +177,7 @@ Problem ProblemBuilder::build() const {
   if (!state.workload.empty()) {
     problem.workload = state.workload;
     problem.default_is_reference = false;
-    problem.fingerprints += program_fingerprint();
+    problem.fingerprints += state.fingerprint ? *state.fingerprint : program_fingerprint();
   }
   return problem;
 }

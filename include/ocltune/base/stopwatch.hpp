@@ -4,15 +4,28 @@
 
 namespace ocltune {
 
+/// The system's steady clock. Tests derive one that they control.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual double now_ms() const {
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    return std::chrono::duration<double, std::milli>(now).count();
+  }
+};
+
 class Stopwatch {
  public:
-  double elapsed_ms() const {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
-  }
+  Stopwatch() = default;
+  explicit Stopwatch(const Clock& clock) : clock_(&clock) {}
+
+  double elapsed_ms() const { return now_ms() - start_ms_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
+  double now_ms() const { return clock_ != nullptr ? clock_->now_ms() : Clock().now_ms(); }
+
+  const Clock* clock_ = nullptr;
+  double start_ms_ = now_ms();
 };
 
 }  // namespace ocltune

@@ -32,7 +32,8 @@ struct PoolSettings {
   /// A program, with arguments, that starts a worker elsewhere: srun, ssh, a container runner.
   /// %w in an argument becomes the worker's number, from 0.
   std::vector<std::string> launcher;
-  /// This program's path where the launcher starts it. Empty: the same as here.
+  /// The program that serves as a worker, such as the `ocltune` command. With a launcher, this is
+  /// its path where the launcher starts it. Empty: this program, which must call serve_if_worker().
   std::string worker_program;
   /// Gets a sentence when a worker is lost, cannot start, is long queued or is set aside.
   std::function<void(const std::string&)> on_notice;

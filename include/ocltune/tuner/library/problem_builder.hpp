@@ -113,6 +113,10 @@ class ProblemBuilder {
   /// Your own workload, in place of buffers and launches. It gets `description` with the Problem.
   void workload(const WorkloadType& type, std::string description = "", bool uses_device = true);
 
+  /// Identifies the code of your reference or workload, so that stored trials are reused only while
+  /// it stays the same. Default: a hash of this program's file.
+  void fingerprint(std::string text);
+
   /// Any other keys of the problem file, as a JSON object. It is merged into what is there.
   void merge_json(std::string_view keys);
 
