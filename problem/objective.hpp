@@ -1,27 +1,38 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "ocltune/device/measurement.hpp"
 #include "ocltune/problem/problem.hpp"
 #include "ocltune/problem/trial.hpp"
 
 namespace ocltune {
 
-/// Throws Error for a command's metrics without a time. Such a trial's time is only how long the
-/// command ran.
-void require_time_among(const Scope& metrics);
-
-/// What tuning minimises: the time, or the problem's own expression.
+/// What tuning minimises: the time, or the problem's own expression. It scores what was measured,
+/// and never changes a trial's status.
 class Objective {
  public:
   /// Throws Error for a name that the objective of a kernel cannot see.
   Objective(const Problem& problem, Scope constants);
 
+  /// Infinite where the objective has no finite value, as after a division by zero.
   double score(const Config& config, double time_ms, const Scope& metrics = {}) const;
   /// From the trial's time, or else its bound; 0 where that says nothing of the score.
   double score(const Trial& trial) const;
   std::vector<double> scores(const Config& config, const std::vector<Measurement>& runs) const;
 
+  /// Throws Error if some trials are `ok`, but none has the metrics that the objective needs.
+  void require_metrics(std::span<const Trial> trials) const;
+  /// Throws Error, with the reason, if some trials are `ok`, but none has a finite score.
+  void require_score(std::span<const Trial> trials) const;
+
  private:
+  Scope scope_of(const Config& config, double time_ms, const Scope& metrics) const;
+  /// Throws Error where there is no finite value.
+  double evaluate(const Config& config, double time_ms, const Scope& metrics) const;
+  void require_names(const Trial& trial) const;
+
   const Problem& problem_;
   Scope constants_;
 };

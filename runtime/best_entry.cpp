@@ -27,4 +27,9 @@ std::string launch_hash(const Plan& plan) {
   return content_hash(text);
 }
 
+std::string problem_id(const BestEntry& entry) {
+  return content_hash(json_text({entry.plan.name, entry.source_hash, launch_hash(entry.plan),
+                                 Json(entry.identity.parts), Json(entry.identity.headers)}));
+}
+
 }  // namespace ocltune

@@ -67,8 +67,29 @@ Database::Database(const std::filesystem::path& file)
 
 void Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_DONE) return;
-  throw Error("the store " + name_ + ": " + sqlite3_errmsg(connection_.get()) + "; " +
-              mend_for(code));
+  if (code == SQLITE_READONLY && write_refusal_) throw Unwritable(*write_refusal_);
+  const std::string message =
+      "the store " + name_ + ": " + sqlite3_errmsg(connection_.get()) + "; " + mend_for(code);
+  if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN || code == SQLITE_FULL) {
+    throw Unwritable(message);
+  }
+  throw Error(message);
+}
+
+void Database::switch_to_copy(const std::function<void()>& prepare_copy,
+                              const Unwritable& refusal) {
+  statements_.clear();
+  sqlite3_int64 size = 0;
+  unsigned char* bytes = sqlite3_serialize(connection_.get(), "main", &size, 0);
+  if (bytes == nullptr) throw refusal;
+  // This byte of the header can mark a file as read-only.
+  constexpr std::size_t write_version_offset = 18;
+  bytes[write_version_offset] = 1;
+  check(sqlite3_deserialize(connection_.get(), "main", bytes, size, size,
+                            SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE));
+  prepare_copy();
+  run("PRAGMA query_only = ON");
+  write_refusal_ = refusal.what();
 }
 
 sqlite3_stmt* Database::prepare(const std::string& sql) {

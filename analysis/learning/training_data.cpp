@@ -82,7 +82,9 @@ TrainingData training_data(const Problem& problem, const DeviceInfo& device, Sto
   }
   for (const auto& [sizes, study] : matching_studies(problem, device, store)) {
     const Objective objective(problem, constants_of(sizes, device));
-    for (const Trial& trial : store.trials(study)) {
+    const std::vector<Trial> trials = store.trials(study);
+    objective.require_metrics(trials);
+    for (const Trial& trial : trials) {
       if (!is_current(trial.config)) continue;
       add_trial(data, problem, objective, trial, sizes);
     }

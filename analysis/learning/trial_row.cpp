@@ -1,6 +1,7 @@
 #include "ocltune/analysis/learning/trial_row.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ocltune {
 namespace {
@@ -23,8 +24,11 @@ void add_trial(Dataset& data, const Problem& problem, const Objective& objective
                const Trial& trial, const Scope& sizes) {
   // Unlike its timeout, a command's `too_slow` is bounded by the time that it printed.
   const bool is_bounded_time = trial.status == Status::too_slow && !problem.objective;
-  data.rows.push_back({learn_input(data.variables, trial.config, sizes), trial.status,
-                       is_bounded_time ? trial.bound_ms.value_or(0) : objective.score(trial)});
+  const double value = is_bounded_time ? trial.bound_ms.value_or(0) : objective.score(trial);
+  // A trial without a score has not failed, but is known only to be no gain.
+  const bool has_score = std::isfinite(value);
+  data.rows.push_back({learn_input(data.variables, trial.config, sizes),
+                       has_score ? trial.status : Status::too_slow, has_score ? value : 0});
 }
 
 }  // namespace ocltune

@@ -94,6 +94,7 @@ class Gathering {
       report_.cautions.push_back(fmt::format(
           "Stored trials that the problem no longer allows are left out: {}.", outside));
     }
+    objective_.require_metrics(trials);
     report_.data = dataset_of(space_.parameters(), {});
     for (const Trial& trial : trials) add_trial(report_.data, problem_, objective_, trial, {});
     sort_levels(report_.data);

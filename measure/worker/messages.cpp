@@ -24,11 +24,11 @@ OCLTUNE_JSON_MEMBERS(WorkCounts, flops, bytes, local_bytes)
 OCLTUNE_JSON_MEMBERS(WorkloadTraits, uses_device, reports_metrics, starts_programs,
                      has_build_options)
 OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, counts, objective, workload,
-                     description, files, fingerprints, folder, traits, default_is_reference,
-                     folder_files, budget_trials, budget_seconds, why_not_runnable, functions,
-                     fixed_runs)
+                     description, files, fingerprints, headers, programs, file, folder, traits,
+                     default_is_reference, folder_files, budget_trials, budget_seconds,
+                     why_not_runnable, functions, fixed_runs)
 OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
-                     failed_sizes, verified)
+                     failed_sizes, verified, sizes, runs)
 OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms, local_bytes)
 OCLTUNE_JSON_MEMBERS(Measurement, time_ms, launches, metrics)
 OCLTUNE_JSON_MEMBERS(Deviation, max_absolute, mean_absolute, max_relative, mean_relative, elements)

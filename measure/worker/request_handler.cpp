@@ -17,6 +17,12 @@ namespace {
 constexpr double long_run_ms = 10;
 constexpr std::size_t max_detail_bytes = 8192;
 
+Scope named_metrics(const Measurement& run) {
+  Scope metrics = run.metrics;
+  metrics.emplace("time_ms", run.time_ms);
+  return metrics;
+}
+
 }  // namespace
 
 RequestHandler::RequestHandler(const Setup& setup, const DeviceInfo& device, WorkloadType type,
@@ -48,6 +54,7 @@ Reply RequestHandler::handle(const Request& request) {
     fail(Status::crash, error.what());
   }
   reply_.trial.config = request.configs.at(link_.notice().subject);
+  reply_.trial.sizes = problem_.plan.sizes;
   reply_.trial.cost_ms = stopwatch.elapsed_ms();
   return reply_;
 }
@@ -120,34 +127,44 @@ void RequestHandler::measure() {
     return link_.best_score() ? lead(*link_.best_score(), score(time_ms)) : 1;
   };
   const auto is_cut = [&](double time_ms) {
-    return request_.may_cut_short && is_too_slow(time_ms, score(time_ms), link_.best_score());
+    // Having no score says nothing of the time.
+    return request_.may_cut_short && std::isfinite(score(time_ms)) &&
+           is_too_slow(time_ms, score(time_ms), link_.best_score());
   };
 
   std::vector<double> times_ms = {first.time_ms};
+  std::vector<Scope> runs = {named_metrics(first)};
+  const auto run_again = [&] {
+    const Measurement run = runner_.run(workload);
+    times_ms.push_back(run.time_ms);
+    runs.push_back(named_metrics(run));
+  };
   if (session_ != nullptr) {
     // Only the part of the first run that had the device to itself is evidence.
     const double undisturbed_ms = std::min(first.time_ms, link_.take_exclusive_ms());
-    if (undisturbed_ms < std::max(long_run_ms, 0.8 * first.time_ms)) times_ms.clear();
+    if (undisturbed_ms < std::max(long_run_ms, 0.8 * first.time_ms)) {
+      times_ms.clear();
+      runs.clear();
+    }
     const std::size_t runs_checked = times_ms.size();
     while (times_ms.empty() || !has_enough_runs(times_ms, behind(std::ranges::min(times_ms)))) {
-      times_ms.push_back(runner_.run(workload).time_ms);
+      run_again();
     }
     // One stall must not condemn a fast candidate; a second run is cheap below this.
     while (times_ms.size() < 3 && times_ms.back() < 30 && is_cut(std::ranges::min(times_ms))) {
-      times_ms.push_back(runner_.run(workload).time_ms);
+      run_again();
     }
     if (times_ms.size() > runs_checked) runner_.check_memory(workload);
     if (const double fastest_ms = std::ranges::min(times_ms); is_cut(fastest_ms)) {
-      reply_.trial = {.status = Status::too_slow, .bound_ms = fastest_ms};
+      reply_.trial = {.status = Status::too_slow, .bound_ms = fastest_ms, .runs = std::move(runs)};
       return;
     }
   }
   // Noise only adds time, so of two runs the faster is the better guess.
   const double time_ms = times_ms.size() < 3 ? std::ranges::min(times_ms) : median(times_ms);
-  reply_.trial = {.time_ms = time_ms, .metrics = first.metrics};
-  if (!std::isfinite(score(time_ms))) {
-    throw Failure(Status::wrong_result, "the objective is not a finite number");
-  }
+  reply_.trial = {.time_ms = time_ms, .metrics = first.metrics, .runs = std::move(runs)};
+  if (!std::isfinite(time_ms))
+    throw Failure(Status::wrong_result, "the time is not a finite number");
   if (behind(time_ms) <= 1 || problem_.check_sizes.empty()) verify_at_check_sizes();
 }
 

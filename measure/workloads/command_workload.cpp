@@ -7,7 +7,6 @@
 #include "ocltune/base/stopwatch.hpp"
 #include "ocltune/base/text.hpp"
 #include "ocltune/measure/workloads/workloads.hpp"
-#include "ocltune/problem/objective.hpp"
 #include "ocltune/problem/problem_file.hpp"
 #include "ocltune/runtime/json.hpp"
 #include "ocltune/space/error.hpp"
@@ -55,7 +54,7 @@ class CommandWorkload : public Workload {
   }
 
  private:
-  Measurement with_metrics(const Json& json, double wall_ms) const {
+  static Measurement with_metrics(const Json& json, double wall_ms) {
     Measurement measurement{wall_ms};
     for (const auto& member : json.items()) {
       if (member.value().is_number()) {
@@ -64,8 +63,6 @@ class CommandWorkload : public Workload {
     }
     if (const auto time = measurement.metrics.find("time_ms"); time != measurement.metrics.end()) {
       measurement.time_ms = time->second.number();
-    } else if (!context_.problem.objective) {
-      require_time_among(measurement.metrics);
     }
     return measurement;
   }

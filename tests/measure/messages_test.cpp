@@ -37,6 +37,9 @@ TEST_CASE("a problem reaches a worker whole") {
                      .description = "settings",
                      .files = {{"x.npy", "bytes"}},
                      .fingerprints = "run.sh 1234",
+                     .headers = {{"inc/a.h", "12"}},
+                     .programs = {{"sh", "34"}},
+                     .file = "/data/p.json",
                      .folder = "/data",
                      .traits = host_traits,
                      .default_is_reference = true,
@@ -49,9 +52,9 @@ TEST_CASE("a problem reaches a worker whole") {
   std::string frame = encode_message(Setup{sent});
   // A new member of Problem stops this from compiling until it is checked here too.
   const auto [origin, plan, source, check_sizes, counts, objective, workload, description, files,
-              fingerprints, folder, traits, default_is_reference, folder_files, budget_trials,
-              budget_seconds, why_not_runnable, functions, fixed_runs, points] =
-      std::get<Setup>(take_message(frame).value()).problem;
+              fingerprints, headers, programs, file, folder, traits, default_is_reference,
+              folder_files, budget_trials, budget_seconds, why_not_runnable, functions, fixed_runs,
+              points] = std::get<Setup>(take_message(frame).value()).problem;
   CHECK(origin == sent.origin);
   CHECK(plan.name == "p");
   CHECK(to_text(plan.sizes) == "n=8");
@@ -66,6 +69,9 @@ TEST_CASE("a problem reaches a worker whole") {
   CHECK(description == sent.description);
   CHECK(files == sent.files);
   CHECK(fingerprints == sent.fingerprints);
+  CHECK(headers == sent.headers);
+  CHECK(programs == sent.programs);
+  CHECK(file == sent.file);
   CHECK(folder == sent.folder);
   CHECK(traits == host_traits);
   CHECK(default_is_reference);

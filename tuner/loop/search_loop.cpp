@@ -1,6 +1,7 @@
 #include "ocltune/tuner/loop/search_loop.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <limits>
 
@@ -104,6 +105,9 @@ std::optional<Observation> observe(const Space& space, const Trial& trial, const
   std::optional<Point> point = space.point(trial.config);
   if (!point || !space.contains(*point)) return std::nullopt;
   const double value = trial.time_ms || trial.bound_ms ? score(trial) : 0;
+  // A trial without a score has not failed, but is known only to be no gain.
+  if (!std::isfinite(value))
+    return Observation{std::move(*point), Status::too_slow, 0, trial.cost_ms};
   return Observation{std::move(*point), trial.status, value, trial.cost_ms};
 }
 

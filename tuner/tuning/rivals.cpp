@@ -50,6 +50,8 @@ void note_rivals(const TrialHistory& history, const std::vector<BestEntry>& othe
   Slowdowns slowdowns;
   for (const Trial& trial : history.trials()) {
     if (&trial == own) continue;
+    if (!history.has_failed(trial.config) && !std::isfinite(history.objective().score(trial)))
+      continue;
     std::optional<double>& slowdown = slowdowns[to_text(trial.config)];
     if (history.has_failed(trial.config)) continue;
     // The finals have shown the winner to be no slower, whatever the search's times said.

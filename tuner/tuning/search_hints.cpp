@@ -45,14 +45,12 @@ Prior to_prior(std::vector<Trial> trials, const Space& space, const Config& defa
       }
     }
     trial.config = std::move(config);
-    try {
-      const auto observed =
-          observe(space, trial, [&](const Trial& known) { return objective.score(known); });
-      if (observed && seen.insert(observed->point).second) prior.push_back(*observed);
-    } catch (const Error&) {
-      return {};  // An earlier command that printed other metrics.
-    }
+    const auto observed =
+        observe(space, trial, [&](const Trial& known) { return objective.score(known); });
+    if (observed && seen.insert(observed->point).second) prior.push_back(*observed);
   }
+  // An earlier command may have printed other metrics.
+  if (std::ranges::count(prior, Status::ok, &Observation::status) == 0) return {};
   return prior;
 }
 

@@ -1,6 +1,7 @@
 #include "ocltune/tuner/tuning/trial_history.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ocltune/measure/worker/timing_rules.hpp"
 
@@ -38,6 +39,7 @@ TrialHistory::TrialHistory(const Problem& problem, const Space& space, Store& st
     positions_[trial.config] = trials_.size();
     trials_.push_back(std::move(trial));
   }
+  objective_.require_metrics(trials_);
   review();
 }
 
@@ -61,7 +63,9 @@ const Trial* TrialHistory::best() const { return best_ ? &trials_[*best_] : null
 std::vector<std::pair<double, const Trial*>> TrialHistory::ranking() const {
   std::vector<std::pair<double, const Trial*>> ranked;
   for (const Trial& trial : trials_) {
-    if (trial.status == Status::ok) ranked.emplace_back(objective_.score(trial), &trial);
+    if (trial.status != Status::ok) continue;
+    const double score = objective_.score(trial);
+    if (std::isfinite(score)) ranked.emplace_back(score, &trial);
   }
   std::ranges::sort(ranked);
   return ranked;
@@ -69,6 +73,7 @@ std::vector<std::pair<double, const Trial*>> TrialHistory::ranking() const {
 
 void TrialHistory::record(const Trial& trial) {
   store_.record(study_, trial);
+  if (!has_success_) objective_.require_metrics({&trial, 1});
   doubted_.erase(trial.config);
   const auto [position, is_new] = positions_.try_emplace(trial.config, trials_.size());
   if (is_new) {
@@ -104,7 +109,8 @@ void TrialHistory::note(std::size_t index) {
   has_success_ = true;
   slowest_ms_ = std::max(slowest_ms_, run_ms(trial));
   const double score = objective_.score(trial);
-  if (trial.verified && !is_doubted(trial.config) && (!best_ || score < *best_score_)) {
+  if (trial.verified && !is_doubted(trial.config) && std::isfinite(score) &&
+      (!best_ || score < *best_score_)) {
     best_ = index;
     best_score_ = score;
   }

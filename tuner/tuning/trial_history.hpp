@@ -31,7 +31,7 @@ class TrialHistory {
   double run_ms(const Trial& trial) const;
   /// Of those that passed the check sizes.
   const Trial* best() const;
-  /// The `ok` trials with their scores, the best first.
+  /// The `ok` trials that have a score, the best first.
   std::vector<std::pair<double, const Trial*>> ranking() const;
 
   /// Commits it, in place of any earlier trial of its configuration.

@@ -40,6 +40,7 @@ class Tuning {
       result_.search_ms = clock_.elapsed_ms();
       result_.end = search_.end();
       if (result_.end == TuneEnd::one_cause) result_.cause = search_.common_cause();
+      history_.objective().require_score(history_.trials());
       if (history_.has_success()) finalists = hold_finals();
     } catch (const Cancelled&) {
       result_.end = TuneEnd::interrupted;

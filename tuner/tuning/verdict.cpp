@@ -1,6 +1,7 @@
 #include "ocltune/tuner/tuning/verdict.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ocltune/base/statistics.hpp"
 #include "ocltune/measure/worker/timing_rules.hpp"
@@ -54,7 +55,9 @@ void name_winner(const std::vector<Finalist>& finalists, BestEntry entry,
     if (&finalist != winner && !is_beaten(finalist)) result.tied.push_back(finalist.config);
     if (finalist.config != entry.default_config) continue;
     entry.default_time_ms = result.default_trial->time_ms = median_run(finalist.runs).time_ms;
-    entry.speedup = speedup_over(winner->scores, finalist.scores);
+    const Speedup speedup = speedup_over(winner->scores, finalist.scores);
+    // The objective may have no value for the default.
+    if (std::isfinite(speedup.high)) entry.speedup = speedup;
   }
   result.best = std::move(entry);
   result.best_metrics = typical.metrics;

@@ -67,6 +67,12 @@ struct Problem {
 
   /// Hashes of what else takes part in a trial: programs, and the files under `depends`.
   std::string fingerprints;
+  /// The hashes, by path, of the headers that the compiler reads itself, as they are not inlined.
+  std::map<std::string, std::string> headers;
+  /// The hashes, by name, of further programs that its commands start.
+  std::map<std::string, std::string> programs;
+  /// The absolute path of its problem file. Empty for one that is built in, or built by a program.
+  std::string file;
   /// Where the problem's commands run.
   std::string folder;
   WorkloadTraits traits;

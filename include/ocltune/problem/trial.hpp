@@ -2,17 +2,18 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "ocltune/models/observation.hpp"
 #include "ocltune/space/value.hpp"
 
 namespace ocltune {
 
-/// What became of one configuration.
+/// What was measured of one configuration. It is the same under every objective.
 struct Trial {
   Config config;
   Status status = Status::ok;
-  /// Set when the status is `ok`.
+  /// Of a typical run. Set when the status is `ok`.
   std::optional<double> time_ms;
   /// For `too_slow` and `timeout`: a run takes at least this long.
   std::optional<double> bound_ms;
@@ -28,6 +29,10 @@ struct Trial {
   bool verified = false;
   /// It comes from the store, not from this run.
   bool reused = false;
+  /// The problem's sizes when it was measured.
+  Scope sizes;
+  /// The named metrics of each timed run, `time_ms` among them.
+  std::vector<Scope> runs;
 };
 
 /// A check size that could not be tried.

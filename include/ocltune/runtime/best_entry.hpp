@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,32 @@ struct Speedup {
   double high = 1;
 
   bool is_tie() const { return low <= 1 && high >= 1; }
+};
+
+/// What decides whether a result is right, beside a problem's source and launches.
+struct ProblemIdentity {
+  /// A hash for each part, such as "checks" or "data". Empty in an entry of format version 1.
+  std::map<std::string, std::string> parts;
+  /// As in Problem.
+  std::map<std::string, std::string> headers;
+  /// For a problem that a program built: hashes of the data that it handed over, and of its own
+  /// code. They change from call to call and from build to build, so they tell no problems apart.
+  std::string input_hash;
+  std::string program_hash;
+
+  bool operator==(const ProblemIdentity&) const = default;
+};
+
+/// A configuration that failed in a tuning or a check.
+struct KnownFailure {
+  DeviceInfo device;
+  Config config;
+  Scope sizes;
+  /// The name of a trial's status, such as "wrong_result".
+  std::string status;
+  /// It was right at `sizes`, but lost its place there by failing at one of the `check_sizes`.
+  bool disqualified = false;
+  std::string measured_at;
 };
 
 /// The best configuration of one problem, at one size, on one device.
@@ -43,6 +71,22 @@ struct BestEntry {
   std::map<std::string, std::optional<double>> rivals;
   /// ISO 8601 in UTC, so that the later text is the later time.
   std::string measured_at;
+
+  /// The derived sizes at which it gave a wrong result.
+  std::vector<Scope> failed_sizes;
+  /// False where its outputs were compared with nothing.
+  bool outputs_checked = true;
+  /// Why Oclgrind did not check it. Empty if it did.
+  std::string not_sanitized;
+
+  ProblemIdentity identity;
+  /// The problem files that it was tuned from, by which an edit is told from another problem.
+  std::set<std::string> problem_files;
+  /// Its problem file is known to have been edited since.
+  bool stale = false;
+  /// All that is known to fail in its problem, on any device. The problem's entries share the list,
+  /// which may be null.
+  std::shared_ptr<const std::vector<KnownFailure>> failures;
 };
 
 /// Identifies OpenCL source. Line endings, blank lines and #line directives do not count.
@@ -50,5 +94,8 @@ std::string source_hash(std::string_view source);
 
 /// Identifies what a plan builds and launches: its options, defines, launches and scratch counts.
 std::string launch_hash(const Plan& plan);
+
+/// Identifies the entry's problem in one version: its name, source, launches and identity.
+std::string problem_id(const BestEntry& entry);
 
 }  // namespace ocltune

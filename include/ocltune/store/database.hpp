@@ -10,10 +10,18 @@
 #include <variant>
 #include <vector>
 
+#include "ocltune/space/error.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace ocltune {
+
+/// The store, its folder or its disk takes no writes.
+class Unwritable : public Error {
+ public:
+  using Error::Error;
+};
 
 /// An SQLite connection. Every fault throws Error, naming the file.
 class Database {
@@ -41,6 +49,11 @@ class Database {
   std::int64_t integer(const std::string& sql, const std::vector<Parameter>& parameters = {});
   /// All or nothing, with other writers kept out. Inside another, it joins that one.
   void transaction(const std::function<void()>& action);
+  /// Leaves the file for a private copy of it, which `prepare_copy` may change. Every later write
+  /// throws `refusal`.
+  void switch_to_copy(const std::function<void()>& prepare_copy, const Unwritable& refusal);
+
+  const std::string& name() const { return name_; }
 
  private:
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
@@ -51,6 +64,7 @@ class Database {
   std::string name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::map<std::string, Statement> statements_;
+  std::optional<std::string> write_refusal_;
 };
 
 }  // namespace ocltune
