@@ -118,9 +118,7 @@ Child::~Child() {
   wait(2000);
 }
 
-void Child::send(std::string_view bytes) { send(std::make_shared<const std::string>(bytes)); }
-
-void Child::send(std::shared_ptr<const std::string> bytes) {
+void Child::send_shared(std::shared_ptr<const std::string> bytes) {
   unsent_.push_back(std::move(bytes));
   // Reading here too could take an answer that the next poll() would then wait for.
   write_ready();
@@ -147,13 +145,13 @@ void Child::write_ready() {
 
 bool Child::exchange() {
   write_ready();
-  read_ready(streams_[STDOUT_FILENO], output_);
-  read_ready(streams_[STDERR_FILENO], errors_);
-  keep_end(errors_, kept_error_bytes);
+  read_ready(streams_[STDOUT_FILENO], output());
+  read_ready(streams_[STDERR_FILENO], errors());
+  keep_end(errors(), kept_error_bytes);
   return streams_[STDOUT_FILENO] >= 0;
 }
 
-void Child::signal(int number) const { kill(own_group_ ? -pid_ : pid_, number); }
+void Child::signal(int number) { kill(own_group_ ? -pid_ : pid_, number); }
 
 std::optional<int> Child::wait(double timeout_ms) {
   const Stopwatch waited;
@@ -170,7 +168,7 @@ std::optional<int> Child::wait(double timeout_ms) {
   return wait_status_;
 }
 
-std::string Child::last_words() {
+std::string Process::end_report() {
   const int status = wait(1000).value_or(SIGKILL);
   exchange();
   return describe_exit(status) + "\n" + errors_;

@@ -13,9 +13,39 @@
 
 namespace ocltune {
 
+/// A running program, as whoever started it sees it. Tests derive fake ones.
+class Process {
+ public:
+  virtual ~Process() = default;
+
+  void send(std::string_view bytes) { send_shared(std::make_shared<const std::string>(bytes)); }
+  /// For bytes that many processes get, and that are too many to copy for each.
+  virtual void send_shared(std::shared_ptr<const std::string> bytes) = 0;
+  virtual void close_input() = 0;
+  /// Adds what poll() should watch.
+  virtual void watch(std::vector<pollfd>& watched) const = 0;
+  /// Moves the bytes that are ready, both ways. False once its output has ended.
+  virtual bool exchange() = 0;
+  /// What it has written and the caller has not yet erased.
+  std::string& output() { return output_; }
+  /// The end of what it has written to standard error.
+  std::string& errors() { return errors_; }
+
+  virtual void signal(int number) = 0;
+  /// The wait status; nothing if it is still running after `timeout_ms`. Where this process
+  /// ignores SIGCHLD, the system discards the status, and the one given here means a failure.
+  virtual std::optional<int> wait(double timeout_ms) = 0;
+  /// Once its output has ended: how it ended, with the last that it wrote to standard error.
+  std::string end_report();
+
+ private:
+  std::string output_;
+  std::string errors_;
+};
+
 /// Another program, started without a shell, with its three standard streams in our hands.
 /// No call blocks on those. Destroying it kills the program.
-class Child {
+class Child final : public Process {
  public:
   struct Settings {
     std::vector<std::string> arguments;
@@ -31,27 +61,14 @@ class Child {
   explicit Child(const Settings& settings);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
-  ~Child();
+  ~Child() override;
 
-  void send(std::string_view bytes);
-  /// For bytes that many children get, and that are too many to copy for each.
-  void send(std::shared_ptr<const std::string> bytes);
-  void close_input();
-  /// Adds what poll() should watch.
-  void watch(std::vector<pollfd>& watched) const;
-  /// Moves the bytes that are ready, both ways. False once its output has ended.
-  bool exchange();
-  /// What it has written and the caller has not yet erased.
-  std::string& output() { return output_; }
-  /// The end of what it has written to standard error.
-  std::string& errors() { return errors_; }
-
-  void signal(int number) const;
-  /// The wait status; nothing if it is still running after `timeout_ms`. Where this process
-  /// ignores SIGCHLD, the system discards the status, and the one given here means a failure.
-  std::optional<int> wait(double timeout_ms);
-  /// Once its output has ended: how it ended, with the last that it wrote to standard error.
-  std::string last_words();
+  void send_shared(std::shared_ptr<const std::string> bytes) override;
+  void close_input() override;
+  void watch(std::vector<pollfd>& watched) const override;
+  bool exchange() override;
+  void signal(int number) override;
+  std::optional<int> wait(double timeout_ms) override;
 
  private:
   void write_ready();
@@ -63,8 +80,6 @@ class Child {
   std::array<int, 3> streams_{-1, -1, -1};
   std::deque<std::shared_ptr<const std::string>> unsent_;
   std::size_t sent_ = 0;
-  std::string output_;
-  std::string errors_;
 };
 
 /// "exit status 3", "Segmentation fault"

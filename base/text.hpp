@@ -17,6 +17,9 @@ inline std::string_view trimmed(std::string_view text) {
 /// Whether it may stand in a name in C.
 inline bool is_name_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
+/// As one word for a POSIX shell. A word that needs no quotes gets none.
+std::string shell_quoted(std::string_view word);
+
 /// What is left of a name without its letter case and punctuation: "Time (ms)" gives "time_ms".
 std::string loose_name(std::string_view name);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace ocltune {
@@ -26,5 +27,12 @@ std::string node_name();
 
 /// The PCI address where the driver gives it, as an index depends on which cards a process may see.
 std::string card_identity(const Device& device);
+
+/// Whether it is a GPU that shows a display, which a hanging kernel can freeze or reset.
+bool drives_display(const Device& device);
+
+/// Whether `drm_folder`, laid out as /sys/class/drm, has an enabled output on the card with this
+/// PCI address. An empty address stands for any card.
+bool has_enabled_output(const std::filesystem::path& drm_folder, const std::string& pci_address);
 
 }  // namespace ocltune

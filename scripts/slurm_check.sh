@@ -54,10 +54,11 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=100
 SlurmdParameters=config_overrides
-NodeName=n1 NodeAddr=127.0.0.1 NodeHostname=$(hostname -s) Port=$((port + 1)) CPUs=2
-NodeName=n2 NodeAddr=127.0.0.1 NodeHostname=$(hostname -s) Port=$((port + 2)) CPUs=2
+NodeName=n1 NodeAddr=127.0.0.1 NodeHostname=$(hostname -s) Port=$((port + 1)) CPUs=2 RealMemory=1000
+NodeName=n2 NodeAddr=127.0.0.1 NodeHostname=$(hostname -s) Port=$((port + 2)) CPUs=2 RealMemory=1000
 PartitionName=all Nodes=n1,n2 Default=YES State=UP
 END
   mkdir state spool-n1 spool-n2
@@ -116,9 +117,10 @@ cat >sleeper.problem <<'END'
 END
 
 echo "A command, from the sbatch example, with one step cancelled"
-sbatch --quiet --ntasks=4 --output=batch.json --error=batch.log \
+sbatch --quiet --ntasks=4 --mem=800 --output=batch.json --error=batch.log \
   "$repository/examples/slurm/tune.sbatch" sleeper.problem --budget 40 --store batch.db --json
 await has_runs 12
+[[ $(cut -d ' ' -f 1 runs | sort -u | wc -l) == 4 ]] || fail "the four steps do not run side by side"
 scancel "$(tail -n 1 runs | cut -d ' ' -f 1)"
 await has_no_jobs
 grep Lost batch.log

@@ -6,23 +6,19 @@
 #include <algorithm>
 
 #include "ocltune/analysis/report/html.hpp"
+#include "ocltune/base/text.hpp"
 
 namespace ocltune::report {
 
 std::string shell_word(const std::string& word) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string::npos && word[0] != '=') {
-    return word;
-  }
+  if (readable(word) == word) return shell_quoted(word);
   // A page cannot hold such bytes, so the shell has to make them.
-  const bool needs_bytes = readable(word) != word;
   std::string quoted = "'";
   for (const char letter : word) {
     const auto byte = static_cast<unsigned char>(letter);
     if (letter == '\'') {
       quoted += "'\\''";
-    } else if (needs_bytes && letter != '\n' && (byte < ' ' || byte > '~')) {
+    } else if (letter != '\n' && (byte < ' ' || byte > '~')) {
       quoted += fmt::format("'\"$(printf '\\{:03o}')\"'", byte);
     } else {
       quoted += letter;

@@ -10,5 +10,6 @@
 #SBATCH --open-mode=append
 
 # --exact keeps each step to one task's share of the allocation, so that the steps run side by side.
+# Where the job has --mem, the first step would take it all; --mem=0 lets the steps share it.
 exec "${OCLTUNE:-ocltune}" tune "$@" --workers "$SLURM_NTASKS" \
-  --launcher "srun --unbuffered --exact -N1 -n1 --cpus-per-task=${SLURM_CPUS_PER_TASK:-1}"
+  --launcher "srun --unbuffered --exact ${SLURM_MEM_PER_NODE:+--mem=0} -N1 -n1 --cpus-per-task=${SLURM_CPUS_PER_TASK:-1}"

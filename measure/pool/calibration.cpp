@@ -23,12 +23,12 @@ void Calibration::use(Request request, Scorer scorer) {
 bool Calibration::is_due(std::size_t replica) const {
   if (!request_) return false;
   const auto found = records_.find(replica);
-  return found == records_.end() || (found->second.tries < most_tries && is_out_of_line(replica));
+  return found == records_.end() || (found->second.tries < most_tries && is_outlier(replica));
 }
 
-void Calibration::record(std::size_t replica, const Trial& trial) {
+void Calibration::record(std::size_t replica, const Trial& trial, bool may_repeat) {
   Record& record = records_[replica];
-  ++record.tries;
+  record.tries = may_repeat ? record.tries + 1 : most_tries;
   if (trial.status != Status::ok) {
     record.failure = fmt::format("{}: {:.160}", status_name(trial.status),
                                  trial.detail.substr(0, trial.detail.find('\n')));
@@ -51,7 +51,7 @@ bool Calibration::has_failed(std::size_t replica) const {
   return records_.contains(replica) && !records_.at(replica).score;
 }
 
-bool Calibration::is_out_of_line(std::size_t replica) const {
+bool Calibration::is_outlier(std::size_t replica) const {
   if (!usual_score_ || !records_.contains(replica)) return false;
   const std::optional<double> score = records_.at(replica).score;
   return !score ||

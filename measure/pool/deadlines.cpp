@@ -37,6 +37,7 @@ double Deadlines::patient_run_ms() const {
 
 bool Deadlines::would_wait_longer(const Trial& trial) const {
   constexpr double clearly = 1.2;
+  if (!may_repeat_hangs_ && (trial.bound_ms || trial.failed_sizes)) return false;
   if (trial.bound_ms) return run_ms() > clearly * *trial.bound_ms;
   // It overran either a compile or a run at a check size; its cost says how long it was given.
   const StageNotice overrun{.stage = trial.failed_sizes ? Stage::run : Stage::build,

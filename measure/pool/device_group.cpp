@@ -13,7 +13,7 @@ void DeviceGroup::requeue(Job job) {
 }
 
 void DeviceGroup::add_answer(Answer answer) {
-  if (calibration.is_out_of_line(answer.replica)) return requeue(std::move(answer.job));
+  if (calibration.is_outlier(answer.replica)) return requeue(std::move(answer.job));
   const bool goes_first = answer.job.request.goes_first;
   awaits_first = awaits_first && !goes_first;
   answers.insert(goes_first ? answers.begin() : answers.end(), std::move(answer));
@@ -33,11 +33,11 @@ Reply DeviceGroup::hand_over() {
   return std::move(answer.reply);
 }
 
-void DeviceGroup::distrust_outliers() {
+void DeviceGroup::withdraw_outliers() {
   for (auto& [number, replica] : replicas) {
     replica.report.default_ms = calibration.time_ms(number);
     replica.report.outlier.reset();
-    if (!calibration.is_out_of_line(number)) continue;
+    if (!calibration.is_outlier(number)) continue;
     replica.report.outlier = calibration.fault(number);
     replica.report.trials = 0;
     for (Config& config : std::exchange(replica.measured, {})) doubted.push_back(std::move(config));

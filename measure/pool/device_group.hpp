@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/base/stopwatch.hpp"
 #include "ocltune/measure/pool/calibration.hpp"
 #include "ocltune/measure/pool/deadlines.hpp"
 #include "ocltune/measure/pool/worker_report.hpp"
@@ -27,6 +26,7 @@ struct Replica {
   WorkerReport report;
   /// The configurations whose trials rest on it.
   std::vector<Config> measured;
+  bool was_named_as_outlier = false;
 };
 
 /// What the workers of one kind of device have in common.
@@ -50,10 +50,11 @@ struct DeviceGroup {
 
   Calibration calibration;
   std::map<std::size_t, Replica> replicas;
-  /// Handed over before their replica turned out to be out of line.
+  /// Handed over before their replica turned out to be an outlier.
   std::vector<Config> doubted;
 
-  Stopwatch since_staffed;
+  /// When it last had a worker.
+  double had_worker_at_ms = 0;
   /// Why none of its workers is left.
   std::optional<std::string> loss;
   /// Its search has ended.
@@ -64,8 +65,8 @@ struct DeviceGroup {
   void requeue(Job job);
   void add_answer(Answer answer);
   Reply hand_over();
-  /// Takes back all that came from replicas which are now out of line.
-  void distrust_outliers();
+  /// Takes back all that came from replicas which are now outliers.
+  void withdraw_outliers();
 };
 
 }  // namespace ocltune

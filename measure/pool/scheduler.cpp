@@ -1,34 +1,32 @@
 #include "ocltune/measure/pool/scheduler.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "ocltune/measure/pool/turns.hpp"
 
 namespace ocltune {
 namespace {
 
-constexpr int poll_interval_ms = 50;
-/// A relay speaks four times a second.
+/// A relay sends four heartbeats a second.
 constexpr double longest_silence_ms = 15'000;
 
 bool works_for(const Slot& slot, const DeviceGroup& group) {
-  return slot.group == &group && !group.calibration.is_out_of_line(slot.replica);
+  return slot.group == &group && !group.calibration.is_outlier(slot.replica);
 }
 
 }  // namespace
 
 Scheduler::~Scheduler() {
+  if (foreground_ != nullptr) std::erase(foreground_->background_, this);
   // Large processes die in parallel this way.
   for (Slot& slot : slots_) {
     if (!slot.worker) continue;
     slot.worker->dismiss();
-    leaving_.push_back(std::move(slot.worker));
+    exiting_.push_back(std::move(slot.worker));
   }
-  for (const auto& worker : leaving_) {
-    while (is_launched() && !worker->has_left()) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
+  std::vector<pollfd> nothing;
+  for (const auto& worker : exiting_) {
+    while (is_launched() && !worker->has_exited()) system_.poll(nothing, 1);
   }
 }
 
@@ -40,16 +38,39 @@ DeviceGroup& Scheduler::first_group() {
   return groups_.front();
 }
 
-void Scheduler::step() {
-  if (!must_keep_still()) relaunch();
+void Scheduler::step(int wait_ms) {
+  if (!would_disturb_timing()) relaunch();
   answer_calls();
   dispatch();
-  grant_turns(slots_, [this](const Slot& slot) { return must_yield(slot); });
-  poll_workers();
-  review_staff();
+  assign_turns(slots_, [this](const Slot& slot) { return must_yield(slot); });
+  update_pauses();
+  start_stages(slots_);
+  for (Scheduler* other : background_) {
+    if (!would_disturb_timing() && !is_timing_own_cpu()) other->step(0);
+  }
+  poll_workers(wait_ms);
+  check_groups();
 }
 
-void Scheduler::resume_bystanders() { pause_bystanders(slots_); }
+void Scheduler::update_pauses() {
+  pause_neighbours(slots_);
+  for (Scheduler* other : background_) {
+    for (Slot& slot : other->slots_) {
+      if (slot.worker) slot.worker->pause(is_timing_own_cpu());
+    }
+  }
+}
+
+void Scheduler::run_behind(Scheduler& foreground) {
+  foreground_ = &foreground;
+  foreground.background_.push_back(this);
+}
+
+bool Scheduler::is_timing_own_cpu() const {
+  return std::ranges::any_of(slots_, [&](const Slot& slot) {
+    return slot.has_turn && slot.location.is_cpu && slot.location.host == own_host_;
+  });
+}
 
 void Scheduler::drop_requests(DeviceGroup& group) {
   group.queue.clear();
@@ -67,17 +88,17 @@ void Scheduler::close(DeviceGroup& group) {
   group.answers.clear();
   for (Slot& slot : slots_) {
     if (slot.group != &group) continue;
-    vacate(slot);
+    clear_slot(slot);
     slot.retired = true;
   }
 }
 
-/// Where other hardware would stand idle meanwhile, the coordinator's few ms are the lesser harm.
+/// Where other hardware would be idle meanwhile, the coordinator's few ms are the lesser harm.
 bool Scheduler::is_disturbed_by_coordinator(const Slot& slot) const {
   return !is_spread() || (slot.location.is_cpu && !has_remote_workers_);
 }
 
-bool Scheduler::must_keep_still() const {
+bool Scheduler::would_disturb_timing() const {
   return std::ranges::any_of(
       slots_, [&](const Slot& slot) { return slot.has_turn && is_disturbed_by_coordinator(slot); });
 }
@@ -128,7 +149,7 @@ void Scheduler::find_job(Slot& slot) {
   }
   // Whether the default or the replica is at fault shows once the others have tried.
   const bool is_suspect = calibration.has_failed(slot.replica) && is_calibrating(group);
-  if (group.queue.empty() || is_suspect || calibration.is_out_of_line(slot.replica)) return;
+  if (group.queue.empty() || is_suspect || calibration.is_outlier(slot.replica)) return;
   // The first calibration to end will answer it.
   if (group.queue.front().request.goes_first && is_calibrating(group, slot.replica)) return;
   slot.job = std::move(group.queue.front());
@@ -136,7 +157,7 @@ void Scheduler::find_job(Slot& slot) {
 }
 
 void Scheduler::dispatch() {
-  if (must_keep_still()) return;
+  if (would_disturb_timing()) return;
   // A running worker is preferred to starting one.
   for (const bool must_be_running : {true, false}) {
     for (Slot& slot : slots_) {
@@ -154,21 +175,21 @@ void Scheduler::dispatch() {
 void Scheduler::answer_calls() {
   for (Slot& slot : slots_) {
     // A worker that has the turn is timing nothing while it waits for its own call.
-    if (slot.is(State::calling) && (slot.has_turn || !must_keep_still())) {
+    if (slot.is(State::calling) && (slot.has_turn || !would_disturb_timing())) {
       slot.worker->answer_call(functions_);
     }
   }
 }
 
-void Scheduler::poll_workers() {
+void Scheduler::poll_workers(int wait_ms) {
   std::vector<pollfd> watched;
   std::vector<std::size_t> owners;
   for (const Slot& slot : slots_) {
     if (slot.worker) slot.worker->watch(watched);
     owners.resize(watched.size(), slot.number);
   }
-  const Stopwatch stopwatch;
-  poll(watched.data(), watched.size(), poll_interval_ms);
+  const Stopwatch stopwatch(system_);
+  system_.poll(watched, wait_ms);
   // A longer gap means that this process was suspended, which is no candidate's fault.
   const double waited_ms = std::min<double>(stopwatch.elapsed_ms(), 4 * poll_interval_ms);
   std::vector<bool> has_news(slots_.size());
@@ -181,9 +202,9 @@ void Scheduler::poll_workers() {
     if (!slot.worker) continue;
     slot.worker->charge(waited_ms, slot.group != nullptr ? slot.group->time_spent : time_spent_);
     if (has_news[number]) listen(slot);
-    if (slot.worker) watch_clock(slot);
+    if (slot.worker) check_deadline(slot);
   }
-  std::erase_if(leaving_, [](const auto& worker) { return worker->has_left(); });
+  std::erase_if(exiting_, [](const auto& worker) { return worker->has_exited(); });
 }
 
 void Scheduler::listen(Slot& slot) {
@@ -204,18 +225,18 @@ void Scheduler::listen(Slot& slot) {
     receive(slot, *message, build_ms);
   }
   if (alive || !slot.worker) return;
-  const std::string last_words = slot.worker->last_words();
-  if (is_launched()) return lose(slot, last_words);
-  worker_ended(slot, last_words);
+  const std::string end_report = slot.worker->end_report();
+  if (is_launched()) return lose(slot, end_report);
+  worker_ended(slot, end_report);
 }
 
 void Scheduler::receive(Slot& slot, Message& message, double build_ms) {
   if (const auto* arrival = std::get_if<Arrival>(&message)) {
-    welcome(slot, *arrival);
+    on_arrival(slot, *arrival);
   } else if (const auto* hello = std::get_if<Hello>(&message)) {
-    greet(slot, *hello);
-  } else if (const auto* pulse = std::get_if<Pulse>(&message)) {
-    worker_ended(slot, pulse->last_words);
+    on_hello(slot, *hello);
+  } else if (const auto* heartbeat = std::get_if<Heartbeat>(&message)) {
+    worker_ended(slot, heartbeat->end_report);
   } else if (auto* reply = std::get_if<Reply>(&message)) {
     conclude(slot, std::move(*reply));
   } else if (const auto* notice = std::get_if<StageNotice>(&message)) {
@@ -224,7 +245,7 @@ void Scheduler::receive(Slot& slot, Message& message, double build_ms) {
   }
 }
 
-void Scheduler::watch_clock(Slot& slot) {
+void Scheduler::check_deadline(Slot& slot) {
   const WorkerProcess& worker = *slot.worker;
   // A candidate is blamed for an overrun only while its node is known to be alive.
   if (is_launched() && worker.silent_ms() > 0) {

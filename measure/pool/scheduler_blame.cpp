@@ -9,6 +9,14 @@ namespace {
 
 /// A candidate can take its whole job step down, as by using up its memory.
 constexpr int most_workers_lost = 5;
+/// The drivers of displays end a kernel after two seconds or more.
+constexpr double suspected_hang_ms = 1000;
+
+/// To the worker, a hang that the driver ends looks like a crash.
+bool has_hung_a_display(const Slot& slot) {
+  return !slot.group->deadlines.may_repeat_hangs() &&
+         slot.worker->longest_run_ms() > suspected_hang_ms;
+}
 
 }  // namespace
 
@@ -20,21 +28,21 @@ double Scheduler::deadline_ms(const Slot& slot) const {
   return slot.group->deadlines.stage_ms(slot.worker->notice(), patient);
 }
 
-void Scheduler::worker_ended(Slot& slot, const std::optional<std::string>& last_words) {
+void Scheduler::worker_ended(Slot& slot, const std::optional<std::string>& end_report) {
   if (slot.is(State::idle)) return stop_worker(slot);
   if (slot.is(State::starting)) {
-    return retire(slot, "a worker did not start: " + last_words.value_or("no answer"));
+    return retire(slot, "a worker did not start: " + end_report.value_or("no answer"));
   }
   const StageNotice notice = slot.worker->notice();
   Trial trial{.config = slot.job->request.configs.at(notice.subject),
-              .status = last_words ? Status::crash : Status::timeout,
+              .status = end_report ? Status::crash : Status::timeout,
               .failed_sizes = notice.check_sizes};
   const bool building = notice.stage == Stage::build;
-  trial.detail = last_words ? *last_words
+  trial.detail = end_report ? *end_report
                             : fmt::format("{} took more than {:.3g} s (see {})",
                                           building ? "building" : "a run", deadline_ms(slot) / 1000,
                                           building ? "--build-timeout" : "--timeout");
-  if (!last_words && notice.stage == Stage::run && !notice.check_sizes) {
+  if (!end_report && notice.stage == Stage::run && !notice.check_sizes) {
     trial.bound_ms = deadline_ms(slot);
   }
   conclude(slot, {.trial = trial, .in_reference = notice.in_reference, .spoiled = true});
@@ -43,8 +51,13 @@ void Scheduler::worker_ended(Slot& slot, const std::optional<std::string>& last_
 void Scheduler::conclude(Slot& slot, Reply reply) {
   DeviceGroup& group = *slot.group;
   Trial& trial = reply.trial;
-  // A worker that never waits for leave keeps its own time.
+  // A worker without a device announces no waits, so it keeps its own time.
   if (uses_device_ || trial.cost_ms == 0) trial.cost_ms = slot.worker->request_ms();
+  if (trial.status == Status::crash && has_hung_a_display(slot)) {
+    trial.status = Status::timeout;
+    if (!trial.failed_sizes) trial.bound_ms = slot.worker->longest_run_ms();
+    trial.detail = "the driver ended a long run on a GPU that drives a display: " + trial.detail;
+  }
   slot.has_turn = false;
   slot.failed_launches = 0;
   if (reply.spoiled) stop_worker(slot);
@@ -69,12 +82,14 @@ void Scheduler::conclude(Slot& slot, Reply reply) {
 
 void Scheduler::conclude_calibration(Slot& slot, Reply reply) {
   DeviceGroup& group = *slot.group;
-  group.calibration.record(slot.replica, reply.trial);
-  group.distrust_outliers();
-  for (const auto& [number, replica] : group.replicas) {
+  group.calibration.record(
+      slot.replica, reply.trial,
+      reply.trial.status != Status::timeout || group.deadlines.may_repeat_hangs());
+  group.withdraw_outliers();
+  for (auto& [number, replica] : group.replicas) {
     if (!replica.report.outlier || group.calibration.is_due(number)) continue;
-    const std::string opening = "Set aside " + replica.report.name;
-    if (said_.insert(opening).second) notify(opening + ": " + *replica.report.outlier);
+    if (std::exchange(replica.was_named_as_outlier, true)) continue;
+    notices_.push_back("Set aside " + replica.report.name + ": " + *replica.report.outlier);
   }
   // It has measured the default, so the request for that needs no run of its own.
   const bool is_wanted = !group.queue.empty() && group.queue.front().request.goes_first;
@@ -87,10 +102,10 @@ void Scheduler::conclude_calibration(Slot& slot, Reply reply) {
 
 /// Only a worker that has run the default gets other jobs, so each one lost was sound before.
 /// A launcher can outlive its worker, so a job may also be given to one that is already gone.
-void Scheduler::excuse_job(Slot& slot, const std::string& reason) {
+void Scheduler::count_lost_worker(Slot& slot, const std::string& reason) {
   Job& job = *slot.job;
   if (!slot.worker->has_begun() || job.request.task != Request::Task::measure ||
-      ++job.workers_lost < most_workers_lost) {
+      (++job.workers_lost < most_workers_lost && !has_hung_a_display(slot))) {
     return;
   }
   const Trial trial{

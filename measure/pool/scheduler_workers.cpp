@@ -18,13 +18,16 @@ constexpr int most_failed_launches = 4;
 constexpr double relaunch_pause_ms = 1000;
 constexpr double long_queued_ms = 5000;
 /// How long a kind without workers waits for a queued one, while the run has others.
-constexpr double longest_vacancy_ms = 60'000;
+constexpr double longest_wait_ms = 60'000;
 
-std::size_t usual_workers(std::size_t devices) {
+std::size_t usable_cores() {
   cpu_set_t cores;
   sched_getaffinity(0, sizeof cores, &cores);
-  return devices *
-         std::clamp<std::size_t>(static_cast<std::size_t>(CPU_COUNT(&cores)) / devices, 1, 4);
+  return static_cast<std::size_t>(CPU_COUNT(&cores));
+}
+
+std::size_t usual_workers(std::size_t devices) {
+  return devices * std::clamp<std::size_t>(usable_cores() / devices, 1, 4);
 }
 
 /// Each worker keeps its own buffers on the device, so large data get one worker for each device.
@@ -52,8 +55,10 @@ std::string name_of(const Slot& slot) {
 
 }  // namespace
 
-Scheduler::Scheduler(const Problem& problem, PoolSettings settings, bool takes_several)
-    : settings_(std::move(settings)),
+Scheduler::Scheduler(const Problem& problem, PoolSettings settings, bool takes_several,
+                     System& system)
+    : system_(system),
+      settings_(std::move(settings)),
       uses_device_(problem.traits.uses_device),
       has_several_devices_(takes_several && uses_device_ && may_select_several(settings_.device)),
       functions_(problem.functions),
@@ -77,6 +82,12 @@ Scheduler::Scheduler(const Problem& problem, PoolSettings settings, bool takes_s
   is_launched() ? at_place("--launcher", start) : start();
 }
 
+std::size_t Scheduler::spare_cores() const {
+  const auto busy = std::ranges::count_if(
+      slots_, [&](const Slot& slot) { return slot.worker && slot.location.host == own_host_; });
+  return usable_cores() - std::min(usable_cores(), static_cast<std::size_t>(busy));
+}
+
 void Scheduler::add_slots(std::size_t count) {
   while (slots_.size() < count) {
     slots_.push_back({.number = slots_.size()});
@@ -85,7 +96,7 @@ void Scheduler::add_slots(std::size_t count) {
 }
 
 void Scheduler::start_worker(Slot& slot) {
-  slot.worker = std::make_unique<WorkerProcess>(settings_, slot.number);
+  slot.worker = std::make_unique<WorkerProcess>(system_, settings_, slot.number);
   if (is_launched()) return;
   slot.location.host = own_host_;
   if (has_several_devices_) slot.device_turn = slot.number;
@@ -98,7 +109,7 @@ void Scheduler::stop_worker(Slot& slot) {
   slot.worker.reset();
 }
 
-void Scheduler::welcome(Slot& slot, const Arrival& arrival) {
+void Scheduler::on_arrival(Slot& slot, const Arrival& arrival) {
   slot.node = arrival.node;
   if (arrival.version != version()) return retire(slot, other_version(arrival.version));
   slot.replica = arrivals_++;
@@ -114,7 +125,7 @@ void Scheduler::welcome(Slot& slot, const Arrival& arrival) {
   slot.worker->start(setup_frame_, {slot.device_turn});
 }
 
-void Scheduler::greet(Slot& slot, const Hello& hello) {
+void Scheduler::on_hello(Slot& slot, const Hello& hello) {
   if (has_several_devices_ && !is_launched() && hello.devices_selected > 0) {
     add_slots(settings_.workers > 0 || has_large_data(files_)
                   ? hello.devices_selected
@@ -148,6 +159,7 @@ DeviceGroup& Scheduler::group_for(const DeviceInfo& device) {
 
 void Scheduler::join(Slot& slot, DeviceGroup& group, const Hello& hello) {
   slot.group = &group;
+  if (hello.drives_display) group.deadlines.forbid_repeated_hangs();
   slot.location.card = hello.card;
   slot.location.is_cpu = hello.device.is_cpu();
   if (!is_spread()) return;
@@ -157,33 +169,35 @@ void Scheduler::join(Slot& slot, DeviceGroup& group, const Hello& hello) {
   group.replicas.try_emplace(slot.replica, Replica{{name, hello.device_index}});
 }
 
-void Scheduler::vacate(Slot& slot) {
+void Scheduler::clear_slot(Slot& slot) {
   if (slot.worker) slot.worker->dismiss();
-  if (slot.worker && is_launched()) leaving_.push_back(std::move(slot.worker));
+  if (slot.worker && is_launched()) exiting_.push_back(std::move(slot.worker));
   if (slot.job) slot.group->requeue(std::move(*slot.job));
-  slot = {.number = slot.number, .failed_launches = slot.failed_launches};
+  slot = {.number = slot.number,
+          .failed_launches = slot.failed_launches,
+          .cleared_at_ms = system_.now_ms()};
 }
 
 void Scheduler::retire(Slot& slot, const std::string& reason) {
-  last_trouble_ = trimmed(is_launched() ? name_of(slot) + ": " + reason : reason);
-  if (is_spread()) notify("A worker cannot be used: " + last_trouble_);
-  vacate(slot);
+  last_error_ = trimmed(is_launched() ? name_of(slot) + ": " + reason : reason);
+  if (is_spread()) notify_once("A worker cannot be used: " + last_error_);
+  clear_slot(slot);
   slot.retired = true;
 }
 
 void Scheduler::lose(Slot& slot, const std::string& reason) {
   if (slot.is(State::queued)) {
-    last_trouble_ = fmt::format("the launcher {} did not start a worker: {}",
-                                in_quotes(settings_.launcher.front()), trimmed(reason));
-    notify("Going on with fewer workers, as " + last_trouble_);
+    last_error_ = fmt::format("the launcher {} did not start a worker: {}",
+                              in_quotes(settings_.launcher.front()), trimmed(reason));
+    notify_once("Going on with fewer workers, as " + last_error_);
   } else {
-    last_trouble_ = fmt::format("{} was lost: {}", name_of(slot), trimmed(reason));
-    notify(fmt::format("Lost {}; its work goes to another ({})", name_of(slot),
-                       reason.substr(0, reason.find('\n'))));
+    last_error_ = fmt::format("{} was lost: {}", name_of(slot), trimmed(reason));
+    notices_.push_back(fmt::format("Lost {}; its work goes to another ({})", name_of(slot),
+                                   reason.substr(0, reason.find('\n'))));
   }
   if (slot.group != nullptr) slot.group->replicas.at(slot.replica).report.lost = true;
-  if (slot.job) excuse_job(slot, reason);
-  vacate(slot);
+  if (slot.job) count_lost_worker(slot, reason);
+  clear_slot(slot);
   slot.retired = ++slot.failed_launches >= most_failed_launches;
 }
 
@@ -192,7 +206,7 @@ void Scheduler::relaunch() {
   if (!is_launched() || groups_.empty()) return;
   for (Slot& slot : slots_) {
     const double pause_ms = relaunch_pause_ms * (slot.failed_launches - 1);
-    if (slot.worker || slot.retired || slot.since_failure.elapsed_ms() < pause_ms) continue;
+    if (slot.worker || slot.retired || system_.now_ms() - slot.cleared_at_ms < pause_ms) continue;
     try {
       start_worker(slot);
     } catch (const Error& error) {
@@ -207,17 +221,17 @@ bool Scheduler::expects_devices() const {
   });
 }
 
-void Scheduler::review_staff() {
+void Scheduler::check_groups() {
   const auto is_running = [](const Slot& slot) { return slot.worker != nullptr; };
   if (groups_.empty()) {
     const auto running = std::ranges::find_if(slots_, is_running);
-    if (running == slots_.end()) throw Error(last_trouble_);
+    if (running == slots_.end()) throw Error(last_error_);
     if (!running->is(State::queued) || since_start_.elapsed_ms() < long_queued_ms) return;
-    if (said_.insert("queued").second) {
-      unsaid_.emplace_back(trimmed("Waiting for the first worker. " + running->worker->errors()));
+    if (notified_.insert("queued").second) {
+      notices_.emplace_back(trimmed("Waiting for the first worker. " + running->worker->errors()));
     }
   }
-  for (const std::string& sentence : std::exchange(unsaid_, {})) {
+  for (const std::string& sentence : std::exchange(notices_, {})) {
     if (settings_.on_notice) settings_.on_notice(sentence);
   }
   const bool is_any_coming = std::ranges::any_of(
@@ -228,24 +242,23 @@ void Scheduler::review_staff() {
       return slot.group == &group && group.calibration.is_due(slot.replica);
     };
     if (size(group) > 0 || is_calibrating(group) || std::ranges::any_of(slots_, has_try_left)) {
-      group.since_staffed = {};
+      group.had_worker_at_ms = system_.now_ms();
       continue;
     }
     const bool has_others =
         groups_.size() > 1 || std::ranges::count(slots_, &group, &Slot::group) > 0;
-    if (!is_any_coming || (has_others && group.since_staffed.elapsed_ms() > longest_vacancy_ms)) {
-      group.loss = last_trouble_;
+    if (!is_any_coming ||
+        (has_others && system_.now_ms() - group.had_worker_at_ms > longest_wait_ms)) {
+      group.loss = last_error_;
     }
   }
 }
 
-void Scheduler::notify(const std::string& sentence) {
+void Scheduler::notify_once(const std::string& sentence) {
   // Launchers number their jobs, so their complaints differ in digits and are still one.
   std::string gist = sentence;
-  if (!sentence.starts_with("Lost") && !sentence.starts_with("Set aside")) {
-    std::erase_if(gist, [](unsigned char c) { return std::isdigit(c) != 0; });
-  }
-  if (said_.insert(gist).second) unsaid_.push_back(sentence);
+  std::erase_if(gist, [](unsigned char c) { return std::isdigit(c) != 0; });
+  if (notified_.insert(gist).second) notices_.push_back(sentence);
 }
 
 }  // namespace ocltune

@@ -26,12 +26,12 @@ struct Slot {
 
   /// It has its hardware to itself.
   bool has_turn = false;
-  /// Its place in the line for a turn; 0 outside it.
+  /// Its place among those that wait for a turn; 0 if it waits for none.
   std::size_t queue_position = 0;
 
   /// Launches since one last answered a request.
   int failed_launches = 0;
-  Stopwatch since_failure;
+  double cleared_at_ms = 0;
 
   bool is(WorkerProcess::State state) const { return worker && worker->state() == state; }
   bool wants_turn() const {

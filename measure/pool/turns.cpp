@@ -13,37 +13,35 @@ bool has_neighbour_among(const Slot& slot, const std::vector<const Slot*>& other
   return std::ranges::any_of(others, [&](const Slot* other) { return is_neighbour(slot, *other); });
 }
 
-void hand_out_turns(std::deque<Slot>& slots, const std::function<bool(const Slot&)>& must_yield) {
-  std::size_t last_ticket =
+}  // namespace
+
+void assign_turns(std::deque<Slot>& slots, const std::function<bool(const Slot&)>& must_yield) {
+  std::size_t last_position =
       std::ranges::max_element(slots, {}, &Slot::queue_position)->queue_position;
   std::vector<const Slot*> ahead;
-  std::vector<Slot*> line;
+  std::vector<Slot*> waiting;
   for (Slot& slot : slots) {
     if (slot.has_turn) ahead.push_back(&slot);
     if (!slot.wants_turn()) {
       slot.queue_position = 0;
       continue;
     }
-    if (slot.queue_position == 0) slot.queue_position = ++last_ticket;
-    if (!must_yield(slot)) line.push_back(&slot);
+    if (slot.queue_position == 0) slot.queue_position = ++last_position;
+    if (!must_yield(slot)) waiting.push_back(&slot);
   }
-  std::ranges::sort(line, {}, &Slot::queue_position);
+  std::ranges::sort(waiting, {}, &Slot::queue_position);
   // One that waits holds back those behind it, or a host's cards could starve its CPU.
-  for (Slot* slot : line) {
+  for (Slot* slot : waiting) {
     slot->has_turn = !has_neighbour_among(*slot, ahead);
     if (slot->has_turn) slot->queue_position = 0;
     ahead.push_back(slot);
   }
 }
 
-}  // namespace
-
-void grant_turns(std::deque<Slot>& slots, const std::function<bool(const Slot&)>& must_yield) {
-  hand_out_turns(slots, must_yield);
-  pause_bystanders(slots);
+void start_stages(std::deque<Slot>& slots) {
   std::vector<const Slot*> unconfirmed;
   for (const Slot& slot : slots) {
-    if (slot.worker && !slot.worker->has_obeyed()) unconfirmed.push_back(&slot);
+    if (slot.worker && !slot.worker->has_confirmed_orders()) unconfirmed.push_back(&slot);
   }
   for (Slot& slot : slots) {
     if (!slot.is(WorkerProcess::State::waiting) || slot.wants_turn()) continue;
@@ -52,7 +50,7 @@ void grant_turns(std::deque<Slot>& slots, const std::function<bool(const Slot&)>
   }
 }
 
-void pause_bystanders(std::deque<Slot>& slots) {
+void pause_neighbours(std::deque<Slot>& slots) {
   std::vector<const Slot*> timed_cpus;
   for (const Slot& slot : slots) {
     if (slot.has_turn && slot.location.is_cpu) timed_cpus.push_back(&slot);

@@ -23,6 +23,14 @@ WorkerPool::~WorkerPool() {
 
 const DeviceInfo& WorkerPool::device() const { return group_.device; }
 
+const Clock& WorkerPool::clock() const { return scheduler_.clock(); }
+
+std::size_t WorkerPool::spare_cores() const { return scheduler_.spare_cores(); }
+
+void WorkerPool::run_behind(WorkerPool& foreground) {
+  scheduler_.run_behind(foreground.scheduler_);
+}
+
 std::size_t WorkerPool::size() const { return std::max<std::size_t>(1, scheduler_.size(group_)); }
 
 std::size_t WorkerPool::concurrent_timings() const {
@@ -43,8 +51,8 @@ void WorkerPool::submit(Request request) {
   scheduler_.dispatch();
 }
 
-bool WorkerPool::can_return() const {
-  return group_.has_reply_ready() && !scheduler_.must_keep_still();
+bool WorkerPool::has_reply() const {
+  return group_.has_reply_ready() && !scheduler_.would_disturb_timing();
 }
 
 void WorkerPool::wait() {
@@ -57,20 +65,20 @@ void WorkerPool::wait() {
 }
 
 std::optional<Reply> WorkerPool::next_reply() {
-  while (!can_return()) {
+  while (!has_reply()) {
     if (scheduler_.is_cancelled()) {
       drop_requests();
       return std::nullopt;
     }
     wait();
   }
-  scheduler_.resume_bystanders();
+  scheduler_.update_pauses();
   return group_.hand_over();
 }
 
 bool WorkerPool::gains_worker() {
-  for (std::size_t fewest = size(); !can_return() && !scheduler_.is_cancelled(); wait()) {
-    if (size() > fewest && !scheduler_.must_keep_still()) return true;
+  for (std::size_t fewest = size(); !has_reply() && !scheduler_.is_cancelled(); wait()) {
+    if (size() > fewest && !scheduler_.would_disturb_timing()) return true;
     fewest = std::min(fewest, size());
   }
   return false;

@@ -13,6 +13,7 @@
 
 namespace ocltune {
 
+class Clock;
 class Scheduler;
 struct DeviceGroup;
 
@@ -32,6 +33,11 @@ class WorkerPool {
   ~WorkerPool();
 
   const DeviceInfo& device() const;
+  const Clock& clock() const;
+  /// Cores of this host that the workers leave idle.
+  std::size_t spare_cores() const;
+  /// From now on this pool also advances while `foreground` waits, except during its timings.
+  void run_behind(WorkerPool& foreground);
   /// The workers that can take requests now, but at least 1.
   std::size_t size() const;
   /// How many of them can be timed at once.
@@ -44,23 +50,24 @@ class WorkerPool {
   /// On one device, it returns only while no worker is being timed, so the caller's work disturbs
   /// none. Nothing after cancellation, which drops every request. Throws DeviceLost.
   std::optional<Reply> next_reply();
+  /// Whether next_reply() would not wait.
+  bool has_reply() const;
   /// Waits until next_reply() need not (false), or until size() has grown (true).
   bool gains_worker();
   /// One request, where none is in flight. Throws Cancelled.
   Reply ask(Request request);
   void drop_requests();
 
-  /// Where workers are spread over hardware, each measures this before anything else, and one that
-  /// is out of line gets no requests.
+  /// Where workers are spread over hardware, each measures this before anything else, and an
+  /// outlier gets no requests.
   void calibrate_with(const Config& default_config, std::function<double(const Trial&)> score);
-  /// Configurations whose replies came from a worker that has since proved out of line.
+  /// Configurations whose replies came from a worker that has since proved an outlier.
   std::vector<Config> take_doubted();
   /// Empty for a single device of this host.
   std::vector<WorkerReport> reports() const;
   std::size_t trials_of_other_kinds() const;
 
  private:
-  bool can_return() const;
   void wait();
 
   std::unique_ptr<Scheduler> own_scheduler_;

@@ -5,16 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/base/child.hpp"
-#include "ocltune/base/stopwatch.hpp"
 #include "ocltune/measure/pool/pool_settings.hpp"
+#include "ocltune/measure/pool/system.hpp"
 #include "ocltune/measure/pool/worker_time.hpp"
 #include "ocltune/measure/worker/messages.hpp"
 
 namespace ocltune {
 
-/// The coordinator's handle on one worker: where it stands in the protocol, and for how long.
-/// With a launcher, the process at hand is the launcher, and a relay stands before the worker.
+/// The coordinator's handle on one worker: its state in the protocol, and how long that has lasted.
+/// With a launcher, the child process is the launcher, and a relay passes the worker's messages on.
 class WorkerProcess {
  public:
   enum class State {
@@ -29,8 +28,8 @@ class WorkerProcess {
     calling,
   };
 
-  /// Executes this program again, through the launcher or the wrapper if there is one.
-  WorkerProcess(const PoolSettings& settings, std::size_t number);
+  /// Starts the worker's program, through the launcher or the wrapper if there is one.
+  WorkerProcess(System& system, const PoolSettings& settings, std::size_t number);
 
   State state() const { return state_; }
   const StageNotice& notice() const { return notice_; }
@@ -45,10 +44,12 @@ class WorkerProcess {
   }
   double stage_ms() const { return stage_ms_; }
   double request_ms() const { return request_ms_; }
+  /// The longest that a run of its request has gone without a message.
+  double longest_run_ms() const { return longest_run_ms_; }
   /// How long nothing has come from it.
   double silent_ms() const { return silent_ms_; }
   /// Whether its relay has confirmed every pause and restart.
-  bool has_obeyed() const { return orders_done_ == orders_given_; }
+  bool has_confirmed_orders() const { return orders_done_ == orders_given_; }
 
   /// Through a relay, a further call replaces the worker.
   void start(const std::shared_ptr<const std::string>& setup_frame, const Start& start);
@@ -58,22 +59,23 @@ class WorkerProcess {
   void answer_call(const Functions& functions);
   void pause(bool paused);
   void charge(double spent_ms, WorkerTime& totals);
-  /// Kills a worker. A launcher is left time to give up its place, which has_left() awaits.
+  /// Kills a worker. A launcher is left time to give up its place, which has_exited() awaits.
   void dismiss();
-  bool has_left();
+  bool has_exited();
 
-  void watch(std::vector<pollfd>& watched) const { child_.watch(watched); }
-  /// False once the process at hand has ended; its last messages can still be taken.
-  bool exchange() { return child_.exchange(); }
-  /// A Pulse comes out only if it tells of the worker's end. Throws for a damaged message.
+  void watch(std::vector<pollfd>& watched) const { child_->watch(watched); }
+  /// False once the child process has ended; its last messages can still be taken.
+  bool exchange() { return child_->exchange(); }
+  /// A Heartbeat comes out only if it tells of the worker's end. Throws for a damaged message.
   std::optional<Message> take();
-  /// How the process at hand ended, with the last that it printed.
-  std::string last_words();
-  const std::string& errors() { return child_.errors(); }
+  /// How the child process ended, with the last that it printed.
+  std::string end_report();
+  const std::string& errors() { return child_->errors(); }
 
  private:
   bool is_relayed_;
-  Child child_;
+  const Clock& clock_;
+  std::unique_ptr<Process> child_;
   State state_ = State::queued;
   StageNotice notice_;
   FunctionCall call_;
@@ -83,12 +85,13 @@ class WorkerProcess {
   bool paused_ = false;
   double stage_ms_ = 0;
   double request_ms_ = 0;
+  double longest_run_ms_ = 0;
   double silent_ms_ = 0;
   std::size_t orders_given_ = 0;
   std::size_t orders_done_ = 0;
   /// What comes before this order is confirmed is from a worker that has been replaced.
   std::size_t start_order_ = 0;
-  Stopwatch since_dismissal_;
+  double dismissed_at_ms_ = 0;
 };
 
 }  // namespace ocltune

@@ -17,17 +17,17 @@ namespace {
 /// Each announcement restarts the deadline, but costs a round trip.
 constexpr double repeat_announcement_ms = 50;
 
-[[noreturn]] void leave() {
+[[noreturn]] void exit_worker() {
   // The group holds whatever this worker started: a linker, a user's command.
   if (getpgrp() == getpid()) kill(0, SIGKILL);
   _exit(0);
 }
 
-void leave_on_hang_up(int input) {
+void exit_on_hang_up(int input) {
   pollfd watched{input, POLLRDHUP, 0};
   while (poll(&watched, 1, -1) <= 0) {
   }
-  leave();
+  exit_worker();
 }
 
 }  // namespace
@@ -39,11 +39,11 @@ CoordinatorLink::CoordinatorLink()
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   // A worker that is paused when its coordinator is killed must wake up to notice.
   prctl(PR_SET_PDEATHSIG, SIGCONT);
-  std::thread(leave_on_hang_up, input_).detach();
+  std::thread(exit_on_hang_up, input_).detach();
 }
 
 void CoordinatorLink::send(const Message& message) {
-  if (!write_message(output_, message)) leave();
+  if (!write_message(output_, message)) exit_worker();
 }
 
 Message CoordinatorLink::receive() {
@@ -51,7 +51,7 @@ Message CoordinatorLink::receive() {
   while (true) {
     if (std::optional<Message> message = take_message(received_)) return std::move(*message);
     const ssize_t got = read(input_, chunk.data(), chunk.size());
-    if (got == 0 || (got < 0 && errno != EINTR)) leave();
+    if (got == 0 || (got < 0 && errno != EINTR)) exit_worker();
     if (got > 0) received_.append(chunk.data(), static_cast<std::size_t>(got));
   }
 }

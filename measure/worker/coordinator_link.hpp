@@ -21,7 +21,7 @@ class CoordinatorLink {
   /// On a CPU only runs need the device alone; elsewhere transfers would disturb another's timing.
   void use_device(const DeviceInfo& device) { device_type_ = device.type; }
   void begin_request(const Request& request);
-  /// Announces a stage, and waits for leave to begin it.
+  /// Asks the coordinator whether a stage may start, and waits until it may.
   void enter(Stage stage);
   void set_subject(std::size_t subject);
   void set_in_reference(bool in_reference);

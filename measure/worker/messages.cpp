@@ -36,10 +36,11 @@ OCLTUNE_JSON_MEMBERS(SkippedCheck, sizes, reason)
 OCLTUNE_JSON_MEMBERS(ShippedFile, path, bytes, is_executable)
 OCLTUNE_JSON_MEMBERS(Setup, problem, device, device_properties, shipped_files)
 OCLTUNE_JSON_MEMBERS(Start, device_turn)
-OCLTUNE_JSON_MEMBERS(Hello, version, device, error, card, device_index, devices_selected)
+OCLTUNE_JSON_MEMBERS(Hello, version, device, error, card, device_index, devices_selected,
+                     drives_display)
 OCLTUNE_JSON_MEMBERS(Arrival, version, host, node)
 OCLTUNE_JSON_MEMBERS(Pause, paused)
-OCLTUNE_JSON_MEMBERS(Pulse, orders_done, last_words)
+OCLTUNE_JSON_MEMBERS(Heartbeat, orders_done, end_report)
 OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms,
                      sizes, output_folder, most_rounds, best_score)
 OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes, waits)

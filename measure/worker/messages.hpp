@@ -40,6 +40,7 @@ struct Hello {
   std::string card;
   std::size_t device_index = 0;
   std::size_t devices_selected = 0;
+  bool drives_display = false;
 };
 
 /// A relay's first message, sent before it has had any. Keep it as it is, and in its place in
@@ -56,11 +57,11 @@ struct Pause {
 };
 
 /// A relay's sign of life.
-struct Pulse {
+struct Heartbeat {
   /// How many Start and Pause messages it has carried out.
   std::size_t orders_done = 0;
   /// Set when its worker has died.
-  std::optional<std::string> last_words;
+  std::optional<std::string> end_report;
 };
 
 struct Request {
@@ -138,7 +139,7 @@ struct Reply {
 };
 
 using Message = std::variant<Setup, Hello, Request, StageNotice, Go, Reply, Arrival, Start, Pause,
-                             Pulse, FunctionCall, FunctionResult>;
+                             Heartbeat, FunctionCall, FunctionResult>;
 
 /// Large data travel as the location of shared memory. After this, they travel in the message.
 Message for_another_host(Message message);

@@ -20,54 +20,54 @@
 namespace ocltune {
 namespace {
 
-constexpr int pulse_interval_ms = 250;
+constexpr int heartbeat_interval_ms = 250;
 /// A longer wait means that the step was suspended, which spoils the timing in progress.
 constexpr double suspended_ms = 3000;
 /// A batch system signals a step's processes one by one, perhaps this one last.
 constexpr std::chrono::milliseconds signal_spread(100);
 
-std::atomic<bool> must_leave = false;
+std::atomic<bool> must_exit = false;
 
 class Relay {
  public:
   void run() {
     send(Arrival{std::string(version()), host_identity(), node_name()});
-    while (!must_leave) {
+    while (!must_exit) {
       std::vector<pollfd> watched = {{STDIN_FILENO, POLLIN, 0}};
       if (worker_) worker_->watch(watched);
       const Stopwatch waited;
-      poll(watched.data(), watched.size(), pulse_interval_ms);
+      poll(watched.data(), watched.size(), heartbeat_interval_ms);
       if (waited.elapsed_ms() > suspended_ms) throw std::runtime_error("it was suspended");
-      if (watched.front().revents != 0) hear_coordinator();
-      if (worker_) hear_worker();
-      if (since_pulse_.elapsed_ms() >= pulse_interval_ms) pulse();
+      if (watched.front().revents != 0) read_coordinator();
+      if (worker_) read_worker();
+      if (since_heartbeat_.elapsed_ms() >= heartbeat_interval_ms) heartbeat();
     }
   }
 
  private:
   static void send(const Message& message) {
-    if (!must_leave && !write_message(STDOUT_FILENO, message)) must_leave = true;
+    if (!must_exit && !write_message(STDOUT_FILENO, message)) must_exit = true;
   }
 
-  void pulse(std::optional<std::string> last_words = std::nullopt) {
-    send(Pulse{orders_done_, std::move(last_words)});
-    since_pulse_ = {};
+  void heartbeat(std::optional<std::string> end_report = std::nullopt) {
+    send(Heartbeat{orders_done_, std::move(end_report)});
+    since_heartbeat_ = {};
   }
 
-  void hear_coordinator() {
+  void read_coordinator() {
     std::array<char, 65536> chunk;
     const ssize_t got = read(STDIN_FILENO, chunk.data(), chunk.size());
-    if (got == 0 || (got < 0 && errno != EINTR && errno != EAGAIN)) must_leave = true;
+    if (got == 0 || (got < 0 && errno != EINTR && errno != EAGAIN)) must_exit = true;
     if (got > 0) received_.append(chunk.data(), static_cast<std::size_t>(got));
-    while (std::optional<Message> message = take_message(received_)) obey(*message);
+    while (std::optional<Message> message = take_message(received_)) carry_out(*message);
   }
 
-  void obey(Message& message) {
-    if (auto* setup = std::get_if<Setup>(&message)) return settle_in(std::move(*setup));
+  void carry_out(Message& message) {
+    if (auto* setup = std::get_if<Setup>(&message)) return unpack(std::move(*setup));
     if (std::holds_alternative<Start>(message)) {
       worker_.emplace(
           Child::Settings{.arguments = {"/proc/self/exe", worker_flag}, .own_group = true});
-      worker_->send(setup_frame_);
+      worker_->send_shared(setup_frame_);
     }
     const auto* pause = std::get_if<Pause>(&message);
     if (worker_ && std::holds_alternative<Request>(message)) worker_->errors().clear();
@@ -75,17 +75,17 @@ class Relay {
     if (worker_ && pause == nullptr) worker_->send(encode_message(message));
     if (pause == nullptr && !std::holds_alternative<Start>(message)) return;
     ++orders_done_;
-    pulse();
+    heartbeat();
   }
 
-  void settle_in(Setup setup) {
+  void unpack(Setup setup) {
     runs_commands_ = setup.problem.traits.starts_programs;
     setup.problem.folder = unpack_files(setup.shipped_files, setup.problem.folder, folder_);
     setup.shipped_files.clear();
     setup_frame_ = std::make_shared<const std::string>(encode_message(std::move(setup)));
   }
 
-  void hear_worker() {
+  void read_worker() {
     const bool alive = worker_->exchange();
     while (const std::optional<Message> message = take_message(worker_->output())) {
       const auto* reply = std::get_if<Reply>(&*message);
@@ -95,10 +95,10 @@ class Relay {
       send(for_another_host(*message));
     }
     if (alive) return;
-    std::string last_words = worker_->last_words();
+    std::string end_report = worker_->end_report();
     worker_.reset();
     std::this_thread::sleep_for(signal_spread);
-    pulse(std::move(last_words));
+    heartbeat(std::move(end_report));
   }
 
   std::optional<TemporaryFolder> folder_;
@@ -106,15 +106,17 @@ class Relay {
   std::shared_ptr<const std::string> setup_frame_;
   std::string received_;
   std::size_t orders_done_ = 0;
-  Stopwatch since_pulse_;
+  Stopwatch since_heartbeat_;
   bool runs_commands_ = false;
 };
 
 }  // namespace
 
 void serve_as_relay() {
+  // A launcher may pass it on as ignored, which would hide how a worker ended.
+  std::signal(SIGCHLD, SIG_DFL);
   for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGPIPE}) {
-    std::signal(number, [](int) { must_leave = true; });
+    std::signal(number, [](int) { must_exit = true; });
   }
   try {
     Relay().run();

@@ -46,7 +46,7 @@ const WorkloadType& find_workload(const std::string& name) {
   const Start start = std::get<Start>(link.receive());
   Hello hello{std::string(version()), describe_host()};
   std::optional<Session> session;
-  std::optional<RequestHandler> bench;
+  std::optional<RequestHandler> handler;
   try {
     if (setup.problem.traits.uses_device) {
       const std::vector<Device> devices = start.device_turn
@@ -56,12 +56,13 @@ const WorkloadType& find_workload(const std::string& name) {
       hello.devices_selected = devices.size();
       hello.device_index = device.index;
       hello.card = card_identity(device);
+      hello.drives_display = drives_display(device);
       session.emplace(device, [&](Stage stage) { link.enter(stage); });
       hello.device = describe_for(setup.problem, device);
     }
     link.use_device(hello.device);
-    bench.emplace(setup, hello.device, find_workload(setup.problem.workload),
-                  session ? &*session : nullptr, link);
+    handler.emplace(setup, hello.device, find_workload(setup.problem.workload),
+                    session ? &*session : nullptr, link);
   } catch (const cl::Error& error) {
     hello.error = "the device cannot be opened: " + describe(error);
   } catch (const Error& error) {
@@ -70,7 +71,7 @@ const WorkloadType& find_workload(const std::string& name) {
   link.send(hello);
   while (true) {
     const Request request = std::get<Request>(link.receive());
-    link.send(bench.value().handle(request));
+    link.send(handler.value().handle(request));
   }
 }
 

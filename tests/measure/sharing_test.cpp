@@ -17,36 +17,36 @@ TEST_CASE("twin cards are apart; one card, or a host's CPU and anything on that 
   CHECK_FALSE(share_hardware(cpu, {"b", "0 pthread", true}));
 }
 
-TEST_CASE("calibration forgives a stall, and names a unit that stays out of line") {
+TEST_CASE("calibration forgives a stall, and names a replica that stays an outlier") {
   Calibration calibration;
   CHECK_FALSE(calibration.is_due(0));
   calibration.use({}, [](const Trial& trial) { return *trial.time_ms; });
   CHECK(calibration.is_due(0));
   calibration.record(0, {.time_ms = 30});
-  CHECK_FALSE(calibration.is_out_of_line(0));
+  CHECK_FALSE(calibration.is_outlier(0));
   calibration.record(1, {.time_ms = 10});
   calibration.record(2, {.time_ms = 11});
   calibration.record(3, {.time_ms = 25});
   CHECK(calibration.is_due(3));
   calibration.record(3, {.time_ms = 10.5});
-  CHECK_FALSE(calibration.is_out_of_line(3));
+  CHECK_FALSE(calibration.is_outlier(3));
   for (int tries = 1; tries < 3; ++tries) {
     CHECK(calibration.is_due(0));
     calibration.record(0, {.time_ms = 21});
   }
   CHECK_FALSE(calibration.is_due(0));
-  CHECK(calibration.is_out_of_line(0));
+  CHECK(calibration.is_outlier(0));
   CHECK(calibration.fault(0) == "it runs the default 2.0x slower than its twins");
 }
 
-TEST_CASE("a default that fails counts against a unit only if it works on another") {
+TEST_CASE("a default that fails counts against a replica only if it works on another") {
   Calibration calibration;
   calibration.use({}, [](const Trial& trial) { return *trial.time_ms; });
   calibration.record(0, {.status = Status::launch_error, .detail = "no licence"});
-  CHECK_FALSE(calibration.is_out_of_line(0));
+  CHECK_FALSE(calibration.is_outlier(0));
   calibration.record(1, {.time_ms = 10});
   CHECK(calibration.fault(0) == "the default fails there (launch_error: no licence)");
-  CHECK(calibration.is_out_of_line(0));
+  CHECK(calibration.is_outlier(0));
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TuneResult tune_each_kind(Scheduler& scheduler,
     });
   };
   while (true) {
-    while (runs.size() < scheduler.groups().size() && !scheduler.must_keep_still()) {
+    while (runs.size() < scheduler.groups().size() && !scheduler.would_disturb_timing()) {
       begin_run(scheduler.groups()[runs.size()], results.emplace_back());
     }
     for (Coroutine& run : runs) run.resume();

@@ -15,7 +15,7 @@ struct WorkerReport {
   std::optional<double> default_ms;
   /// Those that it measured, and that were kept.
   std::size_t trials = 0;
-  /// Why it was given no trials, if it was out of line with its twins.
+  /// Why it was given no trials, if its time was far from that of the others of its kind.
   std::optional<std::string> outlier;
   /// It was pre-empted, killed or cut off.
   bool lost = false;
