@@ -5,12 +5,12 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <fstream>
 #include <memory>
 
+#include "ocltune/base/held_signals.hpp"
+#include "ocltune/base/text_stream.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -19,27 +19,11 @@ namespace {
 namespace fs = std::filesystem;
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-Error file_error(std::string_view verb, const fs::path& file) {
-  return Error(fmt::format("cannot {} {}: {}", verb, file.string(), std::strerror(errno)));
-}
-
-template <typename Read>
-std::string read_all(const fs::path& file, std::size_t limit_bytes, Read read) {
-  constexpr unsigned chunk_bytes = 256 * 1024;
-  std::error_code unknown_size;
-  const std::size_t stored_bytes = fs::file_size(file, unknown_size);
-  bool too_large = !unknown_size && stored_bytes > limit_bytes;
-  std::string bytes;
-  if (!unknown_size && !too_large) bytes.reserve(stored_bytes + chunk_bytes);
-  while (!too_large) {
-    const std::size_t before = bytes.size();
-    bytes.resize(before + chunk_bytes);
-    bytes.resize(before + read(bytes.data() + before, chunk_bytes));
-    if (bytes.size() == before) return bytes;
-    too_large = bytes.size() > limit_bytes;
-  }
-  throw Error(fmt::format("{} is larger than the limit of {} MiB for this kind of file",
-                          file.string(), limit_bytes / mebibyte));
+/// Zero where the size is not known, as for a pipe.
+std::size_t stored_bytes(const fs::path& file) {
+  std::error_code unknown;
+  const std::size_t size = fs::file_size(file, unknown);
+  return unknown ? 0 : size;
 }
 
 bool write_gzipped(std::FILE* stream, std::initializer_list<std::string_view> parts) {
@@ -62,46 +46,54 @@ bool write_parts(std::FILE* stream, std::initializer_list<std::string_view> part
 std::string read_bytes(const fs::path& file, std::size_t limit_bytes) {
   const File stream(std::fopen(file.c_str(), "rbe"), std::fclose);
   if (!stream) throw file_error("read", file);
-  return read_all(file, limit_bytes, [&](char* to, unsigned size) {
-    const std::size_t got = std::fread(to, 1, size, stream.get());
-    if (std::ferror(stream.get()) != 0) throw file_error("read", file);
-    return got;
-  });
+  if (stored_bytes(file) > limit_bytes) throw too_large(file, limit_bytes);
+  std::string bytes;
+  bytes.reserve(stored_bytes(file));
+  std::string piece(std::size_t{64} * 1024, '\0');
+  while (const std::size_t got = std::fread(piece.data(), 1, piece.size(), stream.get())) {
+    if (bytes.size() + got > limit_bytes) throw too_large(file, limit_bytes);
+    append_within(bytes, {piece.data(), got}, limit_bytes);
+  }
+  if (std::ferror(stream.get()) != 0) throw file_error("read", file);
+  return bytes;
 }
 
-std::string read_text(const fs::path& file, std::size_t limit_bytes) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rbe"), gzclose);
-  if (!stream) throw file_error("read", file);
-  std::string text = read_all(file, limit_bytes, [&](char* to, unsigned size) {
-    const int got = gzread(stream.get(), to, size);
-    int code = Z_OK;
-    const char* message = gzerror(stream.get(), &code);
-    if (code != Z_OK) throw Error(fmt::format("cannot read {}", message));
-    return static_cast<std::size_t>(got);
-  });
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find('\0') != std::string::npos) {
-    throw Error(file.string() + " is binary or UTF-16; save it as UTF-8 text");
+std::string read_text(const fs::path& file, std::size_t limit_bytes, const TextCheck& check) {
+  TextStream stream(file, limit_bytes);
+  std::string text;
+  text.reserve(stored_bytes(file));
+  for (std::string_view piece; !(piece = stream.next_piece()).empty();) {
+    if (piece.find('\0') != piece.npos) {
+      throw Error(file.string() + " is binary or UTF-16; save it as UTF-8 text");
+    }
+    append_within(text, piece, limit_bytes);
+    if (check) at_place(file.string(), [&] { check(text, piece); });
   }
   return text;
 }
 
 void write_file(const fs::path& file, std::initializer_list<std::string_view> parts) {
+  const auto write_to = [&](const fs::path& path, const char* mode) {
+    File stream(std::fopen(path.c_str(), mode), std::fclose);
+    return stream &&
+           (file.extension() == ".gz" ? write_gzipped : write_parts)(stream.get(), parts) &&
+           std::fclose(stream.release()) == 0;
+  };
   std::error_code ignored;
   // Renaming would replace a pipe or /dev/stdout instead of writing to it.
-  const bool direct = fs::is_other(file, ignored);
-  const fs::path target =
-      fs::is_symlink(file, ignored) ? fs::weakly_canonical(file, ignored) : file;
-  const fs::path written =
-      direct ? file : fs::path(fmt::format("{}.{}.part", target.string(), getpid()));
-  const File stream(std::fopen(written.c_str(), direct ? "wbe" : "wbxe"), std::fclose);
-  if (!stream) throw file_error("write", file);
-  if ((file.extension() == ".gz" ? write_gzipped : write_parts)(stream.get(), parts) &&
-      (direct || std::rename(written.c_str(), target.c_str()) == 0)) {
+  if (fs::is_other(file, ignored)) {
+    if (!write_to(file, "wbe")) throw file_error("write", file);
     return;
   }
+  const fs::path target =
+      fs::is_symlink(file, ignored) ? fs::weakly_canonical(file, ignored) : file;
+  const fs::path partial = fmt::format("{}.{}.part", target.string(), getpid());
+  // A signal that ended the process now would leave the partial file behind.
+  const HeldSignals held({SIGXFSZ, SIGINT, SIGTERM, SIGHUP});
+  if (write_to(partial, "wbxe") && std::rename(partial.c_str(), target.c_str()) == 0) return;
   const Error error = file_error("write", file);
-  if (!direct) fs::remove(written, ignored);
+  fs::remove(partial, ignored);
+  held.discard(SIGXFSZ);
   throw Error(error);
 }
 

@@ -6,6 +6,7 @@
 
 #include "ocltune/base/version.hpp"
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/standard_error.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune::cli {
@@ -123,6 +124,7 @@ void Arguments::flag(Text name, bool& variable, Text help) { app_.add_flag(name,
 void Arguments::example(Text command_line) { app_.footer("Example:\n  " + command_line); }
 
 int run_command_line(int argc, char** argv, const std::vector<CommandEntry>& commands) {
+  ignore_standard_error_failures();
   try {
     const int status = parse_and_run(argc, argv, commands);
     if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");

@@ -55,7 +55,7 @@ class ForgetCommand : public Command {
                launch_hash(entry.plan) == launch_hash(problem.plan);
       });
     }
-    const Scope sizes = parse_assignments(options_.sizes, "--size");
+    const Scope sizes = parse_sizes(options_.sizes);
     const std::string& device = options_.device;
     if (!device.empty() && device.size() < 3 && Value::from_text(device).is_integer()) {
       throw Error("--device: entries have no index; give part of the name that 'best' lists");

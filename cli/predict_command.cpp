@@ -49,7 +49,7 @@ class PredictCommand : public Command {
   int run() override {
     if (points_file_.has_value() == top_.has_value()) throw Error("give either POINTS or --top K");
     if (top_ && (*top_ == 0 || *top_ > most_top)) throw Error("--top: give 1 to 100000");
-    const Scope sizes = parse_assignments(sizes_, "--size");
+    const Scope sizes = parse_sizes(sizes_);
     const SavedModel saved = read_model(model_file_);
     const std::vector<Variable>& variables = saved.model.variables();
     std::vector<std::string> names;

@@ -3,29 +3,62 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <sstream>
+#include <algorithm>
+#include <iterator>
 
 #include "ocltune/device/devices.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/worker/worker.hpp"
+#include "ocltune/space/assignments.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/store.hpp"
 
 namespace ocltune::cli {
 
-Scope parse_assignments(const std::vector<std::string>& assignments, const std::string& option) {
-  Scope values;
-  for (const std::string& group : assignments) {
-    std::istringstream items(group);
-    for (std::string item; std::getline(items, item, ',');) {
-      const std::size_t equals = item.find('=');
-      if (equals == std::string::npos || equals == 0 || equals + 1 == item.size()) {
-        throw Error(option + " " + group + ": write NAME=VALUE");
-      }
-      values[item.substr(0, equals)] = Value::from_text(item.substr(equals + 1));
-    }
+namespace {
+
+std::vector<Assignment> read_option(const std::vector<std::string>& groups,
+                                    const std::string& option) {
+  std::vector<Assignment> all;
+  for (const std::string& group : groups) {
+    at_place(option + " " + group,
+             [&] { std::ranges::move(read_assignments(group, ','), std::back_inserter(all)); });
   }
-  return values;
+  return all;
+}
+
+/// Where a parameter lists the word '1.10', typing that does not mean the number 1.1.
+bool lists_word(const SpaceSpec& space, const std::string& name, const std::string& word) {
+  const auto parameter = std::ranges::find(space.parameters, name, &ParameterSpec::name);
+  if (parameter == space.parameters.end() || !parameter->values.names().empty()) return false;
+  const Value values = parameter->values.evaluate({});
+  return values.is_list() && std::ranges::count(values.list(), Value(word)) > 0;
+}
+
+}  // namespace
+
+Scope parse_sizes(const std::vector<std::string>& assignments) {
+  Scope sizes;
+  for (const auto& [name, value, text] : read_option(assignments, "--size")) {
+    if (text.empty()) throw Error("--size " + name + "=: write NAME=VALUE");
+    const auto [earlier, is_new] = sizes.emplace(name, value);
+    const bool is_list = text.find(',') < text.find('(') && !text.starts_with('[');
+    if (!is_list && (is_new || earlier->second == value)) continue;
+    throw Error(fmt::format(
+        "--size gives {0} more than one value; run the command once for each, or sweep them with "
+        "`ocltune compare PROBLEM --sweep {0}={1}{2}`",
+        name, is_new ? "" : earlier->second.text() + ",", text));
+  }
+  return sizes;
+}
+
+Config parse_config(const std::vector<std::string>& assignments, const SpaceSpec& space) {
+  Config config;
+  for (const auto& [name, value, text] : read_option(assignments, "--config")) {
+    const bool is_word = value.is_number() && lists_word(space, name, text);
+    config[name] = is_word ? Value(text) : value;
+  }
+  return config;
 }
 
 void ProblemOptions::declare(Arguments& arguments) {
@@ -51,7 +84,7 @@ void ProblemOptions::declare_options(Arguments& arguments) {
 }
 
 Problem ProblemOptions::open() const {
-  Scope given = parse_assignments(sizes, "--size");
+  Scope given = parse_sizes(sizes);
   for (auto& entry : given) {
     Value& size = entry.second;
     size = at_place("--size " + entry.first, [&] {

@@ -11,7 +11,9 @@
 namespace ocltune::cli {
 
 /// "NAME=VALUE", as --size and --config take them; several may be joined by commas.
-Scope parse_assignments(const std::vector<std::string>& assignments, const std::string& option);
+/// A size with two different values throws Error.
+Scope parse_sizes(const std::vector<std::string>& assignments);
+Config parse_config(const std::vector<std::string>& assignments, const SpaceSpec& space);
 
 /// What every command that takes a PROBLEM has: --device, --size, --input, --objective, --store,
 /// --seed and --json.

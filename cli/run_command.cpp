@@ -51,9 +51,9 @@ class RunCommand : public Command {
 
   int run() override {
     find_problem();
-    const Inspection inspection =
-        inspect(options_.open(), Config(parse_assignments(config_, "--config")),
-                worker_.pool_settings(options_), output_folder_);
+    const Problem problem = options_.open();
+    const Inspection inspection = inspect(problem, parse_config(config_, problem.plan.space),
+                                          worker_.pool_settings(options_), output_folder_);
     if (options_.json) {
       print_json(trial_json(inspection.trial)
                      .set("options", inspection.options)

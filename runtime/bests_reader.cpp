@@ -42,10 +42,7 @@ Scope read_numbers(const Json& json, Place place) {
 }
 
 Config read_config(const Json& json, Place place) {
-  const auto is_value = [](const Json& value) {
-    return value.is_number() ||
-           (value.is_string() && is_option_word(value.get_ref<const std::string&>()));
-  };
+  const auto is_value = [](const Json& value) { return value.is_number() || value.is_string(); };
   require_kind(json, json.is_object() && std::ranges::all_of(json, is_value), place,
                "an object of parameters, each with a number or a word");
   return json.get<Config>();

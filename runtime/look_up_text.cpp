@@ -1,6 +1,7 @@
 #include <array>
 
 #include "ocltune/runtime/look_up.hpp"
+#include "ocltune/space/assignments.hpp"
 
 namespace ocltune {
 
@@ -24,11 +25,8 @@ std::string match_text(const Choice& choice) {
 
 Config config_from_text(std::string_view text) {
   Config config;
-  while (!text.empty()) {
-    const std::string_view item = text.substr(0, text.find(' '));
-    text.remove_prefix(std::min(text.size(), item.size() + 1));
-    const std::size_t equals = item.find('=');
-    config.emplace(item.substr(0, equals), Value::from_text(item.substr(equals + 1)));
+  for (Assignment& assignment : read_assignments(text, ' ')) {
+    config.emplace(std::move(assignment.name), std::move(assignment.value));
   }
   return config;
 }

@@ -74,6 +74,9 @@ std::vector<std::pair<std::string, std::string>> macros(const Plan& plan, const 
   const auto define = [&](const std::string& name) {
     if (plan.launch_only.contains(name)) return;
     const Value& value = scope.at(name);
+    // A command launches no kernel, and its parameters may be any word.
+    if (plan.launches.empty() && value.is_word() && !is_option_word(value.word())) return;
+    at_place(name, [&] { check_option_value(value); });
     const bool has_no_count = value == 0 && plan.unroll_factors.contains(name);
     defined.emplace_back(name, has_no_count ? "" : macro_text(value));
     if (value.is_word() && is_identifier_tail(value.word())) {

@@ -23,12 +23,6 @@ Scope joined(const Scope& constants, const Config& config) {
   return scope;
 }
 
-Value define_value(const Define& define, const Scope& scope) {
-  Value value = define.value.evaluate(scope);
-  if (value.is_word()) check_option_value(value);
-  return value;
-}
-
 }  // namespace
 
 bool is_identifier(std::string_view name) {
@@ -44,11 +38,7 @@ bool is_option_word(std::string_view word) {
 }
 
 void check_option_value(const Value& value) {
-  if (value.is_number()) return;
-  if (value.is_list()) {
-    throw Error("a value must be a number or a word, not the list " + in_quotes(value.text()));
-  }
-  if (!is_option_word(value.word())) {
+  if (value.is_word() && !is_option_word(value.word())) {
     throw Error("the word " + in_quotes(value.word()) +
                 " cannot be passed in a -D option; use only letters, digits and _ . + - / : = @");
   }
@@ -68,7 +58,7 @@ Scope full_scope(const SpaceSpec& spec, const Scope& constants, const Config& co
   Scope scope = joined(constants, config);
   for (const std::size_t index : define_order(spec)) {
     const Define& define = spec.defines[index];
-    Value value = at_place("define " + define.name, [&] { return define_value(define, scope); });
+    Value value = at_place("define " + define.name, [&] { return define.value.evaluate(scope); });
     scope.insert_or_assign(define.name, std::move(value));
   }
   return scope;
@@ -87,7 +77,7 @@ std::optional<std::string> broken_constraint(const SpaceSpec& spec, const Scope&
     const Define& define = spec.defines[index];
     try {
       if (has_inputs(define.value)) {
-        scope.insert_or_assign(define.name, define_value(define, scope));
+        scope.insert_or_assign(define.name, define.value.evaluate(scope));
         continue;
       }
     } catch (const NoResult&) {

@@ -28,6 +28,14 @@ bool parse_whole_text(std::string_view text, Number& number) {
   return error == std::errc() && end == text.data() + text.size();
 }
 
+/// Bare, it would read back as a number, or as more or less than it is.
+bool needs_quotes(const Value& value) {
+  if (!value.is_word()) return false;
+  const std::string& word = value.word();
+  return word.empty() || word.find_first_of(" \t\r\n,'") != std::string::npos ||
+         Value::from_text(word).is_number();
+}
+
 }  // namespace
 
 std::int64_t Value::integer() const {
@@ -115,7 +123,8 @@ std::string to_literal(const Value& value) {
 std::string to_text(const Scope& scope) {
   std::string text;
   for (const auto& [name, value] : scope) {
-    text += (text.empty() ? "" : " ") + name + "=" + value.text();
+    text += (text.empty() ? "" : " ") + name + "=" +
+            (needs_quotes(value) ? to_literal(value) : value.text());
   }
   return text;
 }

@@ -1,5 +1,7 @@
 #include "ocltune/store/study.hpp"
 
+#include <utility>
+
 #include "ocltune/runtime/best_entry.hpp"
 #include "ocltune/runtime/hash.hpp"
 
@@ -17,7 +19,13 @@ Study study_of(const Problem& problem, const DeviceInfo& device) {
   }
   if (!problem.folder.empty()) parts += content_hash("") + content_hash(problem.fingerprints);
   for (const auto& [name, bytes] : problem.files) parts += content_hash(name) + content_hash(bytes);
-  if (problem.default_is_reference && plan.stated_default) parts += to_text(*plan.stated_default);
+  if (problem.default_is_reference && plan.stated_default) {
+    // Unlike to_text(), this never quotes a word, so that stored keys stay valid.
+    const char* separator = "";
+    for (const auto& [name, value] : *plan.stated_default) {
+      parts += std::exchange(separator, " ") + name + "=" + value.text();
+    }
+  }
   std::string checks;
   for (const Scope& sizes : problem.check_sizes) checks += to_text(sizes) + ";";
   const std::int64_t digest =

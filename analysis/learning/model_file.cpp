@@ -170,11 +170,10 @@ FittedModel read_fitted(const Json& json) {
   return model;
 }
 
-// The first line says what the file is, and vouches for the second.
-SavedModel parse_model(std::string_view text) {
-  const std::size_t line_end = std::min(text.find('\n'), text.size());
-  const Json head =
-      Json::parse(text.substr(0, std::min<std::size_t>(line_end, 1000)), nullptr, false);
+/// The first line says what the file is, and vouches for the second.
+Json read_head(std::string_view text) {
+  text = text.substr(0, 1000);
+  Json head = Json::parse(text.substr(0, text.find('\n')), nullptr, false);
   if (!head.is_object() || head.value("format", Json()) != format_name) {
     throw Error("this is not a model; make one with: ocltune fit RECORDING -o MODEL");
   }
@@ -184,6 +183,12 @@ SavedModel parse_model(std::string_view text) {
                     "use a newer ocltune, or fit the model again",
                     version.dump(), model_file_version));
   }
+  return head;
+}
+
+SavedModel parse_model(std::string_view text) {
+  const Json head = read_head(text);
+  const std::size_t line_end = std::min(text.find('\n'), text.size());
   std::string_view body = text.substr(std::min(line_end + 1, text.size()));
   body = body.substr(0, body.find_last_not_of("\r\n") + 1);
   const auto damaged = [](const std::exception& cause) {
@@ -211,7 +216,10 @@ void write_model(const std::filesystem::path& file, const Subject& subject,
 }
 
 SavedModel read_model(const std::filesystem::path& file) {
-  const std::string text = read_text(file, max_model_bytes);
+  const std::string text =
+      read_text(file, max_model_bytes, [](std::string_view start, std::string_view piece) {
+        if (start.size() == piece.size()) read_head(start);
+      });
   return at_place(file.string(), [&] { return parse_model(text); });
 }
 

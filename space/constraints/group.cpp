@@ -35,8 +35,7 @@ Finding first_point(const Group& group, std::size_t work_limit) {
 
 void evaluate_check(const Rules& rules, const Check& check, const Point& point) {
   Effort effort;
-  const Value value = rules.evaluate(check.expression.tree(), check.node, point, effort);
-  if (check.kind == Check::Kind::define && value.is_word()) check_option_value(value);
+  rules.evaluate(check.expression.tree(), check.node, point, effort);
 }
 
 /// ": division by zero", if the check cannot be evaluated.

@@ -117,9 +117,11 @@ void Rules::add_values(const ParameterSpec& spec, Parameter& parameter) const {
   }
   std::set<Value> seen;
   for (const Value& value : values.list()) {
-    check_option_value(value);
-    if (value.is_word() && Value::from_text(value.word()).is_number()) {
-      throw Error("write the number " + value.word() + " without quotes");
+    if (value.is_list()) {
+      throw Error("a value must be a number or a word, not the list " + in_quotes(value.text()));
+    }
+    if (value.is_word() && value.word().find('\0') != std::string::npos) {
+      throw Error("a word cannot hold the character NUL");
     }
     if (seen.insert(value).second) parameter.values.push_back(value);
   }

@@ -26,10 +26,14 @@ class Evaluator {
  private:
   void spend(std::size_t steps) {
     effort_.steps += steps;
-    if (effort_.steps > max_evaluation_steps) {
-      throw Error("takes more than the limit of " + std::to_string(max_evaluation_steps) +
-                  " steps");
+    if (effort_.steps - effort_.left_out_steps > max_evaluation_steps) {
+      throw too_many_steps(max_evaluation_steps);
     }
+    if (effort_.steps > max_filtering_steps) throw too_many_steps(max_filtering_steps);
+  }
+
+  static Error too_many_steps(std::size_t limit) {
+    return Error("takes more than the limit of " + std::to_string(limit) + " steps");
   }
 
   /// Lists share their items, so a few steps could make one that takes hours to compare or print.
@@ -113,15 +117,27 @@ class Evaluator {
     if (node.operation == if_clause) {
       if (evaluate(node.operands[0]).truth()) collect(node.operands[1], items);
     } else if (node.operation == for_clause) {
-      const Value walked = evaluate(node.operands[0]);
-      for (const Value& item : walked.list()) {
-        variables_[node.variable] = item;
-        collect(node.operands[1], items);
-      }
+      walk(node, items);
     } else {
       check_list_size(items.size() + 1);
       items.push_back(weighed(evaluate(index)));
     }
+  }
+
+  void walk(const SyntaxNode& clause, Value::List& items) {
+    const auto visit = [&](const Value& item) {
+      const std::size_t kept_items = items.size();
+      const std::size_t kept_steps = effort_.steps - effort_.left_out_steps;
+      variables_[clause.variable] = item;
+      collect(clause.operands[1], items);
+      if (items.size() == kept_items) effort_.left_out_steps = effort_.steps - kept_steps;
+    };
+    // A range may be far longer than a list, as where its few divisors are picked from it.
+    if (const SyntaxNode& source = tree_.nodes[clause.operands[0]]; is_range(source.function)) {
+      return walk_range(operand_values(source), visit);
+    }
+    const Value walked = evaluate(clause.operands[0]);
+    std::ranges::for_each(walked.list(), visit);
   }
 
   const SyntaxTree& tree_;

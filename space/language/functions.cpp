@@ -16,16 +16,11 @@ using Arguments = std::span<const Value>;
 constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
 Value range(Arguments arguments) {
-  std::int64_t next = arguments.size() > 1 ? strict_integer(arguments[0]) : 0;
-  const std::int64_t stop = strict_integer(arguments[arguments.size() > 1 ? 1 : 0]);
-  const std::int64_t step = arguments.size() > 2 ? strict_integer(arguments[2]) : 1;
-  if (step == 0) throw NoResult("the step of a range is zero");
   Value::List items;
-  while (step > 0 ? next < stop : next > stop) {
+  walk_range(arguments, [&](std::int64_t item) {
     check_list_size(items.size() + 1);
-    items.emplace_back(next);
-    if (__builtin_add_overflow(next, step, &next)) break;
-  }
+    items.emplace_back(item);
+  });
   return items;
 }
 
@@ -135,6 +130,19 @@ constexpr auto functions = std::to_array<Function>({
 });
 
 }  // namespace
+
+bool is_range(const Function* function) { return function != nullptr && function->call == range; }
+
+void walk_range(Arguments arguments, const std::function<void(std::int64_t)>& visit) {
+  std::int64_t next = arguments.size() > 1 ? strict_integer(arguments[0]) : 0;
+  const std::int64_t stop = strict_integer(arguments[arguments.size() > 1 ? 1 : 0]);
+  const std::int64_t step = arguments.size() > 2 ? strict_integer(arguments[2]) : 1;
+  if (step == 0) throw NoResult("the step of a range is zero");
+  while (step > 0 ? next < stop : next > stop) {
+    visit(next);
+    if (__builtin_add_overflow(next, step, &next)) break;
+  }
+}
 
 const Function* find_function(std::string_view name, std::size_t arguments) {
   const auto* found = std::ranges::find(functions, name, &Function::name);

@@ -103,15 +103,12 @@ TEST_CASE("a bad space is refused with the cause") {
   check_refused(make_spec({{"rows", "[1]"}}), "both a size and a parameter");
   check_refused(make_spec({{"A", "[]"}}), "parameter A: needs a list");
   check_refused(make_spec({{"A", "[[1]]"}}), "a number or a word");
-  check_refused(make_spec({{"A", "['x -I/tmp']"}}), "-D option");
-  check_refused(make_spec({{"A", "['16']"}}), "without quotes");
   check_refused(make_spec({{"A", "range(70000)"}}), "limit of 65535");
   check_refused(make_spec(alike(256, "range(99)")), "limit of 10^300");
   check_refused(make_spec(alike(300, "[1]")), "limit of 256");
   check_refused(make_spec({{"A", "[1]"}, {"B", "[A]"}}), "cannot depend on 'A'");
   check_refused(make_spec({}, {}, {{"X", "Y"}, {"Y", "X"}}), "cycle: X -> Y -> X");
   check_refused(make_spec({{"A", "[1, 2]", "X"}}, {}, {{"X", "A > 1"}}), "cycle: A -> X -> A");
-  check_refused(make_spec({{"A", "[1, 2]"}}, {}, {{"X", "'a b' if A == 2 else 'a'"}}), "-D option");
   check_refused(make_spec({{"V", "['a', 'b']"}}, {"V == 'a' or V < 2"}), "different kinds");
 }
 

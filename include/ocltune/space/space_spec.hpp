@@ -32,9 +32,9 @@ struct SpaceSpec {
 /// Letters, digits and underscores, with no digit first, and not a keyword of expressions.
 bool is_identifier(std::string_view name);
 
-/// Safe in a -D option: letters, digits and _ . + -
+/// Safe in a -D option: letters, digits and _ . + - / : = @
 bool is_option_word(std::string_view word);
-/// Throws Error unless the value is a number or such a word.
+/// Throws Error for any other word.
 void check_option_value(const Value& value);
 
 /// Indices of the defines, each after those that it uses. Throws Error for a cycle.

@@ -63,7 +63,7 @@ struct Config : Scope {
   explicit Config(Scope values) : Scope(std::move(values)) {}
 };
 
-/// "ROWS=2 TILE=16"
+/// "FLAGS='-O2 -g' ROWS=2". A word is in quotes only where it would not read back without them.
 std::string to_text(const Scope& scope);
 
 std::vector<std::string> names_of(const Scope& scope);
