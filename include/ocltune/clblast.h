@@ -10,10 +10,21 @@
 #define OCLTUNE_QUOTED(text) #text
 #define OCLTUNE_DOTTED(major, minor, patch) \
   OCLTUNE_QUOTED(major) "." OCLTUNE_QUOTED(minor) "." OCLTUNE_QUOTED(patch)
-/* Stands for the kernels' source, so that bests hold for one version of CLBlast. */
-#define OCLTUNE_CLBLAST_SOURCE                                                              \
-  "/* The kernels of CLBlast " OCLTUNE_DOTTED(CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, \
-                                              CLBLAST_VERSION_PATCH) " */\n"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* Stands for the kernels' source, so that bests hold for one version of CLBlast. That is the
+ * version in the name of the loaded library's file, or `header_version` where there is none, as in
+ * a static program. The text is valid until this thread's next call. */
+const char* ocltune_clblast_source(const char* header_version);
+#ifdef __cplusplus
+}
+#endif
+
+#define OCLTUNE_CLBLAST_SOURCE \
+  ocltune_clblast_source(      \
+      OCLTUNE_DOTTED(CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH))
 
 /* NOLINTBEGIN(modernize-use-nullptr,modernize-loop-convert): this is C as well. */
 

@@ -3,7 +3,7 @@
 #include <CL/cl.h>
 #include <dlfcn.h>
 
-#include <cstring>
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -48,7 +48,11 @@ CompileShortcuts::~CompileShortcuts() { function_under_way.reset(); }
   if (!function_under_way || (what != CL_PROGRAM_BINARY_SIZES && what != CL_PROGRAM_BINARIES)) {
     return next(program, what, size, value, size_needed);
   }
-  if (what == CL_PROGRAM_BINARY_SIZES && value != nullptr) std::memset(value, 0, size);
+  // CLBlast looks for the first size above zero, and writes past its list if there is none. The
+  // one byte that it then provides is zero already.
+  if (what == CL_PROGRAM_BINARY_SIZES && value != nullptr) {
+    std::fill_n(static_cast<size_t*>(value), size / sizeof(size_t), 1);
+  }
   if (size_needed != nullptr) *size_needed = sizeof(size_t);
   return CL_SUCCESS;
 }

@@ -7,8 +7,8 @@ namespace ocltune::blas {
 /// While one lives in a worker, CLBlast's calls from this thread skip compiling that a candidate
 /// does not need. In any other process it does nothing.
 ///
-/// - CLBlast asks for each program's binary, for which PoCL compiles every kernel in it. It gets an
-///   empty one, which would break a second context; a worker has only one.
+/// - CLBlast asks for each program's binary, for which PoCL compiles every kernel in it. It gets a
+///   single byte, which would break a second context; a worker has only one.
 /// - The kernels that copy and transpose are the same for every candidate, and all come from the
 ///   first program that used them.
 class CompileShortcuts {

@@ -2,6 +2,7 @@
 #include <list>
 #include <set>
 
+#include "ocltune/clblast.h"
 #include "ocltune/kernels/clblast/clblast_problem.hpp"
 #include "ocltune/kernels/clblast/library.hpp"
 #include "ocltune/kernels/clblast/product.hpp"
@@ -62,7 +63,12 @@ class ClblastWorkload : public Workload {
         seed_(context.seed),
         is_ladder_(context.problem.description == times_ladder),
         sizes_(context.sizes),
-        calls_(calls_for(routine_, context)) {}
+        calls_(calls_for(routine_, context)) {
+    if (context.problem.source != OCLTUNE_CLBLAST_SOURCE) {
+      throw Error(
+          "this worker has loaded another version of CLBlast; install the same one on every host");
+    }
+  }
 
   void build(const Config& config) override {
     // An override holds for the process, as do the programs.
