@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 
 #include "ocltune/base/json_output.hpp"
@@ -20,13 +21,14 @@ constexpr std::size_t pairs_without_output = 10;
 class MiCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.require("ALIGNMENT", alignment_,
-                      "FASTA, A2M, A3M, Stockholm or Clustal; plain or gzipped");
+                      "FASTA, A2M, A3M, Stockholm, Clustal, PIR or PHYLIP; plain or gzipped");
     arguments.add("-o,--output", output_, "Write the matrix to FILE.npy or FILE.tsv");
     arguments.add("--top", top_, "Print the N highest pairs of columns; without -o, 10");
     arguments.flag("--apc", apc_, "Apply the average-product correction");
     arguments.choice("--unit", unit_, {"bits", "nats"}, "The unit of information");
-    arguments.add("--format", format_,
-                  "fasta, a2m, a3m, stockholm or clustal; a2m and a3m drop insertions");
+    arguments.add(
+        "--format", format_,
+        "fasta, a2m, a3m, stockholm, clustal, pir or phylip; a2m and a3m drop insertions");
     arguments.add("--device", device_, "An index, cpu, gpu or part of a name");
     arguments.add("--store", store_, "Where `tune mi` left its best configurations");
     arguments.flag("--json", json_, "Print JSON");
@@ -40,7 +42,10 @@ class MiCommand : public Command {
     const auto format = format_ ? std::optional(mi::parse_format(*format_)) : std::nullopt;
     // Loading the driver takes about as long as reading.
     auto reading = std::async(std::launch::async, [&] {
-      return mi::rank_columns(mi::read_alignment(alignment_, format));
+      const mi::Alignment read = mi::read_alignment(alignment_, format);
+      residue_numbers_ = read.residue_numbers;
+      annotations_ = read.annotations;
+      return mi::rank_columns(read);
     });
     Session session(select_device(device_));
     Store store(store_ ? std::filesystem::path(*store_) : default_store_path());
@@ -61,6 +66,8 @@ class MiCommand : public Command {
                      .set("match", match_name(choice.match))
                      .set("compute_ms", matrix.compute_ms)
                      .set("unit", unit_)
+                     .set("annotations", annotations_)
+                     .set("residue_numbers", residue_numbers_)
                      .set("top", pairs_json(pairs)));
       return exit_done;
     }
@@ -68,22 +75,47 @@ class MiCommand : public Command {
                alignment.sequences, matrix.size, matrix.compute_ms, session.info().name,
                choice.config.at("VARIANT").word(),
                choice.entry ? "tuned at " + to_text(choice.entry->plan.sizes) : "the default");
+    if (annotations_ > 0) {
+      fmt::print(stderr, "Left out HH-suite's records of structure and consensus: {}\n",
+                 annotations_);
+    }
     print_pairs(pairs);
     return exit_done;
   }
 
-  static JsonOutput pairs_json(const std::vector<mi::ScoredPair>& pairs) {
+  std::optional<std::size_t> residue_at(std::size_t column) const {
+    const std::size_t number = residue_numbers_[column];
+    return number == 0 ? std::nullopt : std::optional(number);
+  }
+
+  JsonOutput pairs_json(const std::vector<mi::ScoredPair>& pairs) const {
     JsonOutput rows = JsonOutput::array();
     for (const auto& [first, second, score] : pairs) {
-      rows.push(JsonOutput().set("i", first + 1).set("j", second + 1).set("mi", double{score}));
+      JsonOutput row;
+      row.set("i", first + 1).set("j", second + 1).set("mi", double{score});
+      if (!residue_numbers_.empty()) {
+        row.set("residue_i", residue_at(first)).set("residue_j", residue_at(second));
+      }
+      rows.push(row);
     }
     return rows;
   }
 
   void print_pairs(const std::vector<mi::ScoredPair>& pairs) const {
-    if (!pairs.empty()) fmt::print("i\tj\tmi{}_{}\n", apc_ ? "_apc" : "", unit_);
+    std::size_t column = 0;
+    const bool numbers_differ = std::ranges::any_of(
+        residue_numbers_, [&](std::size_t number) { return number != ++column; });
+    const auto residue_text = [&](std::size_t at) {
+      return residue_at(at) ? std::to_string(*residue_at(at)) : "-";
+    };
+    if (!pairs.empty()) {
+      fmt::print("i\tj\tmi{}_{}{}\n", apc_ ? "_apc" : "", unit_,
+                 numbers_differ ? "\tresidue_i\tresidue_j" : "");
+    }
     for (const auto& [first, second, score] : pairs) {
-      fmt::print("{}\t{}\t{:.6f}\n", first + 1, second + 1, score);
+      fmt::print("{}\t{}\t{:.6f}", first + 1, second + 1, score);
+      if (numbers_differ) fmt::print("\t{}\t{}", residue_text(first), residue_text(second));
+      fmt::print("\n");
     }
   }
 
@@ -96,6 +128,9 @@ class MiCommand : public Command {
   std::string device_;
   std::optional<std::string> store_;
   bool json_ = false;
+
+  std::vector<std::size_t> residue_numbers_;
+  std::size_t annotations_ = 0;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ocltune::mi {
 
@@ -21,17 +22,22 @@ struct Alignment {
   std::size_t columns = 0;
   /// One sequence after another, a byte below `symbol_count` for each residue.
   std::string symbols;
+  /// Only where insertions were dropped: for each column, the number of the first sequence's
+  /// residue, or 0 at its gaps.
+  std::vector<std::size_t> residue_numbers;
+  /// How many of the file's records were no sequences.
+  std::size_t annotations = 0;
 };
 
 /// Throws Error for an empty shape, or one past the limits.
 void check_shape(std::size_t sequences, std::size_t columns);
 
-enum class Format { fasta, a2m, a3m, stockholm, clustal };
+enum class Format { fasta, a2m, a3m, stockholm, clustal, pir, phylip };
 
 /// Throws Error, suggesting the nearest.
 Format parse_format(std::string_view name);
 
-/// Without a format, the first line tells Stockholm, Clustal and FASTA apart.
+/// Without a format, the first line tells Stockholm, Clustal, PIR, PHYLIP and FASTA apart.
 /// Throws Error that names the line and the sequence.
 Alignment parse_alignment(std::string_view text, std::optional<Format> format = std::nullopt);
 

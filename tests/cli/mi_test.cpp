@@ -24,6 +24,16 @@ TEST_CASE("mi writes the matrix and lists the top pairs") {
   CHECK(corrected["top"][0]["mi"].get<double>() == doctest::Approx(0.693147 / 9));
 }
 
+TEST_CASE("mi leaves out the consensus, and numbers the first sequence's residues") {
+  const Workspace folder;
+  folder.write("x.a3m", ">q_consensus\nAC\n>a\nAC\n>b\nGT\n>c\nAT\n");
+  CHECK(folder.ocltune({"mi", "x.a3m"}).output == "i\tj\tmi_bits\n1\t2\t0.251629\n");
+  folder.write("x.a2m", ">a/1-12\nmktaACEDEFKG\n>b/1-12\nmktaACKDEFEG\n");
+  CHECK(folder.ocltune({"mi", "x.a2m", "--top", "1"}).output ==
+        "i\tj\tmi_bits\tresidue_i\tresidue_j\n3\t7\t1.000000\t7\t11\n");
+  CHECK(folder.result({"mi", "x.a2m"})["top"][0]["residue_j"] == 11);
+}
+
 TEST_CASE("mi refuses a bad file, and keeps an existing output") {
   const Workspace folder;
   folder.write("x.fasta", ">a\nAC\n>b\nACD\n");
