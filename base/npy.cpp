@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstring>
 #include <sstream>
 
@@ -13,6 +14,7 @@ namespace ocltune {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::size_t max_converted_bytes = 4096 * mebibyte;
 
 std::string type_code(Scalar scalar) {
   const char kind = is_real(scalar) ? 'f' : is_unsigned(scalar) ? 'u' : 'i';
@@ -27,14 +29,60 @@ std::string header_field(std::string_view header, std::string_view key, char ope
   return std::string(header.substr(begin + 1, header.find(close, begin + 1) - begin - 1));
 }
 
+/// `code` is without its byte order.
 Scalar stored_type(const std::string& code) {
-  if (code == "|b1") return Scalar::u8;
-  if (code == "<c8") return Scalar::f32;
-  if (code == "<c16") return Scalar::f64;
+  if (code == "b1") return Scalar::u8;
+  if (code == "c8") return Scalar::f32;
+  if (code == "c16") return Scalar::f64;
   for (int index = 0; index <= static_cast<int>(Scalar::f64); ++index) {
-    if (type_code(static_cast<Scalar>(index)) == code) return static_cast<Scalar>(index);
+    if (type_code(static_cast<Scalar>(index)).substr(1) == code) return static_cast<Scalar>(index);
   }
-  throw Error("the NumPy type '" + code + "' is not supported; save plain little-endian numbers");
+  throw Error("the NumPy type " + in_quotes(code) + " is not supported; save plain numbers");
+}
+
+/// A file whose header has been read, and fits its data.
+struct Array {
+  Scalar scalar = Scalar::u8;
+  bool is_big_endian = false;
+  bool is_in_fortran_order = false;
+  /// A complex number is two real ones, as in a float2.
+  std::size_t item_bytes = 0;
+  std::vector<std::size_t> shape;
+  std::string_view data;
+};
+
+Array read_array(std::string_view file_bytes, Scalar wanted) {
+  if (!is_npy(file_bytes) || file_bytes.size() < 12) {
+    throw Error("this is not a NumPy file; write it with numpy.save");
+  }
+  const std::size_t length_bytes = file_bytes[6] == 1 ? 2 : 4;
+  std::uint32_t length = 0;
+  std::memcpy(&length, &file_bytes[8], length_bytes);
+  if (length > mebibyte) throw Error("the NumPy header is damaged");
+  const std::string_view header = file_bytes.substr(8 + length_bytes, length);
+  Array array{.data = file_bytes.substr(8 + length_bytes + header.size())};
+
+  std::string code = header_field(header, "'descr'", '\'', '\'');
+  array.is_big_endian = code.starts_with('>');
+  code.erase(0, code.find_first_not_of("<>|="));
+  array.scalar = stored_type(code);
+  array.item_bytes = size_of(array.scalar) * (code[0] == 'c' ? 2 : 1);
+  array.is_in_fortran_order = header.find("True") != std::string_view::npos;
+  std::istringstream extents(header_field(header, "'shape'", '(', ')'));
+  auto bytes = static_cast<double>(array.item_bytes);
+  for (std::size_t extent = 0; extents >> extent; extents.ignore(length, ',')) {
+    array.shape.push_back(extent);
+    bytes *= static_cast<double>(extent);
+  }
+  if (bytes != static_cast<double>(array.data.size())) {
+    throw Error(
+        fmt::format("its header promises {} bytes, but it holds {}", bytes, array.data.size()));
+  }
+  if (array.data.size() / size_of(array.scalar) * size_of(wanted) > max_converted_bytes &&
+      array.scalar != wanted) {
+    throw Error(fmt::format("as {}, it is larger than the limit of 4096 MiB", scalar_name(wanted)));
+  }
+  return array;
 }
 
 /// np.save writes a transposed array in Fortran order.
@@ -53,16 +101,36 @@ std::string to_c_order(std::string_view elements, const std::vector<std::size_t>
   return ordered;
 }
 
-std::string convert(std::string_view elements, Scalar from, Scalar to) {
-  std::string converted;
-  for (std::size_t at = 0; at < elements.size(); at += size_of(from)) {
-    Value value = load_number(from, &elements[at]);
-    if (from == Scalar::i64) {
-      std::int64_t exact = 0;
-      std::memcpy(&exact, &elements[at], sizeof exact);
-      value = exact;
+/// A double holds neither every long nor every ulong, so those never pass through one.
+void convert_number(Scalar from, const char* number, Scalar to, char* converted) {
+  const auto put = [&](const Value& value) { encode(to, value).copy(converted, size_of(to)); };
+  if (from == Scalar::i64 || from == Scalar::u64) {
+    std::int64_t whole = 0;
+    std::memcpy(&whole, number, sizeof whole);
+    const auto natural = static_cast<std::uint64_t>(whole);
+    if (to == Scalar::f32) {
+      const auto real =
+          from == Scalar::i64 ? static_cast<float>(whole) : static_cast<float>(natural);
+      std::memcpy(converted, &real, sizeof real);
+      return;
     }
-    converted += encode(to, value);
+    if (from == Scalar::i64 || whole >= 0) return put(whole);
+    if (!is_real(to))
+      throw Error(fmt::format("{} does not fit the type {}", natural, scalar_name(to)));
+  }
+  const double real = load_number(from, number);
+  if (is_real(to)) return store_real(to, real, converted);
+  if (to != Scalar::u64 || !(real >= 0x1p63 && real < 0x1p64)) return put(real);
+  const auto natural = static_cast<std::uint64_t>(real);
+  std::memcpy(converted, &natural, sizeof natural);
+}
+
+std::string convert(std::string_view elements, Scalar from, Scalar to) {
+  const std::size_t from_bytes = size_of(from);
+  const std::size_t to_bytes = size_of(to);
+  std::string converted(elements.size() / from_bytes * to_bytes, '\0');
+  for (std::size_t index = 0; index * from_bytes < elements.size(); ++index) {
+    convert_number(from, &elements[index * from_bytes], to, &converted[index * to_bytes]);
   }
   return converted;
 }
@@ -71,33 +139,23 @@ std::string convert(std::string_view elements, Scalar from, Scalar to) {
 
 bool is_npy(std::string_view file_bytes) { return file_bytes.starts_with(magic); }
 
-std::string npy_elements(std::string_view file_bytes, Scalar scalar) {
-  if (!is_npy(file_bytes) || file_bytes.size() < 12) {
-    throw Error("this is not a NumPy file; write it with numpy.save");
+void check_npy(std::string_view file_bytes, Scalar scalar) {
+  if (read_array(file_bytes, scalar).scalar != scalar && !is_real(scalar)) {
+    npy_elements(file_bytes, scalar);
   }
-  const std::size_t length_bytes = file_bytes[6] == 1 ? 2 : 4;
-  std::uint32_t length = 0;
-  std::memcpy(&length, &file_bytes[8], length_bytes);
-  const std::string_view header = file_bytes.substr(8 + length_bytes, length);
-  const std::string_view data = file_bytes.substr(8 + length_bytes + header.size());
+}
 
-  const std::string code = header_field(header, "'descr'", '\'', '\'');
-  const Scalar stored = stored_type(code);
-  // A complex number is two real ones, as in a float2.
-  const std::size_t width = size_of(stored) * (code[1] == 'c' ? 2 : 1);
-  std::istringstream extents(header_field(header, "'shape'", '(', ')'));
-  std::vector<std::size_t> shape;
-  auto bytes = static_cast<double>(width);
-  for (std::size_t extent = 0; extents >> extent; extents.ignore()) {
-    shape.push_back(extent);
-    bytes *= static_cast<double>(extent);
+std::string npy_elements(std::string_view file_bytes, Scalar scalar) {
+  const Array array = read_array(file_bytes, scalar);
+  std::string elements = array.is_in_fortran_order
+                             ? to_c_order(array.data, array.shape, array.item_bytes)
+                             : std::string(array.data);
+  if (array.is_big_endian) {
+    const auto width = static_cast<std::ptrdiff_t>(size_of(array.scalar));
+    for (auto at = elements.begin(); at != elements.end(); at += width)
+      std::reverse(at, at + width);
   }
-  if (bytes != static_cast<double>(data.size())) {
-    throw Error(fmt::format("its header promises {} bytes, but it holds {}", bytes, data.size()));
-  }
-  const bool fortran = header.find("True") != std::string_view::npos;
-  std::string elements = fortran ? to_c_order(data, shape, width) : std::string(data);
-  if (stored != scalar) return convert(elements, stored, scalar);
+  if (array.scalar != scalar) return convert(elements, array.scalar, scalar);
   return elements;
 }
 

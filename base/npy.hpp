@@ -15,6 +15,9 @@ bool is_npy(std::string_view file_bytes);
 /// Throws Error where an integer type cannot hold one.
 std::string npy_elements(std::string_view file_bytes, Scalar scalar);
 
+/// Throws what npy_elements() would, and converts only where that can fail.
+void check_npy(std::string_view file_bytes, Scalar scalar);
+
 void write_npy(const std::filesystem::path& file, Scalar scalar,
                const std::vector<std::size_t>& shape, std::string_view elements);
 

@@ -7,7 +7,7 @@
 
 #include "ocltune/base/command_template.hpp"
 #include "ocltune/base/files.hpp"
-#include "ocltune/base/npy.hpp"
+#include "ocltune/problem/data_file.hpp"
 #include "ocltune/problem/kernel_description.hpp"
 #include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/problem/source/source_files.hpp"
@@ -66,7 +66,7 @@ void load_data(Problem& problem, const KernelDescription& description) {
     const Bytes& bytes = problem.files[file] = at_place(place, [&] {
       return Bytes::shared_copy(read_bytes(fs::path(problem.folder) / file, max_data_bytes));
     });
-    if (is_npy(bytes)) at_place(place + ": " + file, [&] { npy_elements(bytes, scalar); });
+    at_place(place + ": " + file, [&] { check_data_file(bytes, scalar); });
   };
   std::string programs;
   const auto fingerprint = [&](const std::vector<std::string>& command) {

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cctype>
 #include <iomanip>
+#include <map>
 #include <sstream>
 
 #include "ocltune/base/files.hpp"
+#include "ocltune/problem/source/include_guards.hpp"
 #include "ocltune/problem/source/source_scan.hpp"
 #include "ocltune/runtime/hash.hpp"
 #include "ocltune/space/error.hpp"
@@ -40,23 +42,65 @@ std::string with_plain_line_ends(std::string text) {
   return text;
 }
 
+class PastLimit : public Error {
+  using Error::Error;
+};
+
+bool is_pragma_once(const Directive& directive) {
+  return directive.keyword == "pragma" && directive.rest == "once";
+}
+
+struct SourceFile {
+  std::string text;
+  std::vector<Directive> directives;
+  /// The macro that stands for its #pragma once, and that of its own guard. Each may be empty.
+  std::string once;
+  std::string guard;
+};
+
+SourceFile read_source_file(const fs::path& file) {
+  SourceFile read{with_plain_line_ends(read_text(file, max_source_bytes))};
+  const std::string code = without_comments(read.text);
+  read.directives = directives(code);
+  if (std::ranges::any_of(read.directives, is_pragma_once)) {
+    read.once = "ONCE_" + content_hash(read.text);
+  }
+  read.guard = include_guard(code, read.directives);
+  return read;
+}
+
 class Inliner {
  public:
-  Inliner(fs::path folder, const std::string& options)
-      : folder_(std::move(folder)), search_(include_folders(options)) {}
+  Inliner(fs::path folder, const std::string& options, bool skips_seen_headers)
+      : folder_(std::move(folder)),
+        search_(include_folders(options)),
+        seen_(options),
+        skips_seen_headers_(skips_seen_headers) {}
 
+  std::string join(const std::vector<std::string>& files) {
+    for (const std::string& file : files) add(fs::path(file).lexically_normal());
+    return std::move(source_);
+  }
+
+ private:
   void add(const fs::path& file) {
     // A file that includes itself relies on a guard, which would leave it empty.
     if (std::ranges::find(open_, file) != open_.end()) return;
-    if (open_.size() == max_include_depth) throw Error("includes nest deeper than the limit of 64");
+    if (skips_seen_headers_ && seen_.contains(file)) return;
+    if (open_.size() == max_include_depth) {
+      throw PastLimit("includes nest deeper than the limit of 64");
+    }
     open_.push_back(file);
-    const std::string text = with_plain_line_ends(read_text(folder_ / file, max_source_bytes));
-    const std::vector<Directive> found = directives(without_comments(text));
-    const bool once = std::ranges::any_of(found, is_pragma_once);
-    if (once) source_ += fmt::format("#ifndef ONCE_{0}\n#define ONCE_{0}\n", content_hash(text));
+    if (!files_.contains(file)) files_[file] = read_source_file(folder_ / file);
+    const auto& [text, found, once, guard] = files_.at(file);
+    if (!once.empty() || !guard.empty()) seen_.add(file, once.empty() ? guard : once);
+    const bool has_own_guard = !guard.empty() && seen_.is_own_guard(file, guard);
+    if (!once.empty()) source_ += fmt::format("#ifndef {0}\n#define {0}\n", once);
     mark_line(1);
     std::size_t copied = 0;
     for (const Directive& directive : found) {
+      const bool is_outermost = &directive == &found.front() || &directive == &found.back();
+      if (skips_seen_headers_ && !(has_own_guard && is_outermost)) seen_.follow(file, directive);
       // A branch that is skipped skips the #line after its includes too.
       const bool ends_branch = directive.keyword == "else" || directive.keyword == "endif";
       if (ends_branch && copied > 0) {
@@ -77,18 +121,11 @@ class Inliner {
         source_ += "/*";
       }
     }
-    source_.append(text, copied).append(once ? "\n#endif\n" : "\n");
+    source_.append(text, copied).append(!once.empty() ? "\n#endif\n" : "\n");
     open_.pop_back();
     if (source_.size() > max_source_bytes) {
-      throw Error("with its includes, the source is larger than the limit of 16 MiB");
+      throw PastLimit("with its includes, the source is larger than the limit of 16 MiB");
     }
-  }
-
-  const std::string& source() const { return source_; }
-
- private:
-  static bool is_pragma_once(const Directive& directive) {
-    return directive.keyword == "pragma" && directive.rest == "once";
   }
 
   void mark_line(std::size_t line) {
@@ -121,6 +158,9 @@ class Inliner {
 
   fs::path folder_;
   std::vector<fs::path> search_;
+  SeenHeaders seen_;
+  bool skips_seen_headers_;
+  std::map<fs::path, SourceFile> files_;
   std::vector<fs::path> open_;
   std::string source_;
 };
@@ -129,9 +169,13 @@ class Inliner {
 
 std::string read_source(const fs::path& folder, const std::vector<std::string>& files,
                         const std::string& options) {
-  Inliner inliner(folder, options);
-  for (const std::string& file : files) inliner.add(fs::path(file).lexically_normal());
-  return inliner.source();
+  // Trials and bests are stored under the hash of the text with every include in place, so guarded
+  // headers are left out only where that text would pass a limit.
+  try {
+    return Inliner(folder, options, /*skips_seen_headers=*/false).join(files);
+  } catch (const PastLimit&) {
+    return Inliner(folder, options, /*skips_seen_headers=*/true).join(files);
+  }
 }
 
 }  // namespace ocltune

@@ -71,6 +71,31 @@ TEST_CASE("includes that nest or multiply without bound are refused") {
   CHECK_THROWS_WITH(folder.read("#include \"30.h\""), doctest::Contains("limit of 16 MiB"));
 }
 
+TEST_CASE("guarded headers do not multiply, and are left out only where they are sure to be seen") {
+  const Sources folder;
+  std::string includes;
+  for (int level = 0; level < 19; ++level) {
+    const std::string name = "H" + std::to_string(level);
+    const std::string body = includes + "int in_" + name + ";" + std::string(2000, ' ') + "\n";
+    folder.write(name + ".h", level % 2 == 0 ? "// A header.\n#ifndef " + name + "\n#define " +
+                                                   name + "\n" + body + "#endif\n"
+                                             : "#pragma once\n" + body);
+    includes += "#include \"" + name + ".h\"\n";
+  }
+  const auto copies = [&](const std::string& source) {
+    const std::string text = folder.read(source).source;
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = text.find("in_H0;", at)) != text.npos; ++at) ++count;
+    return count;
+  };
+  const std::string all = "#include \"H18.h\"\n";
+  CHECK(copies(all + all) == 1);
+  CHECK(copies("#if TILE > 1\n" + all + "#else\n" + all + "#endif\n" + all + all) == 3);
+  CHECK(copies(all + "#undef H0\n#include \"H0.h\"\n") == 2);
+  // A source within the limits keeps its whole text, and so its hash.
+  CHECK(copies("#include \"H2.h\"\n") == 2);
+}
+
 TEST_CASE("a trial's key follows headers and the reference's script, but not the folder") {
   const Sources folder;
   const Sources moved;
