@@ -39,7 +39,8 @@ Plan plan_of(const Space& space) {
 /// As `tune` would on a machine that has imported `earlier`.
 BestEntry tune_on(const Gpu& gpu, const std::vector<BestEntry>& earlier, std::size_t trials,
                   std::uint64_t seed) {
-  const auto& [space, all_rows] = gpu.recording;
+  const Space& space = gpu.recording.space;
+  const std::vector<Observation>& all_rows = gpu.recording.rows;
   std::vector<Observation> rows = all_rows;
   if (trials > 0) {
     ReplaySettings settings{.budget = {.trials = trials}, .seed = seed};

@@ -99,15 +99,17 @@ class PredictCommand : public Command {
       fmt::print(stderr, "The predictions are of {}, not of times.\n", *saved.subject.objective);
     }
     const std::vector<Estimate> estimates = saved.model.predict(inputs_);
-    for (const Column& column : columns_) fmt::print("{},", csv_cell(column.name));
+    for (const auto& [name, variable, in_table] : columns_) {
+      const bool is_taken = std::ranges::count(added_columns, name) > 0;
+      fmt::print("{},", variable ? csv_value(name, is_taken) : csv_cell(name));
+    }
     fmt::print("{},{},{}\n", added_columns[0], added_columns[1], added_columns[2]);
     for (std::size_t row = 0; row < inputs_.size(); ++row) {
       std::string cells;
       for (const auto& [name, variable, in_table] : columns_) {
         cells +=
             variable
-                ? csv_cell(
-                      value_of(saved.model.variables()[*variable], inputs_[row][*variable]).text())
+                ? csv_value(value_of(saved.model.variables()[*variable], inputs_[row][*variable]))
                 : csv_cell(table_->cell(row, in_table));
         cells += ',';
       }

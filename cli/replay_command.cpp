@@ -86,7 +86,9 @@ class ReplayCommand : public Command {
     for (const std::size_t row : run.rows) {
       trials.push_back(to_trial(recording.space, recording.rows[row]));
     }
-    write_file(*trials_file_, {recording_csv(to_recording(trials))});
+    Recording tried = to_recording(trials);
+    tried.objective = recording.objective;
+    write_file(*trials_file_, {recording_csv(tried)});
   }
 
   Summary summarise(const Recording& recording, const std::vector<ReplayRun>& runs,
@@ -136,22 +138,28 @@ class ReplayCommand : public Command {
     }
     JsonOutput json;
     json.set("strategy", settings_.strategy).set("optimum_ms", optimum_ms(recording));
+    json.set("objective", recording.objective.value_or("time_ms"));
     json.set("scores", scores).set("simulated_ms", summary.simulated_ms);
     print_json(json.set("search_ms_per_trial", summary.search_ms_per_trial).set("runs", repeats));
   }
 
   void print_table(const Recording& recording, const Summary& summary) const {
     const std::optional<double> optimum = optimum_ms(recording);
+    const std::optional<std::string>& objective = recording.objective;
     fmt::print("{}: {} configurations, {}\n\n", file_, recording.rows.size(),
-               optimum ? fmt::format("the fastest {:.4g} ms", *optimum) : "none of them valid");
+               !optimum    ? "none of them valid"
+               : objective ? fmt::format("ranked by {}, the lowest {:.4g}", *objective, *optimum)
+                           : fmt::format("the fastest {:.4g} ms", *optimum));
     fmt::print("{:>8}  {:>10}  {:>8}\n", "budget", settings_.strategy, "random");
     for (const Milestone& milestone : summary.milestones) {
       fmt::print("{:>8}  {:>10.3f}  {:>8.3f}\n",
                  milestone.trials ? std::to_string(*milestone.trials) : budget_.value_or(""),
                  milestone.score, milestone.random_score);
     }
-    fmt::print("\nScore: the fastest time over the best time found (repeats: {}).\n",
-               settings_.repeats);
+    fmt::print(
+        "\nScore: {} found (repeats: {}).\n",
+        objective ? "the lowest value over the best value" : "the fastest time over the best time",
+        settings_.repeats);
     if (summary.simulated_ms > 0) {
       fmt::print("Simulated tuning time: {:.1f} s for {:.0f} trials.\n",
                  summary.simulated_ms / 1000, summary.trials);

@@ -53,7 +53,10 @@ class ReportCommand : public Command {
 
   report::Report recorded_report() const {
     auto [subject, data] = options_.read();
-    return report::report_of(subject.name, std::move(data));
+    report::Report report = report::report_of(subject.name, std::move(data));
+    report.objective = subject.objective;
+    if (report.objective && report.winner) report.winner->time_ms.reset();
+    return report;
   }
 
   report::Report stored_report() const {

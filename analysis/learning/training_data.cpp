@@ -66,7 +66,7 @@ TrainingData training_data(const Recording& recording, const std::string& name,
     }
     variable.is_size = true;
   }
-  return {{.name = name}, std::move(data)};
+  return {{.name = name, .objective = recording.objective}, std::move(data)};
 }
 
 TrainingData training_data(const Problem& problem, const DeviceInfo& device, Store& store) {

@@ -53,7 +53,7 @@ std::string rerun_start(const Report& report, const std::optional<Scope>& failed
 }
 
 std::string assignment_word(const std::string& name, const Value& value) {
-  return shell_word(name + "=" + value.text());
+  return shell_word(to_text({{name, value}}));
 }
 
 std::string rerun_command(const Report& report, std::size_t row) {

@@ -82,7 +82,7 @@ Json metric_columns(const Report& report) {
   }
   names.erase("time_ms");
   Json columns = Json::array();
-  if (report.objective) {
+  if (report.objective && !trials.empty()) {
     columns.push_back(
         number_column(report, "time (ms)", [&](auto row) { return trials[row].time_ms; }));
   }

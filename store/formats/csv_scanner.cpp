@@ -3,6 +3,12 @@
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
+namespace {
+
+/// Above the empty cells with which a spreadsheet may pad a row.
+constexpr std::size_t max_cells = 100'000;
+
+}  // namespace
 
 bool CsvScanner::next_row() {
   content_.clear();
@@ -11,6 +17,8 @@ bool CsvScanner::next_row() {
     row_line_ = line_;
     do {
       read_cell();
+      if (ends_.size() == max_cells)
+        throw Error("this row has more cells than the limit of 100000");
       ends_.push_back(content_.size());
     } while (offset_ < text_.size() && text_[offset_++] == separator_);
     if (text_.substr(offset_ - 1, 2) == "\r\n") ++offset_;
@@ -35,7 +43,9 @@ void CsvScanner::read_cell() {
   while (offset_ < text_.size() && is_padding(text_[offset_])) ++offset_;
   if (offset_ < text_.size() && text_[offset_] == '"') read_quoted();
   const std::size_t kept = content_.size();
-  while (!at_cell_end()) content_ += text_[offset_++];
+  const std::size_t start = offset_;
+  while (!at_cell_end()) ++offset_;
+  content_ += text_.substr(start, offset_ - start);
   while (content_.size() > kept && is_padding(content_.back())) content_.pop_back();
 }
 

@@ -12,7 +12,7 @@ class CsvScanner {
   CsvScanner(std::string_view text, char separator) : text_(text), separator_(separator) {}
 
   /// Moves to the next row that holds anything, and returns false if there is none.
-  /// Throws Error for a quote that is never closed.
+  /// Throws Error for a quote that is never closed, or a row of too many cells.
   bool next_row();
 
   /// Where the row starts, counted from 1.

@@ -9,6 +9,7 @@
 #include "ocltune/base/text.hpp"
 #include "ocltune/store/formats/csv_layout.hpp"
 #include "ocltune/store/formats/csv_scanner.hpp"
+#include "ocltune/store/formats/results_json.hpp"
 #include "ocltune/store/formats/written_number.hpp"
 
 namespace ocltune {
@@ -16,6 +17,16 @@ namespace {
 
 constexpr std::size_t limit_bytes = 1024 * mebibyte;
 constexpr std::size_t max_columns = 1000;
+/// A short row or value takes many times its text's memory, so the bytes alone are no bound.
+constexpr std::size_t max_lines = 10'000'000;
+constexpr std::size_t max_json_values = 50'000'000;
+
+/// Where the letter is rare, this is many times as fast as std::count.
+std::size_t occurrences(std::string_view text, char letter) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(letter, at)) != text.npos; ++at) ++count;
+  return count;
+}
 
 /// As where two files were joined.
 bool repeats_header(const CsvScanner& row, const std::vector<std::string>& header) {
@@ -28,7 +39,17 @@ bool repeats_header(const CsvScanner& row, const std::vector<std::string>& heade
 }  // namespace
 
 std::string read_table_text(const std::filesystem::path& file) {
-  return read_text(file, limit_bytes);
+  bool is_json = false;
+  std::size_t count = 0;
+  return read_text(file, limit_bytes, [&](std::string_view text, std::string_view piece) {
+    if (text.size() == piece.size()) is_json = is_json_object(text);
+    count += is_json ? occurrences(piece, ',') + occurrences(piece, '[') + occurrences(piece, '{')
+                     : std::max(occurrences(piece, '\n'), occurrences(piece, '\r'));
+    if (const std::size_t limit = is_json ? max_json_values : max_lines; count > limit) {
+      throw Error(fmt::format("has more {} than the limit of {}; split the file",
+                              is_json ? "values" : "lines", limit));
+    }
+  });
 }
 
 CsvTable::CsvTable(const std::filesystem::path& file,
@@ -36,7 +57,8 @@ CsvTable::CsvTable(const std::filesystem::path& file,
     : CsvTable(file, read_table_text(file), expected_columns) {}
 
 CsvTable::CsvTable(const std::filesystem::path& file, std::string_view text,
-                   const std::vector<std::string>& expected_columns)
+                   const std::vector<std::string>& expected_columns,
+                   const std::function<void(const CsvTable&)>& check)
     : file_(file.string()) {
   const CsvLayout layout = find_layout(text, expected_columns);
   if (layout.columns == 0) throw error("has no header; add a first row that names every column");
@@ -44,18 +66,19 @@ CsvTable::CsvTable(const std::filesystem::path& file, std::string_view text,
     throw error(fmt::format("has more columns than the limit of {}", max_columns));
   }
   separator_ = layout.separator;
-  read_rows(text, layout);
+  CsvScanner row(text, separator_);
+  while (row.next_row() && row.line() < layout.header_line) continue;
+  for (std::size_t i = 0; i < layout.columns; ++i) header_.emplace_back(row.cell(i));
   check_header();
+  if (check) check(*this);
+  text_.reserve(text.size());
+  read_rows(row, layout);
   find_decimal_marks();
 }
 
-void CsvTable::read_rows(std::string_view text, const CsvLayout& layout) {
-  text_.reserve(text.size());
+void CsvTable::read_rows(CsvScanner& row, const CsvLayout& layout) {
   bounds_.push_back(0);
-  CsvScanner row(text, separator_);
   try {
-    while (row.next_row() && row.line() < layout.header_line) continue;
-    for (std::size_t i = 0; i < layout.columns; ++i) header_.emplace_back(row.cell(i));
     while (row.next_row()) {
       if (row.used_cells() == 1 && row.cell(0).starts_with('#') && layout.columns > 1) continue;
       if (row.cells() < layout.columns || row.used_cells() > layout.columns) {
@@ -104,12 +127,21 @@ void CsvTable::find_decimal_marks() {
 }
 
 std::optional<std::size_t> CsvTable::find_column(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      header_, [&](const std::string& heading) { return marked_word(heading) == name; });
+  if (found != header_.end()) return found - header_.begin();
+  return find_fixed_column(name);
+}
+
+std::optional<std::size_t> CsvTable::find_fixed_column(std::string_view name) const {
   auto found = std::ranges::find(header_, name);
   if (found != header_.end()) return found - header_.begin();
-  const std::string wanted = loose_name(name);
-  found = std::ranges::find(header_, wanted, loose_name);
+  const auto is_alike = [wanted = loose_name(name)](const std::string& heading) {
+    return loose_name(heading) == wanted && !marked_word(heading);
+  };
+  found = std::ranges::find_if(header_, is_alike);
   if (found == header_.end()) return std::nullopt;
-  const auto rival = std::ranges::find(found + 1, header_.end(), wanted, loose_name);
+  const auto rival = std::find_if(found + 1, header_.end(), is_alike);
   if (rival != header_.end()) {
     throw error(fmt::format("the columns {} and {} could both be {}; rename or remove one",
                             in_quotes(*found), in_quotes(*rival), in_quotes(name)));
@@ -119,6 +151,7 @@ std::optional<std::size_t> CsvTable::find_column(std::string_view name) const {
 
 Value CsvTable::value(std::size_t row, std::size_t column) const {
   const std::string_view text = cell(row, column);
+  if (std::optional<std::string> word = marked_word(text)) return std::move(*word);
   Value plain = Value::from_text(text);
   if (plain.is_integer() || (plain.is_number() && !marks_are_in_doubt_)) return plain;
   const std::optional<Value> with_point = written_number(text, '.');
@@ -147,13 +180,6 @@ Error CsvTable::error(const std::string& cause) const { return Error(file_ + ": 
 Error CsvTable::error(std::size_t row, std::size_t column, const std::string& cause) const {
   return Error(
       fmt::format("{}:{}: column {}: {}", file_, line(row), in_quotes(header_[column]), cause));
-}
-
-std::string csv_cell(std::string_view text) {
-  if (text.find_first_of(",;|\" \t\r\n") == std::string_view::npos) return std::string(text);
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
 }
 
 }  // namespace ocltune

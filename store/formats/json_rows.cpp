@@ -34,7 +34,7 @@ JsonRows::JsonRows(std::vector<std::string> names) : levels_(names.size()) {
   for (std::string& name : names) parameters_.push_back({std::move(name)});
 }
 
-void JsonRows::add(const JsonNode& config, Observation outcome) {
+void JsonRows::add(const JsonNode& config, Observation outcome, std::span<const JsonNode> words) {
   outcome.point.reserve(parameters_.size());
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const std::string& name = parameters_[i].name;
@@ -42,18 +42,19 @@ void JsonRows::add(const JsonNode& config, Observation outcome) {
     if (value.IsNull() && !(config.IsObject() && config.HasMember(name.c_str()))) {
       throw Error("has no value of " + in_quotes(name) + "; add it, or remove the entry");
     }
-    outcome.point.push_back(level_of(i, value));
+    outcome.point.push_back(level_of(i, value, std::ranges::count(words, name, text_of) > 0));
   }
   rows_.push_back(std::move(outcome));
 }
 
-Level JsonRows::level_of(std::size_t parameter, const JsonNode& value) {
+Level JsonRows::level_of(std::size_t parameter, const JsonNode& value, bool is_word) {
   auto& [name, values] = parameters_[parameter];
-  const auto [entry, is_new] =
-      levels_[parameter].try_emplace(spelling(value), static_cast<Level>(values.size()));
+  const std::string text = spelling(value);
+  const auto [entry, is_new] = levels_[parameter].try_emplace((is_word ? "w" : "v") + text,
+                                                              static_cast<Level>(values.size()));
   if (is_new) {
     if (values.size() == max_levels) throw Error(name + " " + too_many_values());
-    values.push_back(Value::from_text(entry->first));
+    values.push_back(is_word ? Value(text) : Value::from_text(text));
   }
   return entry->second;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,13 +16,14 @@ class JsonRows {
   /// Throws Error for no names, too many or a repeated one.
   explicit JsonRows(std::vector<std::string> names);
 
+  /// The parameters that `words` names hold words, even if they read as numbers.
   /// Throws Error if `config` lacks a parameter.
-  void add(const JsonNode& config, Observation outcome);
+  void add(const JsonNode& config, Observation outcome, std::span<const JsonNode> words = {});
   /// Throws Error if there is no row.
   Recording finish();
 
  private:
-  Level level_of(std::size_t parameter, const JsonNode& value);
+  Level level_of(std::size_t parameter, const JsonNode& value, bool is_word);
 
   /// With their values as they were met.
   std::vector<Parameter> parameters_;

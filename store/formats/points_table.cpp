@@ -27,7 +27,9 @@ std::vector<Point> read_levels(const CsvTable& table, const std::vector<std::siz
         continue;
       }
       if (cell.empty()) {
-        throw table.error(row, columns[i], "is empty; fill it in or remove the row");
+        throw table.error(
+            row, columns[i],
+            "is empty; fill it in or remove the row, or write an apostrophe for the empty word");
       }
       const auto [entry, is_new] = known[i].try_emplace(cell);
       if (is_new) entry->second = level_of(i, row);
@@ -38,19 +40,21 @@ std::vector<Point> read_levels(const CsvTable& table, const std::vector<std::siz
 }
 
 /// Among numbers, "auto" is a value, but "NaN" or "#REF!" is an accident.
-void refuse_stray_text(const CsvTable& table, std::size_t column,
-                       const std::vector<Value>& values) {
+void refuse_stray_text(const CsvTable& table, std::size_t column, const std::vector<Value>& values,
+                       const std::vector<std::size_t>& first_rows) {
   if (std::ranges::none_of(values, &Value::is_number)) return;
-  for (const Value& value : values) {
-    if (value.is_number()) continue;
-    const std::string loose = loose_name(value.word());
-    if (is_option_word(value.word()) && loose != "nan" && loose != "na") continue;
-    std::size_t row = 0;
-    while (table.cell(row, column) != value.word()) ++row;
-    throw table.error(
-        row, column,
-        in_quotes(value.word()) + " is not a number like the others; mend or remove the row");
+  for (std::size_t level = 0; level < values.size(); ++level) {
+    const std::string_view cell = table.cell(first_rows[level], column);
+    if (values[level].is_number() || is_plain_word(cell) || marked_word(cell)) continue;
+    throw table.error(first_rows[level], column,
+                      in_quotes(cell) + " is not a number like the others; mend or remove the row");
   }
+}
+
+std::string parameter_name(std::string heading) {
+  if (std::optional<std::string> word = marked_word(heading)) return std::move(*word);
+  std::ranges::replace(heading, ' ', '_');
+  return heading;
 }
 
 /// Data frames often write 16 as 16.0.
@@ -91,7 +95,9 @@ std::vector<Point> to_points(const CsvTable& table, const std::vector<Parameter>
   const std::vector<std::size_t> columns = columns_named(table, names);
   return read_levels(table, columns, [&](std::size_t i, std::size_t row) {
     const Value value = table.value(row, columns[i]);
-    const auto found = levels[i].find(value);
+    // A parameter may list the word 1.10, which a user would not mark.
+    auto found = levels[i].find(std::string(table.cell(row, columns[i])));
+    if (found == levels[i].end() || value.is_word()) found = levels[i].find(value);
     if (found != levels[i].end()) return found->second;
     throw table.error(row, columns[i],
                       fmt::format("unknown value {}; choose from {}", in_quotes(value.text()),
@@ -101,20 +107,23 @@ std::vector<Point> to_points(const CsvTable& table, const std::vector<Parameter>
 
 TablePoints gather_points(const CsvTable& table, const std::vector<std::size_t>& columns) {
   TablePoints result;
-  for (const std::size_t column : columns) result.parameters.push_back({table.header()[column]});
+  for (const std::size_t column : columns) {
+    result.parameters.push_back({parameter_name(table.header()[column])});
+  }
+  std::vector<std::vector<std::size_t>> first_rows(columns.size());
   result.points = read_levels(table, columns, [&](std::size_t i, std::size_t row) {
     std::vector<Value>& values = result.parameters[i].values;
     if (values.size() == max_levels) {
       throw table.error(row, columns[i], too_many_values() + "; remove the column");
     }
     values.push_back(table.value(row, columns[i]));
+    first_rows[i].push_back(row);
     return static_cast<Level>(values.size() - 1);
   });
   std::vector<std::vector<Level>> sorted_levels;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     Parameter& parameter = result.parameters[i];
-    std::ranges::replace(parameter.name, ' ', '_');
-    refuse_stray_text(table, columns[i], parameter.values);
+    refuse_stray_text(table, columns[i], parameter.values, first_rows[i]);
     sorted_levels.push_back(sort_met_values(parameter));
   }
   for (Point& point : result.points) {

@@ -44,6 +44,10 @@ bool is_json_object(std::string_view text);
 inline std::span<const JsonNode::Member> members_of(const JsonNode& object) {
   return {object.MemberBegin(), object.MemberEnd()};
 }
+/// Empty unless it is a list.
+inline std::span<const JsonNode> items_of(const JsonNode& list) {
+  return list.IsArray() ? std::span(list.Begin(), list.End()) : std::span<const JsonNode>();
+}
 /// A null node if there is no such member, or `object` is none.
 const JsonNode& member(const JsonNode& object, std::string_view key);
 /// Empty unless it is a string or a number.

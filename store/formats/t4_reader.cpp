@@ -1,65 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "ocltune/base/text.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/formats/json_rows.hpp"
+#include "ocltune/store/formats/t4_objective.hpp"
 
 namespace ocltune {
 namespace {
-
-std::optional<double> find_unit_ms(const std::string& name) {
-  // Kernel Tuner has long written "miliseconds".
-  static const std::map<std::string, double> units = {
-      {"ns", 1e-6},   {"nanosecond", 1e-6},  {"us", 1e-3}, {"µs", 1e-3},
-      {"μs", 1e-3},   {"microsecond", 1e-3}, {"ms", 1},    {"millisecond", 1},
-      {"msec", 1},    {"milisecond", 1},     {"s", 1e3},   {"sec", 1e3},
-      {"usec", 1e-3}, {"second", 1e3}};
-  auto found = units.find(name);
-  if (found == units.end() && name.ends_with('s')) {
-    found = units.find(name.substr(0, name.size() - 1));
-  }
-  return found == units.end() ? std::nullopt : std::optional(found->second);
-}
-
-double unit_ms(const JsonNode& unit, double otherwise_ms) {
-  if (text_of(unit).empty()) return otherwise_ms;
-  if (const auto found = find_unit_ms(loose_name(text_of(unit)))) return *found;
-  throw Error("unknown unit of time " + in_quotes(text_of(unit)) +
-              "; write seconds, milliseconds, microseconds or nanoseconds");
-}
-
-struct Timing {
-  const JsonNode* value = nullptr;
-  double unit_ms = 1;
-};
-
-/// Among counters and rates, the measurement of the time. Its name may end in its unit.
-Timing find_time(const JsonNode& measurements, double file_unit_ms) {
-  static constexpr std::array<std::string_view, 8> names = {
-      "time",           "runtime",  "run_time", "kernel_time",
-      "execution_time", "duration", "elapsed",  "kernel_duration"};
-  Timing timing;
-  if (!measurements.IsArray()) return timing;
-  const auto* best = names.end();
-  for (const JsonNode& measurement : measurements.GetArray()) {
-    std::string name = loose_name(text_of(member(measurement, "name")));
-    const std::size_t last_part = name.rfind('_');
-    const std::optional<double> named_unit_ms =
-        last_part == std::string::npos ? std::nullopt : find_unit_ms(name.substr(last_part + 1));
-    if (named_unit_ms) name.resize(last_part);
-    const auto* rank = std::ranges::find(names, name);
-    if (rank >= best) continue;
-    best = rank;
-    // Kernel Tuner gives the unit "ms" to every name that begins with "time".
-    timing = {&member(measurement, "value"),
-              named_unit_ms ? *named_unit_ms : unit_ms(member(measurement, "unit"), file_unit_ms)};
-  }
-  return timing;
-}
 
 /// Tuners spell the schema's compilation_time in two ways.
 double cost_in_file_unit(const JsonNode& times) {
@@ -86,12 +36,40 @@ Status status_of(std::string_view invalidity) {
                      {"correct", "compile", "runtime", "timeout", "correctness", "constraints"});
 }
 
+/// Where the file names no unit, a time that repeats `runtimes` gives theirs.
+double times_unit_ms(const JsonNode& times, const Ranking& ranking) {
+  if (!ranking.unit_ms) return 1;
+  const double ratio =
+      number_of(member(times, "runtimes")).value_or(0) / number_of(*ranking.value).value_or(0);
+  return ratio > 0.5 && ratio < 2 ? *ranking.unit_ms : 1;
+}
+
+void set_objective(Observation& row, const Ranking& ranking) {
+  if (ranking.value == nullptr) {
+    throw Error("has no measurement named " + in_quotes(ranking.objective) +
+                ", which is its objective; add it, or remove 'objectives' to rank by time");
+  }
+  const std::optional<double> value = number_of(*ranking.value);
+  if (value && (*value < 0 || (*value == 0 && !ranking.is_rate))) {
+    throw Error(
+        fmt::format("its objective {} is {}, but results are compared by their ratio; make "
+                    "it positive, or remove 'objectives' to rank by time",
+                    in_quotes(ranking.objective), *value));
+  }
+  set_time(row, value);
+  if (row.status == Status::ok && ranking.is_rate) row.value = 1 / row.value;
+}
+
 /// Nothing for a configuration outside the space.
-std::optional<Observation> read_outcome(const JsonNode& result, double file_unit_ms) {
+std::optional<Observation> read_outcome(const JsonNode& result, const Ranking& ranking,
+                                        std::optional<double> file_unit) {
   const JsonNode& times = member(result, "times");
-  Timing timing = find_time(member(result, "measurements"), file_unit_ms);
-  std::string_view invalidity =
-      timing.value == nullptr ? "" : kernel_tuner_invalidity(text_of(*timing.value));
+  const double file_unit_ms = file_unit ? *file_unit : times_unit_ms(times, ranking);
+  std::string_view invalidity;
+  for (const JsonNode& measurement : items_of(member(result, "measurements"))) {
+    if (invalidity.empty())
+      invalidity = kernel_tuner_invalidity(text_of(member(measurement, "value")));
+  }
   if (invalidity.empty()) invalidity = text_of(member(result, "invalidity"));
   if (loose_name(invalidity) == "constraints") return std::nullopt;
 
@@ -108,13 +86,15 @@ std::optional<Observation> read_outcome(const JsonNode& result, double file_unit
     row.status = Status::wrong_result;
   }
   if (row.status != Status::ok) return row;
-  if (timing.value == nullptr) {
-    timing = {&member(times, "runtimes"), file_unit_ms};
-    if (!timing.value->IsArray() || timing.value->Empty()) {
-      throw Error("has no measurement named 'time', and no times.runtimes; add one of them");
-    }
+  if (!ranking.objective.empty()) {
+    set_objective(row, ranking);
+    return row;
   }
-  set_time(row, number_of(*timing.value).value_or(0) * timing.unit_ms);
+  const JsonNode& time = ranking.value != nullptr ? *ranking.value : member(times, "runtimes");
+  if (ranking.value == nullptr && items_of(time).empty()) {
+    throw Error("has no measurement named 'time', and no times.runtimes; add one of them");
+  }
+  set_time(row, number_of(time).value_or(0) * ranking.unit_ms.value_or(file_unit_ms));
   return row;
 }
 
@@ -125,11 +105,13 @@ Recording read_t4_results(const ResultsJson& json) {
   if (!json.fault().empty()) throw Error(json.fault());
   const JsonNode& results = member(json.root(), "results");
   if (!results.IsArray() || results.Empty()) throw Error("'results' must list at least one result");
-  const double file_unit_ms = at_place("metadata.timeunit", [&] {
-    return unit_ms(member(member(json.root(), "metadata"), "timeunit"), 1);
+  const std::optional<double> file_unit_ms = at_place("metadata.timeunit", [&] {
+    return unit_ms(member(member(json.root(), "metadata"), "timeunit"));
   });
   std::optional<JsonRows> rows;
   std::vector<std::string> names;
+  // That of the first valid result, and empty for a time.
+  std::optional<std::string> objective;
   for (rapidjson::SizeType index = 0; index < results.Size(); ++index) {
     try {
       const JsonNode& config = member(results[index], "configuration");
@@ -141,12 +123,24 @@ Recording read_t4_results(const ResultsJson& json) {
       if (config.MemberCount() > names.size()) {
         throw Error("has parameters that results[0] lacks; keep one kernel's results in a file");
       }
-      if (auto row = read_outcome(results[index], file_unit_ms)) rows->add(config, std::move(*row));
+      const Ranking ranking = find_ranking(results[index]);
+      std::optional<Observation> row = read_outcome(results[index], ranking, file_unit_ms);
+      if (!row) continue;
+      if (row->status == Status::ok) {
+        if (objective && objective != ranking.objective) {
+          throw Error("has another objective than the results before it; keep one in a file");
+        }
+        objective = ranking.objective;
+      }
+      rows->add(config, std::move(*row),
+                items_of(member(member(results[index], "ocltune"), "words")));
     } catch (const Error& error) {
       throw Error(fmt::format("results[{}]: {}", index, error.what()));
     }
   }
-  return rows->finish();
+  Recording recording = rows->finish();
+  if (objective && !objective->empty()) recording.objective = objective;
+  return recording;
 }
 
 }  // namespace ocltune

@@ -1,20 +1,24 @@
 #include "ocltune/store/formats/t4_writer.hpp"
 
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ctime>
+
 #include "ocltune/base/version.hpp"
 #include "ocltune/runtime/json.hpp"
 
 namespace ocltune {
 namespace {
 
+/// T4 has "timeout" too, but KTT refuses a file that holds it.
 const char* invalidity_of(Status status) {
   switch (status) {
     case Status::ok:
       return "correct";
     case Status::compile_error:
       return "compile";
-    case Status::timeout:
-    case Status::too_slow:
-      return "timeout";
     case Status::wrong_result:
     case Status::bad_write:
       return "correctness";
@@ -23,18 +27,28 @@ const char* invalidity_of(Status status) {
   }
 }
 
-Json result_json(const Trial& trial) {
-  Json runtimes = Json::array();
+Json result_json(const Trial& trial, const std::string& timestamp) {
   Json measurements = Json::array();
   if (trial.time_ms) {
-    runtimes.push_back(*trial.time_ms);
     measurements.push_back({{"name", "time"}, {"value", *trial.time_ms}, {"unit", "ms"}});
   }
   // What T4 has no words for.
   Json own = {{"status", status_name(trial.status)}, {"cost_ms", trial.cost_ms}};
   if (trial.bound_ms) own["bound_ms"] = *trial.bound_ms;
-  return {{"configuration", trial.config},
-          {"times", {{"runtimes", runtimes}}},
+  for (const auto& [name, value] : trial.config) {
+    // Other tuners put numbers in quotes too.
+    if (value.is_word() && Value::from_text(value.word()).is_number()) own["words"].push_back(name);
+  }
+  // KTT needs each of these, and one runtime even for a failure. A cost is not stored in parts.
+  const double runtime_ms = trial.time_ms.value_or(trial.bound_ms.value_or(0));
+  const Json times = {{"compilation_time", 0.0},
+                      {"runtimes", Json::array({runtime_ms})},
+                      {"framework", std::max(0.0, trial.cost_ms - runtime_ms)},
+                      {"search_algorithm", 0.0},
+                      {"validation", 0.0}};
+  return {{"timestamp", timestamp},
+          {"configuration", trial.config},
+          {"times", times},
           {"invalidity", invalidity_of(trial.status)},
           {"correctness", trial.status == Status::ok ? 1 : 0},
           {"measurements", measurements},
@@ -45,15 +59,16 @@ Json result_json(const Trial& trial) {
 }  // namespace
 
 std::string recording_t4(const Recording& recording, const DeviceInfo& device) {
-  const Json metadata = {{"timeunit", "milliseconds"},
-                         {"autotuner", "ocltune"},
-                         {"autotuner_version", version()},
+  const std::string timestamp = fmt::format("{:%F %T}+00:00", fmt::gmtime(std::time(nullptr)));
+  const Json metadata = {{"timeunit", "milliseconds"},     {"autotuner", "ocltune"},
+                         {"autotuner_version", version()}, {"timestamp", timestamp},
+                         {"compute_api", "OpenCL"},        {"platform", device.platform},
                          {"device", device.name}};
   std::string text =
       "{\"schema_version\": \"1.0.0\",\n\"metadata\": " + json_text(metadata) + ",\n\"results\": [";
   const char* separator = "\n";
   for (const Observation& row : recording.rows) {
-    text += separator + json_text(result_json(to_trial(recording.space, row)));
+    text += separator + json_text(result_json(to_trial(recording.space, row), timestamp));
     separator = ",\n";
   }
   return text + "\n]}\n";

@@ -7,7 +7,7 @@
 
 namespace ocltune {
 
-/// T4 results, one a line, which read_recording reads back as they were.
+/// T4 results, one a line, which read_recording reads back as they were, and KTT loads.
 std::string recording_t4(const Recording& recording, const DeviceInfo& device);
 
 }  // namespace ocltune

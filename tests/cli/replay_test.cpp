@@ -20,6 +20,16 @@ std::string write_bowl(const Workspace& workspace) {
 
 }  // namespace
 
+TEST_CASE("an objective that is not a time keeps its name in replay, fit and report") {
+  const Workspace folder;
+  folder.write("runs.csv", "B,time_ms,objective: score\n1,8,0.1\n2,5,0.9\n3,6,0.5\n");
+  CHECK(folder.ocltune({"replay", "runs.csv"}).says("ranked by score, the lowest 0.1"));
+  CHECK(folder.result({"fit", "runs.csv", "-o", "m.model"})["objective"] == "score");
+  CHECK(folder.result({"report", "runs.csv", "-o", "page.html"})["winner"]["B"] == 1);
+  CHECK(ocltune::read_text(folder.path("page.html"), 1 << 20).find("0.100 ms") ==
+        std::string::npos);
+}
+
 TEST_CASE("replay scores a search beside random search, and its trials serve as a prior") {
   const Workspace workspace;
   const std::string file = write_bowl(workspace);

@@ -81,3 +81,24 @@ TEST_CASE("a tuning outlives its standard error, and a failed write leaves no fi
     CHECK_FALSE(entry.path().filename().string().starts_with("page.html"));
   }
 }
+
+TEST_CASE("every table that ocltune writes reads back, and holds no formula") {
+  const Workspace folder;
+  folder.write("p.json", R"json({"command": ["sh", "-c", "echo $((1 + {comments} + {low_ms}))"],
+      "parameters": {"W": ["", "=1+1", "@SUM", "+A1"], "comments": [0, 1], "low_ms": [1]}})json");
+  folder.result({"tune", "p.json"});
+  folder.result({"export", "p.json", "--trials", "-o", "a.csv"});
+  folder.result({"replay", "a.csv", "--strategy", "exhaustive", "--trials-out", "b.csv"});
+  const std::string replayed = read_text(folder.path("b.csv"), mebibyte);
+  CHECK(replayed.starts_with("comments,low_ms,W,status,"));
+  CHECK(replayed.find("\n1,1,'=1+1,ok,3.0,") != std::string::npos);
+  CHECK(folder.result({"import", "b.csv", "--trials", "p.json"})["trials"] == 8);
+  folder.result({"fit", "b.csv", "-o", "m.model"});
+  folder.write("points.csv", "W,comments,low_ms,remark\n',0,1,=A1\n@SUM,1,1,-5\n");
+  const std::string predicted = folder.ocltune({"predict", "m.model", "points.csv"}).output;
+  CHECK(
+      predicted.starts_with("W,comments,'low_ms,remark,predicted_ms,low_ms,high_ms\n',0,1,'=A1,"));
+  CHECK(predicted.find("\n'@SUM,1,1,-5,") != std::string::npos);
+  CHECK(folder.ocltune({"predict", "m.model", folder.write("c.csv", predicted)}).output ==
+        predicted);
+}

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "ocltune/base/files.hpp"
 #include "ocltune/space/error.hpp"
@@ -98,6 +99,77 @@ TEST_CASE("T4 times are converted from the file's unit, or the measurement's own
   check_refused(with(R"("measurements": [{"name": "energy", "value": 3}])"),
                 "results[0]: has no measurement named 'time'");
   check_refused(t4("ms", plain).substr(0, plain.size() + 15), "cut off");
+}
+
+/// Two results, whose runtimes are 800 and 500.
+std::string ranked_by(const std::string& name, const std::string& unit, double first,
+                      double second) {
+  nlohmann::json results;
+  for (const auto& [runtime, value] : {std::pair(800, first), std::pair(500, second)}) {
+    results.push_back({{"configuration", {{"B", results.size()}}},
+                       {"objectives", nlohmann::json::array({name})},
+                       {"times", {{"runtimes", nlohmann::json::array({runtime})}}},
+                       {"measurements",
+                        {{{"name", "time"}, {"value", runtime}},
+                         {{"name", name}, {"value", value}, {"unit", unit}}}}});
+  }
+  return nlohmann::json{{"results", results}}.dump();
+}
+
+TEST_CASE("T4's own objective ranks the rows, in its own unit") {
+  CHECK(as_csv(ranked_by("TotalDuration", "Microseconds", 800, 500)) ==
+        "B,status,time_ms,cost_ms\n0,ok,0.8,0.8\n1,ok,0.5,0.5\n");
+  CHECK(as_csv(ranked_by("latency", "s", 1, 2)) ==
+        "B,status,time_ms,cost_ms\n0,ok,1000.0,800.0\n1,ok,2000.0,500.0\n");
+  const std::string by_score = as_csv(ranked_by("score", "", 0.1, 0.9));
+  CHECK(by_score ==
+        "B,status,time_ms,cost_ms,\"objective: score\"\n0,ok,,800.0,0.1\n1,ok,,500.0,0.9\n");
+  CHECK(as_csv(by_score) == by_score);
+  CHECK(as_csv(ranked_by("GFLOP/s", "", 2, 4)) ==
+        "B,status,time_ms,cost_ms,\"objective: 1 / GFLOP/s\"\n0,ok,,800.0,0.5\n1,ok,,500.0,0.25\n");
+  check_refused(ranked_by("score", "", 1, -1), "results[1]: its objective 'score' is -1");
+  check_refused(t4("ms", R"({"configuration": {"x": 1}, "objectives": ["energy"]})"),
+                "no measurement named 'energy'");
+}
+
+TEST_CASE("T4 that ocltune writes has all that KTT reads") {
+  const TemporaryFolder folder;
+  const auto written = nlohmann::json::parse(recording_t4(
+      read_recording(folder.write("runs.csv", "x,status,time_ms\n1,ok,2\n2,timeout,\n")), {}));
+  for (const char* key : {"compute_api", "platform", "device", "timestamp", "timeunit"}) {
+    CHECK(written.at("metadata").at(key).is_string());
+  }
+  for (const auto& result : written.at("results")) {
+    CHECK(result.at("timestamp").is_string());
+    CHECK(result.at("measurements").is_array());
+    CHECK(result.at("times").at("runtimes").at(0).is_number());
+    for (const char* key : {"compilation_time", "framework", "validation"}) {
+      CHECK(result.at("times").at(key).is_number());
+    }
+  }
+  CHECK(written.at("results").at(1).at("invalidity") == "runtime");
+}
+
+TEST_CASE("any word and any name read back from CSV and from T4") {
+  const TemporaryFolder folder;
+  const Value::List values = {"",    "=1+1", "@SUM", "+A1",   "-O2", "'",    "'a'", "it's", "1.10",
+                              "4,4", "7",    "NaN",  "#REF!", "a b", " x\n", -3,    7};
+  for (const char* name :
+       {"comments", "status", "Time_ms", "cost_ms", "time_us", "unnamed_0", "=A"}) {
+    std::vector<Trial> trials;
+    for (const Value& value : values)
+      trials.push_back({{{name, value}, {"notes", "a"}}, Status::ok, 1});
+    const Recording recording = to_recording(trials);
+    for (const std::string& text : {recording_csv(recording), recording_t4(recording, {})}) {
+      const Recording back = read_recording(folder.write("runs", text));
+      for (std::size_t row = 0; row < trials.size(); ++row) {
+        CHECK(to_text(back.space.config(back.rows.at(row).point)) == to_text(trials[row].config));
+      }
+    }
+  }
+  CHECK(as_csv(R"({"tune_params_keys": ["q"], "cache": {"": {"q": "", "time": 1},
+                   "=": {"q": "=1+1", "time": 1}}})") ==
+        "q,status,time_ms,cost_ms\n',ok,1.0,0.0\n'=1+1,ok,1.0,0.0\n");
 }
 
 TEST_CASE("T4's invalidity and correctness give the status") {

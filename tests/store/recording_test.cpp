@@ -39,6 +39,22 @@ TEST_CASE("a recording reads the same however it was saved") {
         clean);
 }
 
+TEST_CASE("a column named comments is a parameter unless it holds notes") {
+  CHECK(read("time_ms,comments,A\n1,0,1\n2,1,1\n").space.parameters().size() == 2);
+  CHECK(read("A,comments,time_ms\n1,warm,1\n2,cold,1\n").space.parameters().size() == 1);
+  CHECK(read("A,comments,status,time_ms,cost_ms\n1,a warm run,ok,1,\n").space.parameters().size() ==
+        1);
+}
+
+TEST_CASE("a table is refused at the limit, before its rows are read") {
+  check_refused("A,time_ms\n1,2,3" + std::string(10'000'001, '\n'), "more lines than the limit");
+  check_refused("A,time_ms\n1,2\n" + std::string(100'001, ','),
+                "runs.csv:3: this row has more cells");
+  std::string header;
+  for (int column = 0; column < 300; ++column) header += "P" + std::to_string(column) + ",";
+  check_refused(header + "time_ms\n1,2\n", "more parameters than the limit");
+}
+
 TEST_CASE("repeated rows all count, but are one point") {
   const Recording recording = read("A,time_ms\n4,1\n2,2\n4,3\n");
   REQUIRE(recording.rows.size() == 3);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 namespace ocltune {
 
 struct CsvLayout;
+class CsvScanner;
 
 /// A CSV file as people save it; docs/recordings.md lists the forms that are understood.
 class CsvTable {
@@ -21,13 +23,18 @@ class CsvTable {
   /// The expected columns only help to tell the header from a title above it.
   explicit CsvTable(const std::filesystem::path& file,
                     const std::vector<std::string>& expected_columns = {});
-  /// From the file's text, as read_table_text gives it.
+  /// From the file's text, as read_table_text gives it. `check` sees the header before any row is
+  /// read, and may throw.
   CsvTable(const std::filesystem::path& file, std::string_view text,
-           const std::vector<std::string>& expected_columns);
+           const std::vector<std::string>& expected_columns,
+           const std::function<void(const CsvTable&)>& check = {});
 
   const std::vector<std::string>& header() const { return header_; }
   /// The column of exactly this name, else the one that differs only in case or punctuation.
+  /// A name that is marked as a word comes first.
   std::optional<std::size_t> find_column(std::string_view name) const;
+  /// The same, for a column with a meaning of its own, which a marked name never has.
+  std::optional<std::size_t> find_fixed_column(std::string_view name) const;
 
   std::size_t rows() const { return lines_.size(); }
   /// Where the row starts in the file, counted from 1.
@@ -46,7 +53,7 @@ class CsvTable {
   Error error(std::size_t row, std::size_t column, const std::string& cause) const;
 
  private:
-  void read_rows(std::string_view text, const CsvLayout& layout);
+  void read_rows(CsvScanner& row, const CsvLayout& layout);
   void check_header() const;
   void find_decimal_marks();
 
@@ -64,10 +71,18 @@ class CsvTable {
   bool has_decimal_comma_ = false;
 };
 
-/// As read_text, with the limit for a table or a recording.
+/// As read_text, with the limits for a table or a recording.
 std::string read_table_text(const std::filesystem::path& file);
 
-/// In quotes where a reader needs them.
-std::string csv_cell(std::string_view text);
+/// The word in a cell that an apostrophe marks as one: "'=A1" holds "=A1", and "'" the empty word.
+std::optional<std::string> marked_word(std::string_view cell);
+/// Whether an unmarked word is surely meant as a value, and is neither a remark nor an accident.
+bool is_plain_word(std::string_view cell);
+
+/// A cell of another table: in quotes where a reader needs them, and marked where a spreadsheet
+/// would take it for a formula.
+std::string csv_cell(std::string_view cell);
+/// A cell that reads back as this value. A word is marked where that needs it, or with `is_marked`.
+std::string csv_value(const Value& value, bool is_marked = false);
 
 }  // namespace ocltune

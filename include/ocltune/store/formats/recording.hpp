@@ -16,6 +16,8 @@ struct Recording {
   Space space;
   /// An observation's value is the time in ms, or its bound. A point may have several rows.
   std::vector<Observation> rows;
+  /// What the values are, where they are not times: "energy (J)", "1 / GFLOP/s". Less is better.
+  std::optional<std::string> objective;
 };
 
 /// CSV, T4 results or a cache of Kernel Tuner, told by content; plain or gzipped.
