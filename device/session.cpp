@@ -102,7 +102,8 @@ std::string Session::build_logs() const {
 }
 
 void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& global,
-                     const std::vector<std::size_t>& local, const std::string& label) {
+                     const std::vector<std::size_t>& local, const std::string& label,
+                     const std::vector<std::size_t>& offset) {
   const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
   // PoCL aborts on too much local memory, so this cannot be left to the driver.
   const std::size_t local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
@@ -121,7 +122,7 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
   }
   if (launched_.empty()) since_first_launch_ = {};
   cl::Event event;
-  queue_.enqueueNDRangeKernel(kernel, cl::NullRange, to_range(global), to_range(local), nullptr,
+  queue_.enqueueNDRangeKernel(kernel, to_range(offset), to_range(global), to_range(local), nullptr,
                               &event);
   launched_.push_back({label.empty() ? name : label, event, local_bytes});
   if (may_compile) {

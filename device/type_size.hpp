@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "ocltune/device/session.hpp"
+#include "ocltune/runtime/element_type.hpp"
 
 namespace ocltune {
 
@@ -11,5 +13,11 @@ namespace ocltune {
 /// typedef.
 std::size_t type_size(Session& session, const std::string& source, const std::string& options,
                       const std::string& type_name);
+
+/// The scalar or vector type that a typedef stands for; nothing for any other type. It takes a
+/// build.
+std::optional<ElementType> underlying_type(Session& session, const std::string& source,
+                                           const std::string& options,
+                                           const std::string& type_name);
 
 }  // namespace ocltune

@@ -45,7 +45,7 @@ Uses find_uses(const Tokens& tokens, const std::string& name) {
 std::optional<std::string> launch_size(const Plan& plan, std::size_t axis, bool counts_groups) {
   std::set<std::string> texts;
   for_each_step(plan.launches, "", [&](const Step& step, const std::string&) {
-    if (step.is_loop()) return;
+    if (!step.is_launch()) return;
     if (step.local.empty()) {
       texts.insert("");
     } else if (axis >= step.local.size()) {

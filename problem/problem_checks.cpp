@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/problem/kernel_tuner_macros.hpp"
+#include "ocltune/problem/source/source_outline.hpp"
 #include "ocltune/problem/source/source_scan.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
@@ -10,22 +11,61 @@
 namespace ocltune {
 namespace {
 
+/// `read` holds the visible names that were read from a buffer, and so may be read again.
 void check_steps(const std::vector<Step>& steps, const std::string& place,
-                 const std::vector<std::string>& visible) {
+                 std::vector<std::string> visible, std::set<std::string> read = {}) {
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const Step& step = steps[index];
     const std::string inner = place + "[" + std::to_string(index) + "]";
     for (const Expression& expression : expressions_of(step)) {
       check_expression(expression, inner, visible);
     }
-    if (!step.is_loop()) continue;
+    if (step.is_launch() || (step.is_read() && read.contains(step.variable))) continue;
     if (std::ranges::count(visible, step.variable) > 0) {
-      throw Error(inner + ".for: the name '" + step.variable + "' is taken; choose another");
+      throw Error(inner + (step.is_read() ? ".as" : ".for") + ": the name '" + step.variable +
+                  "' is taken; choose another");
+    }
+    if (step.is_read()) {
+      visible.push_back(step.variable);
+      read.insert(step.variable);
+      continue;
     }
     std::vector<std::string> inside = visible;
     if (!step.variable.empty()) inside.push_back(step.variable);
-    check_steps(step.body, inner + ".launches", inside);
+    check_steps(step.body, inner + ".launches", inside, read);
   }
+}
+
+bool mentions(const std::vector<std::string>& words, const std::set<std::string>& tuned) {
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    // A word also defines NAME_word, and pasted tokens can spell anything.
+    return word == "##" || std::ranges::any_of(tuned, [&](const std::string& name) {
+             return word == name || word.starts_with(name + "_");
+           });
+  });
+}
+
+/// The positions of the setup's steps that may depend on a parameter.
+std::set<std::size_t> find_tuned_setup(const Plan& plan, const std::string& code) {
+  if (plan.setup.empty()) return {};
+  const std::set<std::string> tuned = tuned_names(plan);
+  const std::vector<Definition> definitions = outline(code);
+  std::set<std::size_t> positions;
+  for (std::size_t position = 0; position < plan.setup.size(); ++position) {
+    bool found = mentions(identifiers(plan.options), tuned);
+    for_each_step({plan.setup[position]}, "", [&](const Step& step, const std::string&) {
+      for (const Expression& used : expressions_of(step)) found |= mentions(used.names(), tuned);
+      if (!step.is_launch()) return;
+      const std::vector<const Definition*> reached = reachable_from(definitions, step.kernel);
+      found |= reached.empty() || mentions(identifiers(step.options), tuned);
+      for (const Definition* definition : reached) {
+        found |= mentions(definition->tokens, tuned);
+        for (const Tokens& condition : definition->conditions) found |= mentions(condition, tuned);
+      }
+    });
+    if (found) positions.insert(position);
+  }
+  return positions;
 }
 
 void check_buffer(const BufferSpec& buffer, const Plan& plan, bool is_in_setup) {
@@ -128,6 +168,7 @@ void check_kernel_description(const Plan& plan, const KernelDescription& descrip
 void link_to_source(Plan& plan, const std::string& source) {
   const std::string code = without_comments(source);
   add_kernel_tuner_macros(plan, code);
+  plan.tuned_setup = find_tuned_setup(plan, code);
   std::string options = plan.options;
   for_each_step(plan.launches, "",
                 [&](const Step& step, const std::string&) { options += " " + step.options; });

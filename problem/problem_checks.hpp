@@ -24,8 +24,8 @@ void check_expression(const Expression& expression, const std::string& place,
 void check_names(const Problem& problem);
 void check_kernel_description(const Plan& plan, const KernelDescription& description);
 
-/// Fills `plan.launch_only`, and adds the defines of a kernel written for Kernel Tuner.
-/// Throws Error if the source overrides a tuned value.
+/// Fills `plan.launch_only` and `plan.tuned_setup`, and adds the defines of a kernel written for
+/// Kernel Tuner. Throws Error if the source overrides a tuned value.
 void link_to_source(Plan& plan, const std::string& source);
 
 }  // namespace ocltune

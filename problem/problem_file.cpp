@@ -13,6 +13,7 @@
 #include "ocltune/problem/source/source_files.hpp"
 #include "ocltune/problem/source/source_scan.hpp"
 #include "ocltune/problem/t1/t1_file.hpp"
+#include "ocltune/runtime/buffer_json.hpp"
 #include "ocltune/runtime/hash.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/runtime/plan_json.hpp"
@@ -24,6 +25,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_problem_bytes = 4 * mebibyte;
 constexpr std::size_t max_data_bytes = 4096 * mebibyte;
+constexpr std::size_t max_argument_bytes = 65536;
 
 /// A line for each file, which changes when the file does. They join the problem's `folder_files`.
 std::string fingerprints(Problem& problem, const std::vector<std::string>& files) {
@@ -86,14 +88,20 @@ void load_data(Problem& problem, const KernelDescription& description) {
     load(fill, place, buffer.type.scalar);
     load(buffer.expect.file, "buffers." + buffer.name + ".expect", buffer.type.scalar);
     fingerprint(buffer.fill.command);
-    if (buffer.scratch) problem.plan.scratch_counts[buffer.name] = buffer.count;
   }
   fingerprint(description.reference_command);
   problem.fingerprints += programs;
   for (const auto& steps : {problem.plan.launches, description.setup, description.reference}) {
     for_each_step(steps, "", [&](const Step& step, const std::string&) {
       for (const Argument& argument : step.args) {
-        if (argument.kind == Argument::Kind::bytes) load(argument.name, step.kernel, Scalar::u8);
+        if (argument.kind != Argument::Kind::bytes || argument.name.empty()) continue;
+        load(argument.name, step.kernel, Scalar::u8);
+        const std::string_view bytes = problem.files.at(argument.name);
+        if (bytes.size() > max_argument_bytes) {
+          throw Error(step.kernel + ": " + argument.name +
+                      " is above the limit of 64 KiB for an argument; pass it as a buffer");
+        }
+        problem.plan.argument_files[argument.name] = bytes;
       }
     });
   }
@@ -118,6 +126,8 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
   problem.description = json_text(kept);
   problem.default_is_reference = description.default_is_reference();
   check_kernel_description(plan, description);
+  problem.plan.buffers.assign(description.buffers.begin(), description.buffers.end());
+  problem.plan.setup = description.setup;
   link_to_source(problem.plan, problem.source);
   load_data(problem, description);
 }

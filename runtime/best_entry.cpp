@@ -19,7 +19,8 @@ std::string source_hash(std::string_view source) {
 }
 
 std::string launch_hash(const Plan& plan) {
-  const Json json = plan;
+  Json json = plan;
+  json["scratch_counts"] = scratch_counts(plan);
   std::string text;
   for (const char* key : {"options", "defines", "launches", "scratch_counts"}) {
     text += json_text(json.at(key));

@@ -14,7 +14,7 @@ BoundPlan::BoundPlan(const Plan& plan, const DeviceInfo& device, const Choice& c
   view_.build_options = keep(build_options(plan, scope));
   for (const auto& [name, value] : choice.config) add_value(name, value);
   for (const Define& define : plan.space.defines) add_value(define.name, scope.at(define.name));
-  for (const auto& [name, count] : plan.scratch_counts) {
+  for (const auto& [name, count] : scratch_counts(plan)) {
     scratch_.push_back({keep(name), evaluate_count(count, scope)});
   }
 

@@ -107,7 +107,7 @@ class LookUp {
     try {
       const Scope scope = full_scope(plan_.space, constants_, config);
       walk_launches(plan_.launches, scope, {check});
-      for (const auto& scratch : plan_.scratch_counts) evaluate_count(scratch.second, scope);
+      for (const auto& scratch : scratch_counts(plan_)) evaluate_count(scratch.second, scope);
     } catch (const Error& error) {
       return error.what();
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ocltune/runtime/compiler_options.hpp"
+#include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -37,7 +39,34 @@ bool is_identifier_tail(const std::string& word) {
                              [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
 }
 
+/// A value that is itself an option, or none, is meant for its hole and makes no macro.
+bool is_only_an_option(const Plan& plan, const std::string& name, const Value& value) {
+  if (!value.is_word() || !(value.word().empty() || value.word().starts_with('-'))) return false;
+  std::string options = plan.options;
+  for (const std::vector<Step>* steps : {&plan.launches, &plan.setup}) {
+    for_each_step(*steps, "",
+                  [&](const Step& step, const std::string&) { options += step.options; });
+  }
+  return options.find("{" + name + "}") != std::string::npos;
+}
+
 }  // namespace
+
+std::map<std::string, Expression> scratch_counts(const Plan& plan) {
+  std::map<std::string, Expression> counts;
+  for (const PlanBuffer& buffer : plan.buffers) {
+    if (buffer.scratch) counts[buffer.name] = buffer.count;
+  }
+  return counts;
+}
+
+const std::string& argument_bytes(const Plan& plan, const Argument& argument) {
+  if (argument.name.empty()) return argument.bytes;
+  const auto file = plan.argument_files.find(argument.name);
+  if (file != plan.argument_files.end()) return file->second;
+  throw Error("the plan does not hold the bytes of " + argument.name +
+              "; tune the problem and export it again");
+}
 
 Value as_size(const Value& value) {
   const double number = value.number();
@@ -74,6 +103,7 @@ std::vector<std::pair<std::string, std::string>> macros(const Plan& plan, const 
   const auto define = [&](const std::string& name) {
     if (plan.launch_only.contains(name)) return;
     const Value& value = scope.at(name);
+    if (is_only_an_option(plan, name, value)) return;
     // A command launches no kernel, and its parameters may be any word.
     if (plan.launches.empty() && value.is_word() && !is_option_word(value.word())) return;
     at_place(name, [&] { check_option_value(value); });
@@ -89,7 +119,7 @@ std::vector<std::pair<std::string, std::string>> macros(const Plan& plan, const 
 }
 
 std::string build_options(const Plan& plan, const Scope& scope) {
-  std::string options = plan.options;
+  std::string options = filled_options(plan.options, scope);
   for (const auto& [name, value] : macros(plan, scope)) {
     if (value.find_first_of(" \t\r\n\"'") != std::string::npos) {
       throw Error("the value '" + value + "' of " + name +
@@ -98,6 +128,11 @@ std::string build_options(const Plan& plan, const Scope& scope) {
     options += (options.empty() ? "-D" : " -D") + name + "=" + value;
   }
   return options;
+}
+
+std::string build_options(const Plan& plan, const Step& launch, const Scope& scope) {
+  const std::string shared = build_options(plan, scope);
+  return launch.options.empty() ? shared : shared + " " + filled_options(launch.options, scope);
 }
 
 }  // namespace ocltune

@@ -13,7 +13,7 @@ Plan read_plan(const JsonObject& file);
 Step read_step(const Json& json, const std::string& place);
 Scope read_sizes(const Json& json, const std::string& place);
 
-/// Those keys in the problem file's syntax, then `launch_only` and `scratch_counts`.
+/// Those keys in the problem file's syntax, then the plan's other members.
 void to_json(Json& json, const Plan& plan);
 void from_json(const Json& json, Plan& plan);
 

@@ -1,36 +1,18 @@
 #include <algorithm>
 
+#include "ocltune/runtime/argument_json.hpp"
+#include "ocltune/runtime/buffer_json.hpp"
+#include "ocltune/runtime/compiler_options.hpp"
 #include "ocltune/runtime/plan_json.hpp"
 
 namespace ocltune {
 namespace {
 
-Argument read_argument(const Json& json, const std::string& place) {
-  if (json.is_string()) return {Argument::Kind::buffer, json.get<std::string>()};
-  require_kind(json, json.is_object() && json.size() == 1, place,
-               "a buffer's name, or one type and its value such as {\"int\": \"n\"}");
-  const std::string& key = json.begin().key();
-  const Json& value = json.front();
-  const std::string inner = place + "." + key;
-  if (key == "bytes") return {Argument::Kind::bytes, read_string(value, inner)};
-  if (key == "local") return {Argument::Kind::local, "", {}, {read_expression(value, inner)}};
-
-  const ElementType type = at_place(place, [&] { return parse_element_type(key); });
-  std::vector<Expression> lanes = read_list(value, inner, read_expression);
-  if (!value.is_array()) lanes.resize(type.lanes, lanes.front());
-  if (lanes.size() != type.lanes) {
-    throw Error(inner + ": give " + std::to_string(type.lanes) + " values, not " +
-                std::to_string(lanes.size()));
-  }
-  return {Argument::Kind::value, "", type, std::move(lanes)};
-}
-
 std::string read_options(const JsonObject& object) {
-  std::string options;
-  for (const std::string& option : object.list("options", read_string)) {
-    options += (options.empty() ? "" : " ") + option;
+  if (object.has("options") && object.at("options").is_string()) {
+    return object.required("options", read_string);
   }
-  return options;
+  return joined_options(object.list("options", read_string));
 }
 
 std::array<std::string, 2> read_swap(const Json& json, const std::string& place) {
@@ -79,6 +61,18 @@ Step read_loop(const Json& json, const std::string& place) {
   return loop;
 }
 
+Step read_read_back(const Json& json, const std::string& place) {
+  const JsonObject object(json, place, {"read", "as", "index", "when"});
+  Step step;
+  step.when = object.optional("when", read_expression);
+  step.read = object.required("read", read_string);
+  step.variable = object.required("as", read_string);
+  step.index = object.optional("index", read_expression);
+  if (step.read.empty()) throw object.error("'read' is empty; name the buffer");
+  if (!is_identifier(step.variable)) throw object.error("'as' takes the name of a variable");
+  return step;
+}
+
 ParameterSpec read_parameter(const std::string& name, const Json& json, const std::string& place) {
   const auto read_values = [](const Json& values, const std::string& where) {
     if (values.is_string()) return read_expression(values, where);
@@ -104,19 +98,48 @@ Config read_default(const JsonObject& file, const SpaceSpec& space) {
   return config;
 }
 
+void read_buffers(const JsonObject& object, Plan& plan) {
+  using Text = const std::string&;
+  plan.describes_buffers = !object.has("scratch_counts");
+  object.for_each_member("scratch_counts", [&](Text name, const Json& count, Text place) {
+    plan.buffers.push_back({.name = name,
+                            .type = {Scalar::u8},
+                            .count = read_expression(count, place),
+                            .scratch = true});
+  });
+  if (!plan.describes_buffers) return;
+  object.for_each_member("buffers", [&](Text name, const Json& json, Text place) {
+    plan.buffers.push_back(read_plan_buffer(name, JsonObject(json, place, plan_buffer_keys())));
+  });
+  plan.setup = object.list("setup", read_step);
+  for (const Value& position : object.list("tuned_setup", read_value)) {
+    plan.tuned_setup.insert(static_cast<std::size_t>(position.integer()));
+  }
+  object.for_each_member("argument_files", [&](Text name, const Json& bytes, Text place) {
+    plan.argument_files[name] = read_byte_list(bytes, place);
+  });
+  // A workload of the program's own may give its launches' names any meaning.
+  if (plan.buffers.empty()) return;
+  link_buffers(plan.launches, "launches", plan.buffers);
+  link_buffers(plan.setup, "setup", plan.buffers);
+}
+
 }  // namespace
 
 Step read_step(const Json& json, const std::string& place) {
+  if (json.contains("read") && !json.contains("kernel")) return read_read_back(json, place);
   const bool is_loop = !json.contains("kernel") && (json.contains("launches") ||
                                                     json.contains("for") || json.contains("while"));
   if (is_loop) return read_loop(json, place);
-  const JsonObject object(json, place, {"kernel", "args", "global", "local", "when", "options"});
+  const JsonObject object(json, place,
+                          {"kernel", "args", "global", "local", "offset", "when", "options"});
   Step launch;
   launch.when = object.optional("when", read_expression);
   launch.kernel = object.required("kernel", read_string);
   launch.args = object.list("args", read_argument);
   launch.global = read_list(object.at("global"), object.place("global"), read_expression);
   launch.local = object.list("local", read_expression);
+  launch.offset = object.list("offset", read_expression);
   launch.options = read_options(object);
   if (launch.kernel.empty()) throw object.error("'kernel' is empty; name the kernel");
   if (launch.global.empty() || launch.global.size() > 3) {
@@ -124,6 +147,9 @@ Step read_step(const Json& json, const std::string& place) {
   }
   if (!launch.local.empty() && launch.local.size() != launch.global.size()) {
     throw object.error("'local' and 'global' differ in length; give a size for each dimension");
+  }
+  if (!launch.offset.empty() && launch.offset.size() != launch.global.size()) {
+    throw object.error("'offset' and 'global' differ in length; give an offset for each dimension");
   }
   return launch;
 }
@@ -170,7 +196,8 @@ Plan read_plan(const JsonObject& file) {
 
 void from_json(const Json& json, Plan& plan) {
   std::vector<std::string> keys = plan_keys();
-  keys.insert(keys.end(), {"launch_only", "unroll_factors", "scratch_counts"});
+  keys.insert(keys.end(), {"launch_only", "unroll_factors", "buffers", "setup", "tuned_setup",
+                           "argument_files", "scratch_counts"});
   const JsonObject object(json, "", keys);
   plan = read_plan(object);
   for (const std::string& name : object.list("launch_only", read_string)) {
@@ -186,10 +213,7 @@ void from_json(const Json& json, Plan& plan) {
     std::erase_if(plan.space.defines, [&](const Define& define) { return define.name == mark; });
     plan.unroll_factors.insert(parameter.name);
   }
-  object.for_each_member("scratch_counts",
-                         [&](const std::string& name, const Json& count, const std::string& place) {
-                           plan.scratch_counts[name] = read_expression(count, place);
-                         });
+  read_buffers(object, plan);
 }
 
 }  // namespace ocltune

@@ -1,25 +1,21 @@
+#include "ocltune/runtime/argument_json.hpp"
+#include "ocltune/runtime/buffer_json.hpp"
 #include "ocltune/runtime/plan_json.hpp"
 
 namespace ocltune {
 namespace {
-
-Json argument_json(const Argument& argument) {
-  if (argument.kind == Argument::Kind::buffer) return argument.name;
-  Json json;
-  if (argument.kind == Argument::Kind::bytes) {
-    json["bytes"] = argument.name;
-  } else {
-    const std::string key = argument.kind == Argument::Kind::local ? "local" : argument.type.name();
-    json[key] = argument.values.size() == 1 ? Json(argument.values.front()) : Json(argument.values);
-  }
-  return json;
-}
 
 Json steps_json(const std::vector<Step>& steps) {
   Json list = Json::array();
   for (const Step& step : steps) {
     Json& json = list.emplace_back();
     if (step.when) json["when"] = *step.when;
+    if (step.is_read()) {
+      json["read"] = step.read;
+      json["as"] = step.variable;
+      if (step.index) json["index"] = *step.index;
+      continue;
+    }
     if (step.is_loop()) {
       if (!step.variable.empty()) json["for"] = step.variable;
       if (step.passes) json["in"] = *step.passes;
@@ -32,6 +28,7 @@ Json steps_json(const std::vector<Step>& steps) {
     for (const Argument& argument : step.args) json["args"].push_back(argument_json(argument));
     json["global"] = step.global;
     if (!step.local.empty()) json["local"] = step.local;
+    if (!step.offset.empty()) json["offset"] = step.offset;
     if (!step.options.empty()) json["options"] = step.options;
   }
   return list;
@@ -56,7 +53,16 @@ void to_json(Json& json, const Plan& plan) {
   json["launches"] = steps_json(plan.launches);
   json["launch_only"] = plan.launch_only;
   if (!plan.unroll_factors.empty()) json["unroll_factors"] = plan.unroll_factors;
-  json["scratch_counts"] = plan.scratch_counts;
+  if (!plan.describes_buffers) {
+    json["scratch_counts"] = scratch_counts(plan);
+    return;
+  }
+  for (const PlanBuffer& buffer : plan.buffers) json["buffers"][buffer.name] = buffer_json(buffer);
+  if (!plan.setup.empty()) json["setup"] = steps_json(plan.setup);
+  if (!plan.tuned_setup.empty()) json["tuned_setup"] = plan.tuned_setup;
+  for (const auto& [name, bytes] : plan.argument_files) {
+    json["argument_files"][name] = byte_list(bytes);
+  }
 }
 
 }  // namespace ocltune

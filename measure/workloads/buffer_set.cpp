@@ -9,40 +9,10 @@
 #include "ocltune/measure/workloads/fills.hpp"
 #include "ocltune/measure/workloads/step_runner.hpp"
 #include "ocltune/problem/problem_checks.hpp"
-#include "ocltune/problem/source/source_outline.hpp"
-#include "ocltune/problem/source/source_scan.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
 namespace {
-
-bool mentions(const std::vector<std::string>& words, const std::set<std::string>& tuned) {
-  return std::ranges::any_of(words, [&](const std::string& word) {
-    // A word also defines NAME_word, and pasted tokens can spell anything.
-    return word == "##" || std::ranges::any_of(tuned, [&](const std::string& name) {
-             return word == name || word.starts_with(name + "_");
-           });
-  });
-}
-
-/// Whether the setup may depend on a parameter, as one that packs by tile does.
-bool follows(const std::vector<Step>& setup, const Problem& problem,
-             const std::set<std::string>& tuned) {
-  if (setup.empty()) return false;
-  const std::vector<Definition> definitions = outline(without_comments(problem.source));
-  bool found = mentions(identifiers(problem.plan.options), tuned);
-  for_each_step(setup, "", [&](const Step& step, const std::string&) {
-    for (const Expression& used : expressions_of(step)) found |= mentions(used.names(), tuned);
-    if (step.is_loop()) return;
-    const std::vector<const Definition*> reached = reachable_from(definitions, step.kernel);
-    found |= reached.empty() || mentions(identifiers(step.options), tuned);
-    for (const Definition* definition : reached) {
-      found |= mentions(definition->tokens, tuned);
-      for (const Tokens& condition : definition->conditions) found |= mentions(condition, tuned);
-    }
-  });
-  return found;
-}
 
 /// Refuses before any time or memory goes into the fills. One buffer's limit is checked later.
 void require_room(const std::vector<BufferSpec>& specs, const Scope& scope,
@@ -70,7 +40,7 @@ BufferSet::BufferSet(const KernelDescription& description, const Scope& scope,
     : description_(description),
       context_(context),
       tuned_(tuned_names(context.problem.plan)),
-      setup_follows_parameters_(follows(description.setup, context.problem, tuned_)),
+      setup_follows_parameters_(!context.problem.plan.tuned_setup.empty()),
       fitted_scope_(scope) {
   // An `expect` is the result for one set of inputs only.
   if (std::ranges::any_of(description.buffers, &BufferSpec::has_expect)) context_.seed = 0;

@@ -4,16 +4,13 @@
 
 #include "ocltune/measure/worker/workload.hpp"
 #include "ocltune/problem/kernel_description.hpp"
+#include "ocltune/runtime/generated_fill.hpp"
 
 namespace ocltune {
 
 /// A buffer's first content, for any fill but `none` and a command.
 std::string make_fill(const BufferSpec& buffer, std::size_t bytes, const Scope& scope,
                       const WorkloadContext& context);
-
-/// The formula's value at each index `i`, which counts a vector's lanes too.
-std::string formula_elements(const Expression& formula, ElementType type, std::size_t bytes,
-                             Scope sizes);
 
 /// The elements of one of the problem's files, .npy or raw, which must come to one of
 /// `allowed_bytes`. At a check size, one that does not throws SizesSkipped.

@@ -1,54 +1,22 @@
 #include "ocltune/measure/workloads/kernel_buffer.hpp"
 
-#include <array>
-#include <limits>
+#include <algorithm>
 
-#include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
 namespace {
 
-std::size_t bytes_of(const BufferSpec& spec, const std::vector<std::size_t>& extent) {
-  std::size_t bytes = spec.type.bytes();
-  for (const std::size_t length : extent) {
-    if (__builtin_mul_overflow(bytes, length, &bytes)) {
-      return std::numeric_limits<std::size_t>::max();
-    }
-  }
-  return bytes;
-}
-
-cl::ImageFormat image_format(const BufferSpec& spec) {
-  // In the order of Scalar.
-  constexpr std::array<cl_channel_type, 10> plain = {CL_SIGNED_INT8,
-                                                     CL_UNSIGNED_INT8,
-                                                     CL_SIGNED_INT16,
-                                                     CL_UNSIGNED_INT16,
-                                                     CL_SIGNED_INT32,
-                                                     CL_UNSIGNED_INT32,
-                                                     0,
-                                                     0,
-                                                     CL_HALF_FLOAT,
-                                                     CL_FLOAT};
-  constexpr std::array<cl_channel_type, 4> normalized = {CL_SNORM_INT8, CL_UNORM_INT8,
-                                                         CL_SNORM_INT16, CL_UNORM_INT16};
-  const auto scalar = static_cast<std::size_t>(spec.type.scalar);
-  const cl_channel_order order = spec.type.lanes == 1   ? CL_R
-                                 : spec.type.lanes == 2 ? CL_RG
-                                                        : CL_RGBA;
-  return {order, spec.normalized ? normalized.at(scalar) : plain.at(scalar)};
-}
-
-cl::Image2D create_image(Session& session, const BufferSpec& spec,
-                         const std::vector<std::size_t>& extent) {
+DeviceMemory create_image(Session& session, const BufferSpec& spec, const Region& region) {
   const DeviceInfo& device = session.info();
   if (device.limit("image_support") == 0) throw Error(device.name + " does not support images");
   try {
-    return {session.context(), CL_MEM_READ_WRITE, image_format(spec), extent[1], extent[0]};
-  } catch (const cl::Error& error) {
+    return create_memory(session.context()(), spec, region);
+  } catch (const OpenClError& error) {
+    const std::string& order = spec.pixels.channel_order;
     throw Error(device.name + " does not support an image of " + spec.type.name() +
-                " at this size (" + describe(error) + ")");
+                (order.empty() ? "" : " in the order " + order) + " at this size (" + error.what() +
+                ")");
   }
 }
 
@@ -58,14 +26,18 @@ KernelBuffer::KernelBuffer(Session& session, const BufferSpec& spec, const Scope
                            std::uint64_t seed)
     : spec_(spec),
       queue_(session.queue()),
+      region_(region_of(spec, scope)),
       extent_(extent_of(spec, scope)),
-      storage_(session, spec.name, spec.type.scalar, bytes_of(spec, extent_), seed) {
-  if (!spec.image.empty()) image_ = create_image(session, spec, extent_);
+      storage_(session, spec.name, spec.type.scalar, bytes_of(spec, region_), seed) {
+  if (spec.image.empty()) return;
+  image_memory_ = create_image(session, spec, region_);
+  image_ = cl::Image2D(image_memory_.memory.get(), true);
 }
 
 std::vector<std::size_t> KernelBuffer::extent_of(const BufferSpec& spec, const Scope& scope) {
-  if (spec.image.empty()) return {evaluate_count(spec.count, scope)};
-  return {evaluate_count(spec.image[1], scope), evaluate_count(spec.image[0], scope)};
+  const Region region = region_of(spec, scope);
+  const auto axes = std::max<std::ptrdiff_t>(std::ssize(spec.image) + (spec.layers ? 1 : 0), 1);
+  return {region.rend() - axes, region.rend()};
 }
 
 const cl::Memory& KernelBuffer::argument() const {
@@ -87,11 +59,6 @@ void KernelBuffer::reset() {
   copy_to_image();
 }
 
-void KernelBuffer::clear() {
-  storage_.write(std::string(bytes(), '\0'));
-  copy_to_image();
-}
-
 std::string_view KernelBuffer::read() {
   copy_from_image();
   return storage_.read();
@@ -105,15 +72,13 @@ void KernelBuffer::check_unchanged() {
 // Both ways go through the host, as PoCL crashes on a copy between an image and a sub-buffer.
 void KernelBuffer::copy_to_image() {
   if (!image_) return;
-  queue_.enqueueWriteImage(*image_, CL_TRUE, {0, 0, 0}, {extent_[1], extent_[0], 1}, 0, 0,
-                           storage_.read().data());
+  queue_.enqueueWriteImage(*image_, CL_TRUE, {0, 0, 0}, region_, 0, 0, storage_.read().data());
 }
 
 void KernelBuffer::copy_from_image() {
   if (!image_) return;
   std::string pixels(bytes(), '\0');
-  queue_.enqueueReadImage(*image_, CL_TRUE, {0, 0, 0}, {extent_[1], extent_[0], 1}, 0, 0,
-                          pixels.data());
+  queue_.enqueueReadImage(*image_, CL_TRUE, {0, 0, 0}, region_, 0, 0, pixels.data());
   storage_.write(pixels);
 }
 

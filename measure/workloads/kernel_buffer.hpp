@@ -6,6 +6,7 @@
 
 #include "ocltune/device/guarded_buffer.hpp"
 #include "ocltune/problem/kernel_description.hpp"
+#include "ocltune/runtime/images.hpp"
 
 namespace ocltune {
 
@@ -18,7 +19,7 @@ class KernelBuffer {
   static std::vector<std::size_t> extent_of(const BufferSpec& spec, const Scope& scope);
 
   const BufferSpec& spec() const { return spec_; }
-  /// The count; for an image, the height and the width.
+  /// The count; for an image, its lengths with the width last, as NumPy has them.
   const std::vector<std::size_t>& extent() const { return extent_; }
   std::size_t bytes() const { return storage_.bytes(); }
   const cl::Memory& argument() const;
@@ -27,7 +28,6 @@ class KernelBuffer {
   void set_initial(std::optional<std::string> data);
   /// Writes the initial content, or else poison.
   void reset();
-  void clear();
   std::string_view read();
   std::string_view poison_element() const { return storage_.poison_element(); }
   /// Throws Failure (`bad_write`).
@@ -40,9 +40,12 @@ class KernelBuffer {
 
   const BufferSpec& spec_;
   cl::CommandQueue queue_;
+  Region region_;
   std::vector<std::size_t> extent_;
   /// For an image, the staging area that fills and checks go through.
   GuardedBuffer storage_;
+  DeviceMemory image_memory_;
+  /// The C++ bindings read and write an image of any type through this one.
   std::optional<cl::Image2D> image_;
   std::optional<std::string> initial_;
 };

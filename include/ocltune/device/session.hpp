@@ -34,7 +34,8 @@ class Session {
   /// Times are summed by `label`, which defaults to the kernel's name.
   /// Throws Failure where the launch exceeds the device's limits.
   void launch(const cl::Kernel& kernel, const std::vector<std::size_t>& global,
-              const std::vector<std::size_t>& local, const std::string& label = "");
+              const std::vector<std::size_t>& local, const std::string& label = "",
+              const std::vector<std::size_t>& offset = {});
   /// Waits for the launches since the last call, and gives their time by the device's clock.
   /// It is 0 where that clock contradicts the host's.
   Measurement finish();

@@ -7,22 +7,36 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/runtime/element_type.hpp"
+#include "ocltune/runtime/plan_buffer.hpp"
 #include "ocltune/space/space.hpp"
 
 namespace ocltune {
 
+struct Sampler {
+  /// In the order of OpenCL's codes.
+  enum class Addressing { none, clamp_to_edge, clamp, repeat, mirrored_repeat };
+  bool normalized = false;
+  Addressing addressing = Addressing::clamp;
+  bool is_linear = false;
+};
+
 struct Argument {
-  enum class Kind { buffer, value, local, bytes };
+  enum class Kind { buffer, value, local, bytes, null, sampler };
   Kind kind = Kind::buffer;
   /// The name of the buffer, or of the file that holds a struct's bytes.
   std::string name;
   ElementType type;
-  /// One for each lane of a value, or the size in bytes of local memory.
+  /// One for each lane of a value; the size in bytes of local memory; or a sub-buffer's offset and
+  /// then, unless it takes the rest, its count.
   std::vector<Expression> values;
+  /// Bytes that are given in place of a file's name.
+  std::string bytes;
+  Sampler sampler;
+
+  bool is_sub_buffer() const { return kind == Kind::buffer && !values.empty(); }
 };
 
-/// One launch, or a loop over further steps.
+/// One launch, a loop over further steps, or the reading of a number from a buffer.
 struct Step {
   std::optional<Expression> when;
 
@@ -31,10 +45,13 @@ struct Step {
   std::vector<Expression> global;
   /// Empty: the driver chooses.
   std::vector<Expression> local;
+  /// The first work-item's global id. Empty: zeros.
+  std::vector<Expression> offset;
   /// Compiler options for this launch alone.
   std::string options;
 
   std::vector<Step> body;
+  /// It takes each value of a loop, or the number that is read.
   std::string variable;
   std::optional<Expression> passes;
   /// The buffer that is cleared before each pass, and ends the loop when it stays zero.
@@ -42,7 +59,13 @@ struct Step {
   /// Pairs of buffers' names, exchanged after each pass.
   std::vector<std::array<std::string, 2>> swaps;
 
-  bool is_loop() const { return kernel.empty(); }
+  /// The buffer that a number is read from, and where.
+  std::string read;
+  std::optional<Expression> index;
+
+  bool is_launch() const { return !kernel.empty(); }
+  bool is_loop() const { return !body.empty(); }
+  bool is_read() const { return !read.empty(); }
 };
 
 /// How to build and launch a kernel in any configuration, at any sizes. It is all that an
@@ -61,9 +84,23 @@ struct Plan {
   /// compiler, which would refuse "unroll 0".
   std::set<std::string> unroll_factors;
   std::vector<Step> launches;
-  /// Elements in each scratch buffer.
-  std::map<std::string, Expression> scratch_counts;
+  std::vector<PlanBuffer> buffers;
+  /// Untimed steps that run after the fills.
+  std::vector<Step> setup;
+  /// The positions in `setup` of the steps that depend on a parameter, as packing by tile does.
+  std::set<std::size_t> tuned_setup;
+  /// The content of each file that an argument names.
+  std::map<std::string, std::string> argument_files;
+  /// False for a plan of version 1. That has no setup, and `buffers` holds only the names and
+  /// counts of its scratch buffers.
+  bool describes_buffers = true;
 };
+
+/// Elements in each scratch buffer.
+std::map<std::string, Expression> scratch_counts(const Plan& plan);
+
+/// What an argument of the kind `bytes` passes. Throws Error if the plan lacks its file.
+const std::string& argument_bytes(const Plan& plan, const Argument& argument);
 
 /// A number, made an integer where it is whole: 1e6 and 1000000 are one size in the store.
 Value as_size(const Value& value);
@@ -74,7 +111,9 @@ Config default_config(const Plan& plan, const Space& space, const Scope& constan
 
 /// The macros that a configuration defines, in order. `scope` comes from full_scope().
 std::vector<std::pair<std::string, std::string>> macros(const Plan& plan, const Scope& scope);
-/// The plan's options, then a -D for each macro.
+/// The plan's options with each {NAME} filled in, then a -D for each macro.
 std::string build_options(const Plan& plan, const Scope& scope);
+/// Those, followed by the launch's own.
+std::string build_options(const Plan& plan, const Step& launch, const Scope& scope);
 
 }  // namespace ocltune
