@@ -80,6 +80,7 @@ void ProblemOptions::declare_options(Arguments& arguments) {
   arguments.add("--store", store,
                 "Default: $OCLTUNE_STORE, else ocltune/store.db under $XDG_DATA_HOME");
   arguments.add("--seed", seed, "Seeds every random choice");
+  arguments.flag("--no-check", no_check, "Compare no outputs; the results are marked as unchecked");
   arguments.flag("--json", json, "Print JSON");
 }
 
@@ -97,6 +98,7 @@ Problem ProblemOptions::open() const {
     problem.objective = at_place("--objective", [&] { return Expression(*objective); });
   }
   if (problem.objective && problem.objective->text() == "time_ms") problem.objective.reset();
+  if (no_check) leave_unchecked(problem);
   return problem;
 }
 

@@ -16,7 +16,7 @@ Scope parse_sizes(const std::vector<std::string>& assignments);
 Config parse_config(const std::vector<std::string>& assignments, const SpaceSpec& space);
 
 /// What every command that takes a PROBLEM has: --device, --size, --input, --objective, --store,
-/// --seed and --json.
+/// --seed, --no-check and --json.
 struct ProblemOptions {
   std::string name;
   std::string device;
@@ -26,6 +26,7 @@ struct ProblemOptions {
   std::optional<std::string> store;
   std::size_t seed = 0;
   bool json = false;
+  bool no_check = false;
 
   /// PROBLEM, then the options.
   void declare(Arguments& arguments);

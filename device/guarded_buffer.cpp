@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cstring>
 #include <random>
+#include <utility>
 
 #include "ocltune/device/failure.hpp"
+#include "ocltune/device/poison.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -15,15 +17,6 @@ namespace {
 /// Far above any device's alignment for sub-buffers.
 constexpr std::size_t guard_block_bytes = std::size_t{64} * 1024;
 constexpr std::size_t most_guard_blocks = 16;
-
-/// An unlikely value. For real types it is a signalling NaN, which even `x *= 1` changes.
-std::string marker(Scalar scalar, std::uint64_t random_bits) {
-  std::uint64_t bits = (random_bits & 0x3F3F3F3F3F3F3F3F) | 0x8484848484848484;
-  if (scalar == Scalar::f16) bits = 0x7D00 | (bits & 0xFF);
-  if (scalar == Scalar::f32) bits = 0x7FA00000 | (bits & 0xFFFFF);
-  if (scalar == Scalar::f64) bits = 0x7FF4000000000000 | (bits & 0xFFFFFFFFFFFF);
-  return {reinterpret_cast<const char*>(&bits), size_of(scalar)};
-}
 
 /// The offset of the first byte of a buffer's part that differs from `expected`.
 std::optional<std::size_t> first_change(const cl::CommandQueue& queue, const cl::Buffer& buffer,
@@ -42,7 +35,7 @@ std::optional<std::size_t> first_change(const cl::CommandQueue& queue, const cl:
 
 GuardedBuffer::GuardedBuffer(Session& session, std::string name, Scalar scalar, std::size_t bytes,
                              std::uint64_t seed)
-    : queue_(session.queue()), name_(std::move(name)), bytes_(bytes) {
+    : queue_(session.queue()), name_(std::move(name)), scalar_(scalar), seed_(seed), bytes_(bytes) {
   const DeviceInfo& device = session.info();
   const std::size_t limit = device.limit("max_mem_alloc_size");
   if (bytes > limit) {
@@ -54,24 +47,36 @@ GuardedBuffer::GuardedBuffer(Session& session, std::string name, Scalar scalar, 
   guard_bytes_ =
       guard_block_bytes * std::min(most_guard_blocks, 2 * (bytes / guard_block_bytes) + 1);
   if (device.platform == "Oclgrind" || bytes + 2 * guard_bytes_ > limit) guard_bytes_ = 0;
-
-  // Successive seeds give different poison even in one byte.
-  poison_ = marker(scalar, std::mt19937_64(seed)() << 8 | (seed % 4 + 0x20));
-  // Each buffer has its own guards, so that copying one's into another's shows.
-  std::mt19937_64 random(seed + std::hash<std::string>()(name_));
-  while (guard_.size() < 4096) guard_ += marker(scalar, random());
-  while (guard_.size() < guard_bytes_) guard_ += guard_;
-  guard_.resize(guard_bytes_);
+  choose_poison(0);
 
   // OpenCL has no empty buffers.
   const cl_buffer_region region{guard_bytes_, std::max<std::size_t>(bytes, 1)};
   whole_ = cl::Buffer(session.context(), CL_MEM_READ_WRITE, region.size + 2 * guard_bytes_);
   memory_ = whole_;
   if (guard_bytes_ == 0) return;
+  write_guards();
+  memory_ = whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+}
+
+void GuardedBuffer::choose_poison(std::size_t turn) {
+  // Successive seeds give different poison even in one byte.
+  poison_ = poison_scalar(scalar_, turn, std::mt19937_64(seed_)() << 8 | (seed_ % 4 + 0x20));
+}
+
+void GuardedBuffer::vary_guards(std::size_t turn) {
+  if (std::exchange(guard_turn_, turn) != turn && guard_bytes_ > 0) write_guards();
+}
+
+void GuardedBuffer::write_guards() {
+  // Each buffer has its own guards, so that copying one's into another's shows.
+  std::mt19937_64 random(seed_ + std::hash<std::string>()(name_));
+  guard_.clear();
+  while (guard_.size() < 4096) guard_ += poison_scalar(scalar_, guard_turn_, random());
+  while (guard_.size() < guard_bytes_) guard_ += guard_;
+  guard_.resize(guard_bytes_);
   for (const std::size_t offset : {std::size_t{0}, guard_bytes_ + bytes_}) {
     queue_.enqueueWriteBuffer(whole_, CL_TRUE, offset, guard_bytes_, guard_.data());
   }
-  memory_ = whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
 void GuardedBuffer::write(std::string_view data) {

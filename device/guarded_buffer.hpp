@@ -24,7 +24,11 @@ class GuardedBuffer {
   void write(std::string_view data);
   /// Valid until the next read.
   std::string_view read();
-  /// Fills the buffer with poison_element(), which for real types is a NaN.
+  /// Chooses the kind of poison, of those in poison.hpp, for the calls of poison() that follow.
+  void choose_poison(std::size_t turn);
+  /// Fills the guard zones anew, so that a stray read finds another kind of poison.
+  void vary_guards(std::size_t turn);
+  /// Fills the buffer with poison_element().
   void poison();
   const std::string& poison_element() const { return poison_; }
 
@@ -34,8 +38,13 @@ class GuardedBuffer {
   void check_unchanged(std::string_view data) const;
 
  private:
+  void write_guards();
+
   cl::CommandQueue queue_;
   std::string name_;
+  Scalar scalar_;
+  std::uint64_t seed_;
+  std::size_t guard_turn_ = 0;
   std::size_t bytes_;
   std::size_t guard_bytes_;
   std::string poison_;

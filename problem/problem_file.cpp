@@ -125,6 +125,7 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
   problem.workload = kernel_workload_name;
   problem.description = json_text(kept);
   problem.default_is_reference = description.default_is_reference();
+  problem.derives_sizes = true;
   check_kernel_description(plan, description);
   problem.plan.buffers.assign(description.buffers.begin(), description.buffers.end());
   problem.plan.setup = description.setup;

@@ -25,7 +25,11 @@ double Scheduler::deadline_ms(const Slot& slot) const {
   const Request& request = slot.job->request;
   const bool patient =
       request.task != Request::Task::measure || request.configs.front() == request.default_config;
-  return slot.group->deadlines.stage_ms(slot.worker->notice(), patient);
+  const StageNotice& notice = slot.worker->notice();
+  const double usual_ms = slot.group->deadlines.stage_ms(notice, patient);
+  if (!request.run_limit_ms || notice.stage == Stage::build) return usual_ms;
+  // Making inputs and comparing outputs take longer than the run itself may.
+  return std::min(usual_ms, *request.run_limit_ms * (notice.stage == Stage::run ? 1 : 4));
 }
 
 void Scheduler::worker_ended(Slot& slot, const std::optional<std::string>& end_report) {

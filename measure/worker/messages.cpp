@@ -25,13 +25,14 @@ OCLTUNE_JSON_MEMBERS(WorkloadTraits, uses_device, reports_metrics, starts_progra
                      has_build_options)
 OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, counts, objective, workload,
                      description, files, fingerprints, headers, programs, file, folder, traits,
-                     default_is_reference, folder_files, budget_trials, budget_seconds,
-                     why_not_runnable, functions, fixed_runs)
+                     default_is_reference, outputs_checked, derives_sizes, folder_files,
+                     budget_trials, budget_seconds, why_not_runnable, functions, fixed_runs)
 OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
                      failed_sizes, verified, sizes, runs)
 OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms, local_bytes)
 OCLTUNE_JSON_MEMBERS(Measurement, time_ms, launches, metrics)
 OCLTUNE_JSON_MEMBERS(Deviation, max_absolute, mean_absolute, max_relative, mean_relative, elements)
+OCLTUNE_JSON_MEMBERS(ReferenceFacts, run_ms, output_bytes, leaves_unwritten)
 OCLTUNE_JSON_MEMBERS(SkippedCheck, sizes, reason)
 OCLTUNE_JSON_MEMBERS(ShippedFile, path, bytes, is_executable)
 OCLTUNE_JSON_MEMBERS(Setup, problem, device, device_properties, shipped_files)
@@ -42,11 +43,12 @@ OCLTUNE_JSON_MEMBERS(Arrival, version, host, node)
 OCLTUNE_JSON_MEMBERS(Pause, paused)
 OCLTUNE_JSON_MEMBERS(Heartbeat, orders_done, end_report)
 OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms,
-                     sizes, output_folder, most_rounds, best_score)
+                     sizes, output_folder, most_rounds, best_score, run_limit_ms)
 OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes, waits)
 OCLTUNE_JSON_MEMBERS(Go, best_score)
 OCLTUNE_JSON_MEMBERS(Reply, trial, error, mismatch, in_reference, spoiled, checked_sizes,
-                     skipped_checks, rounds, build_log, deviation, overhead_ms, host_ms)
+                     skipped_checks, rounds, build_log, deviation, overhead_ms, host_ms,
+                     failed_sizes, reference)
 
 namespace {
 

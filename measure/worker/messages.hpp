@@ -8,6 +8,7 @@
 
 #include "ocltune/device/measurement.hpp"
 #include "ocltune/measure/worker/shipped_files.hpp"
+#include "ocltune/measure/worker/workload.hpp"
 #include "ocltune/problem/output.hpp"
 #include "ocltune/problem/problem.hpp"
 #include "ocltune/problem/trial.hpp"
@@ -78,6 +79,10 @@ struct Request {
     inspect,
     /// Times one in turns with its transfers and the host's baseline.
     compare,
+    /// Checks one again and again, with varied poison, for up to `time_limit_ms`.
+    repeat,
+    /// Checks one at `sizes`, which are derived. If the reference fails there, they are skipped.
+    try_sizes,
   };
   Task task = Task::measure;
   std::vector<Config> configs;
@@ -94,6 +99,8 @@ struct Request {
   std::optional<std::size_t> most_rounds;
   /// As in Go. The pool fills it in.
   std::optional<double> best_score;
+  /// If set, no run may take longer, not even the reference's.
+  std::optional<double> run_limit_ms;
 };
 
 /// The worker asks to begin a stage, and waits for Go.
@@ -136,6 +143,10 @@ struct Reply {
   Deviation deviation;
   std::vector<double> overhead_ms;
   std::vector<double> host_ms;
+
+  /// Derived sizes at which it was wrong, though it may win.
+  std::vector<Scope> failed_sizes;
+  ReferenceFacts reference;
 };
 
 using Message = std::variant<Setup, Hello, Request, StageNotice, Go, Reply, Arrival, Start, Pause,

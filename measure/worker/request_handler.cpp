@@ -15,6 +15,10 @@ namespace {
 
 /// Beyond this, cold caches no longer matter, and the checked run counts as a sample.
 constexpr double long_run_ms = 10;
+/// One that is further behind reaches the finals only if others fail, and is compared there.
+constexpr double contender_lead = 1.4;
+/// Of a race's time, so much may go into comparing the outputs of its runs.
+constexpr double race_checking_share = 0.08;
 constexpr std::size_t max_detail_bytes = 8192;
 
 Scope named_metrics(const Measurement& run) {
@@ -53,6 +57,13 @@ Reply RequestHandler::handle(const Request& request) {
   } catch (const std::exception& error) {
     fail(Status::crash, error.what());
   }
+  if (request.task == Request::Task::try_sizes) {
+    runner_.forget(request.sizes);
+    if (reply_.in_reference) {
+      reply_ = {.spoiled = reply_.spoiled,
+                .skipped_checks = {{request.sizes, reply_.trial.detail}}};
+    }
+  }
   reply_.trial.config = request.configs.at(link_.notice().subject);
   reply_.trial.sizes = problem_.plan.sizes;
   reply_.trial.cost_ms = stopwatch.elapsed_ms();
@@ -88,9 +99,11 @@ void RequestHandler::carry_out() {
     case Request::Task::compare:
       return compare();
     case Request::Task::verify:
-      reply_.rounds = {{runner_.checked_run(
-          runner_.ready(request_, request_.configs.front(), problem_.plan.sizes))}};
-      return verify_at_check_sizes();
+      return verify();
+    case Request::Task::repeat:
+      return repeat();
+    case Request::Task::try_sizes:
+      return try_sizes();
   }
 }
 
@@ -154,7 +167,11 @@ void RequestHandler::measure() {
     while (times_ms.size() < 3 && times_ms.back() < 30 && is_cut(std::ranges::min(times_ms))) {
       run_again();
     }
-    if (times_ms.size() > runs_checked) runner_.check_memory(workload);
+    if (times_ms.size() > runs_checked) {
+      runner_.check_memory(workload);
+      const bool is_contender = behind(std::ranges::min(times_ms)) <= contender_lead;
+      if (is_contender && workload.restarts_each_run()) runner_.check_outputs(workload);
+    }
     if (const double fastest_ms = std::ranges::min(times_ms); is_cut(fastest_ms)) {
       reply_.trial = {.status = Status::too_slow, .bound_ms = fastest_ms, .runs = std::move(runs)};
       return;
@@ -165,32 +182,17 @@ void RequestHandler::measure() {
   reply_.trial = {.time_ms = time_ms, .metrics = first.metrics, .runs = std::move(runs)};
   if (!std::isfinite(time_ms))
     throw Failure(Status::wrong_result, "the time is not a finite number");
+  if (behind(time_ms) <= 1) runner_.vary_poison_if_cheap(workload, first);
   if (behind(time_ms) <= 1 || problem_.check_sizes.empty()) verify_at_check_sizes();
-}
-
-void RequestHandler::verify_at_check_sizes() {
-  const Config& config = request_.configs.front();
-  for (const Scope& changes : problem_.check_sizes) {
-    const Scope sizes = with_sizes(problem_.plan.sizes, changes);
-    try {
-      if (const auto broken =
-              broken_constraint(problem_.plan.space, runner_.constants_at(sizes), config)) {
-        throw SizesSkipped("the constraint '" + *broken + "' excludes it");
-      }
-      link_.set_check_sizes(changes);
-      runner_.checked_run(runner_.ready(request_, config, sizes));
-      reply_.checked_sizes.push_back(sizes);
-    } catch (const SizesSkipped& skipped) {
-      link_.set_in_reference(false);
-      reply_.skipped_checks.push_back({changes, skipped.what()});
-    }
-  }
-  reply_.trial.verified = true;
 }
 
 void RequestHandler::race() {
   const std::vector<Config>& configs = request_.configs;
   reply_.rounds.resize(configs.size());
+  // `run` also times a configuration that it has found to be wrong.
+  const bool compares = reply_.trial.status == Status::ok;
+  double running_ms = 0;
+  double checking_ms = 0;
   const auto run = [&](std::size_t index) {
     link_.set_subject(index);
     Workload& workload = runner_.ready(request_, configs[index], problem_.plan.sizes);
@@ -201,8 +203,16 @@ void RequestHandler::race() {
       measurement = runner_.run(workload);
     }
     reply_.rounds[index].push_back(measurement);
+    const double run_ms = stopwatch.elapsed_ms();
+    running_ms += run_ms;
+    if (compares && workload.restarts_each_run() &&
+        checking_ms <= race_checking_share * running_ms) {
+      runner_.check_memory(workload);
+      runner_.check_outputs(workload);
+      checking_ms += stopwatch.elapsed_ms() - run_ms;
+    }
     return RaceRun{objective_.score(configs[index], measurement.time_ms, measurement.metrics),
-                   is_first && session_ != nullptr ? measurement.time_ms : stopwatch.elapsed_ms()};
+                   is_first && session_ != nullptr ? measurement.time_ms : run_ms};
   };
   run_race(configs.size(), request_.time_limit_ms, run, request_.most_rounds);
 }
@@ -222,11 +232,12 @@ void RequestHandler::inspect() {
   if (session_ != nullptr) reply_.build_log = session_->build_logs();
   try {
     reply_.rounds = {{runner_.checked_run(workload)}};
+    if (session_ != nullptr) repeat_checked_runs(workload);
   } catch (const Failure& failure) {
     if (failure.status() != Status::wrong_result && failure.status() != Status::bad_write) throw;
     fail(failure.status(), failure.what());
   }
-  for (const Output& output : workload.outputs()) {
+  for (const Output& output : workload.whole_outputs()) {
     if (request_.output_folder.empty()) break;
     std::vector<std::size_t> shape = {output.actual.size() / output.type.bytes()};
     if (output.type.lanes > 1) shape.push_back(output.type.stored_lanes());

@@ -17,12 +17,16 @@ class RequestHandler {
  private:
   void carry_out();
   void measure();
+  void verify();
   void verify_at_check_sizes();
+  void repeat();
+  void try_sizes();
   void race();
   void sanitize();
   void inspect();
   void compare();
 
+  void repeat_checked_runs(Workload& workload);
   Measurement first_run(Workload& workload);
   bool passes(const Config& config);
   void fail(Status status, const std::string& detail);

@@ -2,10 +2,18 @@
 
 #include <cmath>
 
+#include "ocltune/device/poison.hpp"
 #include "ocltune/device/session.hpp"
 #include "ocltune/problem/problem_file.hpp"
 
 namespace ocltune {
+namespace {
+
+/// Up to here, a checked run takes a few ms at most.
+constexpr double cheap_run_ms = 2;
+constexpr std::size_t cheap_output_bytes = 1 << 20;
+
+}  // namespace
 
 WorkloadRunner::WorkloadRunner(const Setup& setup, DeviceInfo device, WorkloadType type,
                                Session* session, CoordinatorLink& link)
@@ -22,9 +30,10 @@ Workload& WorkloadRunner::ready(const Request& request, const Config& config, co
   if (!instance.prepared || instance.seed != request.seed ||
       instance.default_config != request.default_config) {
     instance = {nullptr, request.seed, request.default_config};
-    instance.workload =
-        type_.create({problem_, session_, sizes, constants_at(sizes), request.seed,
-                      request.default_config, request.task != Request::Task::sanitize});
+    instance.workload = type_.create(
+        {problem_, session_, sizes, constants_at(sizes), request.seed, request.default_config,
+         request.task != Request::Task::sanitize && problem_.outputs_checked,
+         request.task == Request::Task::try_sizes});
   }
   // In a race, a session that has to compile says so itself.
   if (request.task != Request::Task::race || !instance.prepared) link_.enter(Stage::build);
@@ -66,8 +75,9 @@ void WorkloadRunner::check_memory(Workload& workload) {
   workload.check_memory();
 }
 
-Measurement WorkloadRunner::checked_run(Workload& workload) {
+Measurement WorkloadRunner::checked_run(Workload& workload, std::size_t poison_turn) {
   link_.enter(Stage::check);
+  workload.vary_poison(poison_turn);
   workload.poison();
   link_.take_exclusive_ms();
   Measurement measurement;
@@ -80,10 +90,27 @@ Measurement WorkloadRunner::checked_run(Workload& workload) {
     throw;
   }
   check_memory(workload);
-  for (const Output& output : workload.outputs()) {
-    if (const auto mismatch = find_mismatch(output)) throw Failure(Status::wrong_result, *mismatch);
-  }
+  check_outputs(workload);
   return measurement;
+}
+
+void WorkloadRunner::check_outputs(Workload& workload) {
+  if (!problem_.outputs_checked) return;
+  std::optional<std::string> fault = workload.find_fault();
+  if (!fault) return;
+  link_.set_in_reference(true);
+  link_.enter(Stage::prepare);
+  fault = workload.review_fault(std::move(*fault));
+  link_.set_in_reference(false);
+  if (fault) throw Failure(Status::wrong_result, *fault);
+}
+
+void WorkloadRunner::vary_poison_if_cheap(Workload& workload, const Measurement& run) {
+  if (!workload.restarts_each_run() || !problem_.outputs_checked || run.time_ms > cheap_run_ms ||
+      workload.reference_facts().output_bytes > cheap_output_bytes) {
+    return;
+  }
+  for (std::size_t turn = 1; turn < poison_turns; ++turn) checked_run(workload, turn);
 }
 
 }  // namespace ocltune

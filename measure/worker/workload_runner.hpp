@@ -21,8 +21,15 @@ class WorkloadRunner {
   Workload& ready(const Request& request, const Config& config, const Scope& sizes);
   /// These throw Failure.
   Measurement run(Workload& workload);
-  Measurement checked_run(Workload& workload);
+  Measurement checked_run(Workload& workload, std::size_t poison_turn = 0);
   void check_memory(Workload& workload);
+  /// Of the last run, which must have started afresh.
+  void check_outputs(Workload& workload);
+  /// Further checked runs, one with each other kind of poison, if they cost next to nothing.
+  void vary_poison_if_cheap(Workload& workload, const Measurement& run);
+
+  /// Frees the memory of sizes that will not come again.
+  void forget(const Scope& sizes) { instances_.erase(sizes); }
 
  private:
   struct Instance {

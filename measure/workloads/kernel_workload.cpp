@@ -6,6 +6,7 @@
 #include "ocltune/measure/workloads/host_reference.hpp"
 #include "ocltune/measure/workloads/step_runner.hpp"
 #include "ocltune/measure/workloads/workloads.hpp"
+#include "ocltune/problem/outputs/patterns.hpp"
 #include "ocltune/problem/problem_file.hpp"
 #include "ocltune/space/error.hpp"
 
@@ -124,7 +125,7 @@ class KernelWorkload : public Workload {
       } else {
         expected_[name] = buffers_->at(reference->final_names().resolve(name)).read();
       }
-      if (compared > 0 && proves_nothing(output(buffer, {}, scope))) {
+      if (compared > 0 && !has_finite_value(output(buffer, {}, scope))) {
         throw Error("the reference leaves all of '" + name +
                     "' unwritten or NaN, which proves nothing; "
                     "check its arguments, and give the buffer a 'fill' if the kernel adds to it");

@@ -43,6 +43,8 @@ TEST_CASE("a problem reaches a worker whole") {
                      .folder = "/data",
                      .traits = host_traits,
                      .default_is_reference = true,
+                     .outputs_checked = false,
+                     .derives_sizes = true,
                      .folder_files = {"run.sh"},
                      .budget_trials = 5,
                      .budget_seconds = 1.5,
@@ -53,8 +55,9 @@ TEST_CASE("a problem reaches a worker whole") {
   // A new member of Problem stops this from compiling until it is checked here too.
   const auto [origin, plan, source, check_sizes, counts, objective, workload, description, files,
               fingerprints, headers, programs, file, folder, traits, default_is_reference,
-              folder_files, budget_trials, budget_seconds, why_not_runnable, functions, fixed_runs,
-              points] = std::get<Setup>(take_message(frame).value()).problem;
+              outputs_checked, derives_sizes, folder_files, budget_trials, budget_seconds,
+              why_not_runnable, functions, fixed_runs, points] =
+      std::get<Setup>(take_message(frame).value()).problem;
   CHECK(origin == sent.origin);
   CHECK(plan.name == "p");
   CHECK(to_text(plan.sizes) == "n=8");
@@ -75,6 +78,8 @@ TEST_CASE("a problem reaches a worker whole") {
   CHECK(folder == sent.folder);
   CHECK(traits == host_traits);
   CHECK(default_is_reference);
+  CHECK_FALSE(outputs_checked);
+  CHECK(derives_sizes);
   CHECK(folder_files == sent.folder_files);
   CHECK(budget_trials == 5);
   CHECK(budget_seconds == 1.5);

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "ocltune/measure/pool/worker_pool.hpp"
+#include "ocltune/problem/kernel_description.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
@@ -32,6 +33,31 @@ Config changed(Config config, const Config& changes, const Space& space) {
   return point ? space.config(space.canonical(*point)) : config;
 }
 
+/// An `expect` that a wrong result has replaced would pass that result ever after.
+void refuse_to_replace_inputs(const Problem& problem, const std::filesystem::path& folder) {
+  if (!problem.derives_sizes) return;
+  const KernelDescription description =
+      parse_kernel_description(problem.description, problem.plan.launches);
+  std::vector<std::string> read = problem.folder_files;
+  for (const auto& [name, bytes] : problem.files) read.push_back(name);
+  const auto add_arguments = [&](const std::vector<std::string>& command) {
+    read.insert(read.end(), command.begin(), command.end());
+  };
+  add_arguments(description.reference_command);
+  for (const BufferSpec& buffer : description.buffers) add_arguments(buffer.fill.command);
+  for (const BufferSpec& buffer : description.buffers) {
+    const std::filesystem::path saved = folder / (buffer.name + ".npy");
+    for (const std::string& file : read) {
+      std::error_code missing;
+      if (buffer.output && std::filesystem::equivalent(
+                               saved, problem.folder / std::filesystem::path(file), missing)) {
+        throw Error("saving '" + buffer.name + "' as " + saved.string() + " would replace " + file +
+                    ", which the problem reads; name another folder");
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Inspection inspect(const Problem& problem, const Config& changes, const PoolSettings& settings,
@@ -55,6 +81,7 @@ Inspection inspect(const Problem& problem, const Config& changes, const PoolSett
     std::error_code error;
     std::filesystem::create_directories(output_folder, error);
     if (error) throw Error("cannot create the folder " + output_folder + ": " + error.message());
+    refuse_to_replace_inputs(problem, output_folder);
     request.output_folder = std::filesystem::absolute(output_folder);
   }
 

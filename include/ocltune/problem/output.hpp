@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,8 @@ namespace ocltune {
 struct Tolerance {
   double absolute = 0;
   double relative = 0;
+  /// The bound is the sum of the two, as in numpy.allclose.
+  bool adds = false;
 };
 
 /// A candidate's output beside the reference's.
@@ -22,10 +25,16 @@ struct Output {
   /// Only as many bytes as this holds are compared.
   std::string_view expected;
   /// Unset: integers must be equal, and real numbers get a tolerance that suits their type and
-  /// scale.
+  /// the scale of each element.
   std::optional<Tolerance> tolerance;
   /// The scalar that marks an unwritten element, if the output was poisoned.
   std::string_view poison;
+  /// The one that marks it in `actual`, where that run had other poison.
+  std::string_view actual_poison;
+  /// What the output held before the run, if anything. The change is then compared too.
+  std::string_view initial;
+  /// For each scalar, how far rounding alone was found to move it. Empty if that is not known.
+  std::span<const double> rounding;
 };
 
 /// Over the elements where both sides are finite.
@@ -42,8 +51,5 @@ std::optional<std::string> find_mismatch(const Output& output);
 
 /// Adds an output's elements to `deviation`.
 void add_deviation(const Output& output, Deviation& deviation);
-
-/// Whether every expected element is unwritten or NaN, so that a match would prove nothing.
-bool proves_nothing(const Output& output);
 
 }  // namespace ocltune

@@ -78,6 +78,10 @@ struct Problem {
   WorkloadTraits traits;
   /// Nothing but the default configuration says what the right outputs are.
   bool default_is_reference = false;
+  /// False under --no-check, or where no element of any output is compared.
+  bool outputs_checked = true;
+  /// It consists of buffers and launches, so its winner is also tried at derived sizes.
+  bool derives_sizes = false;
   /// The programs and files in `folder` that commands need. They travel to launched workers.
   std::vector<std::string> folder_files;
 
@@ -92,6 +96,12 @@ struct Problem {
   /// The only points to try, where no expression can state the constraints. Workers do not get it.
   std::shared_ptr<const PointList> points;
 };
+
+/// Compares no outputs, as --no-check does. Trials and bests are then marked, and kept apart.
+inline void leave_unchecked(Problem& problem) {
+  problem.outputs_checked = false;
+  problem.default_is_reference = false;
+}
 
 /// The problem's space on a device. Throws Error, naming the problem, for a bad space or default.
 Space open_space(const Problem& problem, const DeviceInfo& device);

@@ -32,6 +32,15 @@ struct WorkloadContext {
   Config default_config;
   /// False where `outputs` will not be compared, so that `prepare` may leave the reference out.
   bool needs_reference = true;
+  /// The problem does not state these sizes, and need not work at them.
+  bool sizes_are_derived = false;
+};
+
+/// What the choice of further checks needs to know of the reference.
+struct ReferenceFacts {
+  double run_ms = 0;
+  std::size_t output_bytes = 0;
+  bool leaves_unwritten = false;
 };
 
 /// Thrown by `prepare` at a check size that cannot be checked, such as one that a file cannot feed.
@@ -42,7 +51,7 @@ class SizesSkipped : public std::runtime_error {
 
 /// What a worker measures, on one set of inputs. A bad candidate throws Failure or cl::Error.
 ///
-/// A checked run is: build, prepare (the first time), poison, run, check_memory, outputs.
+/// A checked run is: build, prepare (the first time), poison, run, check_memory, find_fault.
 /// Timed runs follow as further calls of run.
 class Workload {
  public:
@@ -59,6 +68,25 @@ class Workload {
   virtual void check_memory() {}
   /// Valid until the next call of any method.
   virtual std::vector<Output> outputs() = 0;
+
+  /// True where each run starts from the same state, with or without `poison`. The outputs of
+  /// timed runs are then compared too.
+  virtual bool restarts_each_run() const { return false; }
+  /// Chooses other poison for the next checked run. Turn 0 is the usual kind.
+  virtual void vary_poison(std::size_t /*turn*/) {}
+  /// What is wrong with the last run's outputs, if anything.
+  virtual std::optional<std::string> find_fault() {
+    for (const Output& output : outputs()) {
+      if (auto mismatch = find_mismatch(output)) return mismatch;
+    }
+    return std::nullopt;
+  }
+  /// May run the reference again, to see whether a fault is only rounding (then it gives nothing),
+  /// or the reference's own. Whatever it throws is the problem's fault.
+  virtual std::optional<std::string> review_fault(std::string fault) { return fault; }
+  virtual ReferenceFacts reference_facts() const { return {}; }
+  /// The outputs as they lie in memory, where `outputs` gives them sorted or summed.
+  virtual std::vector<Output> whole_outputs() { return outputs(); }
 
   /// For `compare`: does the preparation and the transfers that an application would need around
   /// one run of the built configuration, and gives their time.

@@ -1,0 +1,78 @@
+#include "ocltune/device/poison.hpp"
+#include "ocltune/measure/worker/request_handler.hpp"
+#include "ocltune/problem/problem_checks.hpp"
+
+namespace ocltune {
+namespace {
+
+constexpr std::size_t most_repeats = 200;
+/// Where a run takes longer than this, only the poison that is largest either way is tried.
+constexpr double dear_run_ms = 200;
+
+}  // namespace
+
+void RequestHandler::verify() {
+  Workload& workload = runner_.ready(request_, request_.configs.front(), problem_.plan.sizes);
+  const Measurement run = runner_.checked_run(workload);
+  reply_.rounds = {{run}};
+  runner_.vary_poison_if_cheap(workload, run);
+  verify_at_check_sizes();
+}
+
+void RequestHandler::verify_at_check_sizes() {
+  const Config& config = request_.configs.front();
+  for (const Scope& changes : problem_.check_sizes) {
+    const Scope sizes = with_sizes(problem_.plan.sizes, changes);
+    try {
+      if (const auto broken =
+              broken_constraint(problem_.plan.space, runner_.constants_at(sizes), config)) {
+        throw SizesSkipped("the constraint '" + *broken + "' excludes it");
+      }
+      link_.set_check_sizes(changes);
+      Workload& workload = runner_.ready(request_, config, sizes);
+      runner_.vary_poison_if_cheap(workload, runner_.checked_run(workload));
+      if (problem_.outputs_checked) reply_.checked_sizes.push_back(sizes);
+    } catch (const SizesSkipped& skipped) {
+      link_.set_in_reference(false);
+      reply_.skipped_checks.push_back({changes, skipped.what()});
+    }
+  }
+  reply_.trial.verified = true;
+}
+
+void RequestHandler::repeat() {
+  Workload& workload = runner_.ready(request_, request_.configs.front(), problem_.plan.sizes);
+  reply_.reference = workload.reference_facts();
+  repeat_checked_runs(workload);
+}
+
+/// A race shows in some runs only, and a read of unwritten memory with some poison only.
+void RequestHandler::repeat_checked_runs(Workload& workload) {
+  if (!problem_.outputs_checked) return;
+  const Stopwatch stopwatch;
+  std::size_t fewest = 1;
+  for (std::size_t runs = 0; runs < most_repeats; ++runs) {
+    if (runs >= fewest && stopwatch.elapsed_ms() > request_.time_limit_ms) return;
+    const Measurement run = runner_.checked_run(workload, (runs + 1) % poison_turns);
+    if (runs > 0) continue;
+    if (reply_.rounds.empty()) reply_.rounds = {{run}};
+    if (workload.restarts_each_run()) fewest = poison_turns - (run.time_ms > dear_run_ms ? 2 : 1);
+  }
+}
+
+void RequestHandler::try_sizes() {
+  link_.set_check_sizes(request_.sizes);
+  Workload& workload = runner_.ready(request_, request_.configs.front(), request_.sizes);
+  reply_.reference = workload.reference_facts();
+  try {
+    // With other poison than the reference had, a stray read that the two share shows as well.
+    runner_.vary_poison_if_cheap(workload, runner_.checked_run(workload, 1));
+  } catch (const Failure& failure) {
+    if (failure.status() == Status::wrong_result && !link_.notice().in_reference) {
+      for (const Output& output : workload.outputs()) add_deviation(output, reply_.deviation);
+    }
+    throw;
+  }
+}
+
+}  // namespace ocltune

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ocltune/runtime/element_type.hpp"
+#include "ocltune/runtime/json.hpp"
+#include "ocltune/space/expression.hpp"
+
+namespace ocltune {
+
+/// An output's `compare` key.
+struct CompareRule {
+  enum class Form { elements, unordered, sum };
+  Form form = Form::elements;
+  /// How many leading elements count. It may use parameters.
+  std::optional<Expression> count;
+  /// The elements that are left out: ranges without their upper ends, or a condition on the
+  /// index `i`. They use no parameters.
+  std::vector<std::pair<Expression, Expression>> except_ranges;
+  std::optional<Expression> except_where;
+  /// For `unordered`: so many elements in a row stay together.
+  std::size_t record = 1;
+};
+
+/// Throws Error, naming the place.
+CompareRule read_compare_rule(const Json& json, const std::string& place);
+
+/// Turns a buffer's content into the array that its rule compares element by element.
+class ComparedPart {
+ public:
+  /// `rule` outlives it.
+  ComparedPart(const CompareRule& rule, ElementType type, std::size_t bytes, const Scope& scope);
+
+  /// The array's type, which for a sum is wider than the buffer's.
+  ElementType type() const;
+  /// Whether the array's elements stand where the buffer's do.
+  bool keeps_places() const { return rule_.form == CompareRule::Form::elements; }
+  std::size_t leading_bytes(const Scope& scope) const;
+  /// For each element, whether it is left out. Empty if none is.
+  const std::vector<bool>& left_out() const { return left_out_; }
+
+  /// `bytes` are the leading ones. Elements that are left out become zero in the array. Where
+  /// places change, the scalars that equal `poison` become `marker` first. The result refers to
+  /// `bytes` or to `storage`.
+  std::string_view array(std::string_view bytes, std::string_view poison, std::string_view marker,
+                         std::string& storage) const;
+
+ private:
+  const CompareRule& rule_;
+  ElementType type_;
+  std::size_t bytes_;
+  std::vector<bool> left_out_;
+};
+
+/// The records of `length` scalars in ascending order, with NaN last.
+std::string sorted_records(std::string_view bytes, ElementType type, std::size_t length);
+
+}  // namespace ocltune

@@ -1,0 +1,88 @@
+#include "ocltune/problem/outputs/rounding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "ocltune/problem/outputs/scalars.hpp"
+#include "ocltune/problem/outputs/scales.hpp"
+
+namespace ocltune {
+namespace {
+
+/// A few runs can all move an element far less than usual.
+constexpr double safety_factor = 16;
+/// So few results can all be small by chance.
+constexpr std::size_t few_results = 64;
+/// A marker such as FLT_MAX is no term of a sum, and a kernel may test for it.
+constexpr double sentinel = 1e20;
+
+}  // namespace
+
+void RealInputs::add(Scalar scalar, std::string_view bytes) {
+  if (!is_real(scalar)) return;
+  const Scalars inputs({scalar}, bytes);
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    const double value = inputs.number(index);
+    if (!std::isnormal(value) || std::abs(value) >= sentinel) continue;
+    ++count_;
+    sum_of_squares_ += value * value;
+  }
+}
+
+std::string RealInputs::nudged(Scalar scalar, std::string bytes, std::size_t results,
+                               std::uint64_t seed) const {
+  if (!is_real(scalar)) return bytes;
+  const Precision precision = precision_of(scalar);
+  const double terms = static_cast<double>(count_) / std::max(static_cast<double>(results), 1.0);
+  const double share = std::min(precision.epsilon * (4 + std::sqrt(terms) / 8),
+                                std::max(precision.relative_tolerance / 4, precision.epsilon));
+  const Scalars inputs({scalar}, bytes);
+  std::mt19937_64 random(seed);
+  std::uint64_t signs = 0;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    signs = index % 64 == 0 ? random() : signs >> 1;
+    const double value = inputs.number(index);
+    // A whole number must not shrink, as it may be an index that is truncated.
+    const bool grows = (signs & 1) != 0;
+    if (!(std::abs(value) < sentinel) || (!grows && value == std::trunc(value))) continue;
+    store_real(scalar, value * (grows ? 1 + share : 1 - share), &bytes[index * size_of(scalar)]);
+  }
+  return bytes;
+}
+
+double RealInputs::most_rounding(const Output& output) const {
+  const Scalars expected = Scalars::expected(output);
+  const Scales scales(expected.size(),
+                      [&](std::size_t at) { return std::abs(expected.number(at)); });
+  double largest = 0;
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    if (const double scale = scales.of(index); scale < sentinel) largest = std::max(largest, scale);
+  }
+  // A sum of the inputs with random signs would be of this size.
+  const double random_sum = std::sqrt(sum_of_squares_ / static_cast<double>(expected.size()));
+  return precision_of(output.type.scalar).relative_tolerance *
+         std::max(largest * (expected.size() < few_results ? 64 : 1), 4 * random_sum);
+}
+
+void add_rounding(const Output& plain, const Output& nudged, double most,
+                  std::vector<double>& rounding) {
+  const Scalars before = Scalars::actual(plain);
+  const Scalars after = Scalars::actual(nudged);
+  const Scalars plain_start(plain.type, plain.initial);
+  const Scalars nudged_start(nudged.type, nudged.initial);
+  for (std::size_t index = 0; index < std::min({rounding.size(), before.size(), after.size()});
+       ++index) {
+    const double moved = after.number(index) - before.number(index);
+    double least = std::abs(moved);
+    if (index < plain_start.size()) {
+      // A kernel that adds to an element passes its nudge on, which is no rounding.
+      const double passed_on = nudged_start.number(index) - plain_start.number(index);
+      least = std::min(least, std::abs(moved - passed_on));
+    }
+    if (!std::isfinite(least)) continue;
+    rounding[index] = std::max(rounding[index], std::min(safety_factor * least, most));
+  }
+}
+
+}  // namespace ocltune
