@@ -4,6 +4,7 @@ project(ocltune VERSION 0.1.0 LANGUAGES C CXX
 
 option(OCLTUNE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(OCLTUNE_RUNTIME_ONLY "Build only the look-up library for applications" OFF)
+option(OCLTUNE_PARSER "Build the program that init and rewrite read kernels with" ON)
 option(OCLTUNE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/dependencies.cmake)
@@ -47,6 +48,9 @@ ocltune_layer(cli USES kernels draft PRIVATE CLI11::CLI11 nlohmann_json::nlohman
 add_executable(ocltune cli/main.cpp)
 target_link_libraries(ocltune PRIVATE ocltune_cli)
 ocltune_compile_settings(ocltune)
+if(OCLTUNE_PARSER)
+  include(cmake/parser.cmake)
+endif()
 include(cmake/install.cmake)
 
 if(OCLTUNE_TESTS)

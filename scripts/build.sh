@@ -9,6 +9,7 @@ packages=(
   doctest-dev libcli11-dev libeigen3-dev libfmt-dev liblbfgs-dev librapidcheck-dev libsqlite3-dev
   libxgboost-dev libxxhash-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
   libclblast-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  libclang-15-dev libclang-cpp15-dev llvm-15-dev
 )
 read -ra extra <<<"${EXTRA_PACKAGES:-}"
 missing=()
