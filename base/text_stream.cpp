@@ -4,7 +4,9 @@
 #include <zlib.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <cstring>
+#include <fstream>
 
 #include "ocltune/base/files.hpp"
 
@@ -12,8 +14,25 @@ namespace ocltune {
 namespace {
 
 constexpr unsigned piece_bytes = 256 * 1024;
+constexpr std::size_t sample_bytes = std::size_t{64} * piece_bytes;
 constexpr std::size_t max_line_bytes = 16 * mebibyte;
 constexpr std::size_t max_lines = 100'000'000;
+
+/// A gzip file ends with its unpacked size. Any four bytes stand there if the file was cut off, so
+/// they are believed only where the part that was read leads to the same conclusion.
+bool will_pass_limit(const std::filesystem::path& file, gzFile stream, std::size_t read_bytes,
+                     std::size_t limit_bytes) {
+  std::error_code unknown_size;
+  const auto packed_bytes = static_cast<double>(std::filesystem::file_size(file, unknown_size));
+  if (unknown_size || gzdirect(stream) != 0) return false;
+  std::uint32_t stated_bytes = 0;
+  std::ifstream(file, std::ios::binary)
+      .seekg(-4, std::ios::end)
+      .read(reinterpret_cast<char*>(&stated_bytes), sizeof stated_bytes);
+  const double share_read = static_cast<double>(gzoffset(stream)) / packed_bytes;
+  return stated_bytes > limit_bytes &&
+         static_cast<double>(read_bytes) > share_read * static_cast<double>(limit_bytes);
+}
 
 }  // namespace
 
@@ -37,9 +56,18 @@ std::string_view TextStream::next_piece() {
   std::string_view piece(piece_.data(), got);
   if (read_bytes_ == 0 && piece.starts_with("\xEF\xBB\xBF")) piece.remove_prefix(3);
   read_bytes_ += got;
-  if (read_bytes_ > limit_bytes_) throw too_large(file_, limit_bytes_);
+  if (read_bytes_ > limit_bytes_ ||
+      (read_bytes_ == sample_bytes &&
+       will_pass_limit(file_, stream_.get(), read_bytes_, limit_bytes_))) {
+    throw too_large(file_, limit_bytes_);
+  }
   return piece;
 }
+
+LineReader::LineReader(std::function<std::string_view()> next_piece)
+    : next_piece_(std::move(next_piece)),
+      rest_(next_piece_()),
+      line_end_(rest_.find('\n') == rest_.npos && rest_.find('\r') != rest_.npos ? '\r' : '\n') {}
 
 bool LineReader::advance() {
   if (is_put_back_) {
@@ -62,9 +90,7 @@ bool LineReader::advance() {
 bool LineReader::read_across_pieces() {
   joined_ = rest_;
   while (!(rest_ = next_piece_()).empty()) {
-    if (line_end_ == '\0' && rest_.find('\n') != rest_.npos) line_end_ = '\n';
-    if (line_end_ == '\0' && rest_.find('\r') < rest_.size() - 1) line_end_ = '\r';
-    const std::size_t end = line_end_ == '\0' ? rest_.npos : rest_.find(line_end_);
+    const std::size_t end = rest_.find(line_end_);
     joined_ += rest_.substr(0, end);
     if (joined_.size() > max_line_bytes) {
       throw Error(fmt::format("line {} is longer than the limit of 16 MiB", number_ + 1));

@@ -30,11 +30,11 @@ class TextStream {
   std::string piece_;
 };
 
-/// Splits pieces of text into lines, which end in LF, CRLF or CR.
+/// Splits pieces of text into lines, which end in LF or CRLF, or in CR if the first piece has only
+/// that.
 class LineReader {
  public:
-  explicit LineReader(std::function<std::string_view()> next_piece)
-      : next_piece_(std::move(next_piece)) {}
+  explicit LineReader(std::function<std::string_view()> next_piece);
 
   /// Returns false at the end. Throws Error for a line of over 16 MiB, or 100 million lines.
   bool advance();
@@ -54,8 +54,7 @@ class LineReader {
   std::string joined_;
   std::string_view text_;
   std::size_t number_ = 0;
-  /// Unknown until a piece holds a line end.
-  char line_end_ = '\0';
+  char line_end_;
   bool is_put_back_ = false;
 };
 

@@ -1,7 +1,7 @@
 """Measures the time and peak memory with which ocltune refuses files that pass its limits.
 
 The goal for each is 2 s, and twice the memory of the limit that is given beside it. The exit
-status is 1 if a case misses that, or is not refused for the expected reason.
+status is 1 if a case misses that, or does not give the expected message.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import sys
 import tempfile
 import threading
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,10 +34,18 @@ class Case:
 
 
 def repeated(file: Path, start: bytes, item: bytes, count: int) -> str:
-    """A gzip file may have many members, so a large one is quickly made of equal ones."""
-    per_member = max(1, min(count, 8 * MIB // len(item)))
-    members = -(-count // per_member)
-    file.write_bytes(gzip.compress(start) + gzip.compress(item * per_member) * members)
+    """A gzip file of one member, as gzip writes, made quickly by repeating one packed block."""
+    block = item * max(1, min(count, 8 * MIB // len(item)))
+    blocks = -(-count * len(item) // len(block))
+    packer = zlib.compressobj(wbits=-zlib.MAX_WBITS)
+    first, each = (
+        packer.compress(part) + packer.flush(zlib.Z_FULL_FLUSH) for part in (start, block)
+    )
+    checksum = zlib.crc32(start)
+    for _ in range(blocks):
+        checksum = zlib.crc32(block, checksum)
+    end = packer.flush() + struct.pack("<II", checksum, (len(start) + blocks * len(block)) % 2**32)
+    file.write_bytes(gzip.compress(b"")[:10] + first + each * blocks + end)
     return str(file)
 
 
@@ -94,6 +103,8 @@ CASES = [
         "limit",
         text("replay", b"A,time_ms\n", b"1,1\n", 2 * 10**8),
     ),
+    # Its stated size has wrapped round to a small one, so the whole limit must be read.
+    Case("CSV of 4 GiB", 1024, "1024 MiB", text("replay", b"A,time_ms\n", b" ", 4096 * MIB)),
     Case("CSV of 2 GiB", 1024, "1024 MiB", text("replay", b"A,time_ms\n", b" ", 2048 * MIB)),
     Case(
         "CSV with an endless row", 1024, "limit", text("replay", b"A,time_ms\n1,1\n", b",", 10**8)
@@ -106,12 +117,12 @@ CASES = [
     Case(".npy of 5 GiB", 4096, "4096 MiB", array(1280 * MIB, 5120 * MIB)),
     Case(".npy that promises 4 TB", 4096, "promises", array(10**12, 4)),
     Case("bests of 900 MB", 64, "64 MiB", text("import", BESTS, b"{},", 300_000_000)),
-    Case("two loops of 100,000 passes", 64, "limit", nested_loops),
+    Case("two loops of 100,000 passes", 64, "A=1", nested_loops),
 ]
 
 
-def measure(command: list[str], folder: Path) -> tuple[float, float, str]:
-    """Seconds, peak MiB and what it said. A run that does not answer is ended."""
+def measure(command: list[str], folder: Path) -> tuple[float, float, float, str]:
+    """Seconds, CPU seconds, peak MiB and what it said. A run that does not answer is ended."""
     environment = os.environ | {"OCLTUNE_STORE": str(folder / "store.db")}
     start = time.perf_counter()
     with (folder / "said").open("w") as said:
@@ -120,7 +131,13 @@ def measure(command: list[str], folder: Path) -> tuple[float, float, str]:
     deadline.start()
     usage = os.wait4(process.pid, 0)[2]
     deadline.cancel()
-    return time.perf_counter() - start, usage.ru_maxrss / 1024, (folder / "said").read_text()
+    seconds = time.perf_counter() - start
+    return (
+        seconds,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss / 1024,
+        (folder / "said").read_text(),
+    )
 
 
 def main() -> int:
@@ -129,17 +146,19 @@ def main() -> int:
     parser.add_argument("--only", default="", help="run the cases whose names hold this")
     arguments = parser.parse_args()
     missed = False
-    print("| Input | Limit, MiB | Seconds | Peak MiB | Goal |\n|---|---|---|---|---|")
+    print("| Input | Limit, MiB | Seconds | CPU seconds | Peak MiB | Goal |")
+    print("|---|---|---|---|---|---|")
     for case in (case for case in CASES if arguments.only in case.name):
         with tempfile.TemporaryDirectory() as name:
             command = [arguments.ocltune, *case.prepare(Path(name))]
-            seconds, peak_mib, said = measure(command, Path(name))
+            seconds, cpu_seconds, peak_mib, said = measure(command, Path(name))
         is_met = seconds <= GOAL_SECONDS and peak_mib <= 2 * case.limit_mib + BASE_MIB
         verdict = "met" if is_met else "missed"
         if case.says not in said:
             verdict = f"said: {said.strip()[:100]}"
         missed |= verdict != "met"
-        print(f"| {case.name} | {case.limit_mib} | {seconds:.2f} | {peak_mib:.0f} | {verdict} |")
+        figures = f"{seconds:.2f} | {cpu_seconds:.2f} | {peak_mib:.0f}"
+        print(f"| {case.name} | {case.limit_mib} | {figures} | {verdict} |")
     return int(missed)
 
 

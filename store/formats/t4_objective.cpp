@@ -92,6 +92,17 @@ std::optional<double> unit_ms(const JsonNode& unit) {
               "; write seconds, milliseconds, microseconds or nanoseconds");
 }
 
+double runtimes_unit_ms(const JsonNode& result) {
+  const double runtime = number_of(member(member(result, "times"), "runtimes")).value_or(0);
+  for (const JsonNode& measurement : items_of(member(result, "measurements"))) {
+    const double value = number_of(member(measurement, "value")).value_or(0);
+    if (value <= runtime / 2 || value >= runtime * 2) continue;
+    if (const auto unit = find_unit_ms(loose_name(text_of(member(measurement, "unit")))))
+      return *unit;
+  }
+  return 1;
+}
+
 Ranking find_ranking(const JsonNode& result) {
   const std::span<const JsonNode> measurements = items_of(member(result, "measurements"));
   const JsonNode& objectives = member(result, "objectives");

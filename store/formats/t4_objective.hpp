@@ -11,6 +11,9 @@ namespace ocltune {
 /// one.
 std::optional<double> unit_ms(const JsonNode& unit);
 
+/// For a file that names no unit: that of a measurement which repeats `times.runtimes`, else 1.
+double runtimes_unit_ms(const JsonNode& result);
+
 /// The measurement by which a T4 result ranks.
 struct Ranking {
   /// Null where a time is wanted, and the result has only its `times.runtimes`.

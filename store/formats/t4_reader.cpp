@@ -36,14 +36,6 @@ Status status_of(std::string_view invalidity) {
                      {"correct", "compile", "runtime", "timeout", "correctness", "constraints"});
 }
 
-/// Where the file names no unit, a time that repeats `runtimes` gives theirs.
-double times_unit_ms(const JsonNode& times, const Ranking& ranking) {
-  if (!ranking.unit_ms) return 1;
-  const double ratio =
-      number_of(member(times, "runtimes")).value_or(0) / number_of(*ranking.value).value_or(0);
-  return ratio > 0.5 && ratio < 2 ? *ranking.unit_ms : 1;
-}
-
 void set_objective(Observation& row, const Ranking& ranking) {
   if (ranking.value == nullptr) {
     throw Error("has no measurement named " + in_quotes(ranking.objective) +
@@ -64,7 +56,7 @@ void set_objective(Observation& row, const Ranking& ranking) {
 std::optional<Observation> read_outcome(const JsonNode& result, const Ranking& ranking,
                                         std::optional<double> file_unit) {
   const JsonNode& times = member(result, "times");
-  const double file_unit_ms = file_unit ? *file_unit : times_unit_ms(times, ranking);
+  const double file_unit_ms = file_unit ? *file_unit : runtimes_unit_ms(result);
   std::string_view invalidity;
   for (const JsonNode& measurement : items_of(member(result, "measurements"))) {
     if (invalidity.empty())
