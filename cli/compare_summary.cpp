@@ -118,8 +118,7 @@ void print_row(const ComparisonRow& row, bool is_baseline) {
     const ComparedTime& time = row.*each.timing;
     std::string speedup;
     if (time.speedup && !is_baseline) {
-      speedup =
-          "  speedup " + speedup_text(*time.speedup) + (time.speedup->is_tie() ? ", a tie" : "");
+      speedup = "  speedup " + speedup_text(*time.speedup);
     }
     fmt::print("    {:<8}{:>12}{}\n", each.name, time_text(time.time_ms), speedup);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ocltune/base/statistics.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
@@ -11,17 +12,38 @@
 namespace ocltune::cli {
 namespace {
 
-void print_speedup(const BestEntry& best) {
+void print_speedup(const Problem& problem, const BestEntry& best) {
   if (best.config == best.default_config) {
     fmt::print("Speedup   none: the default is the best found\n");
-  } else if (!best.speedup) {
-    if (best.default_time_ms) {
-      fmt::print("Speedup   about {}x, not confirmed by finals\n",
-                 rounded_text(*best.default_time_ms / best.time_ms));
-    }
-  } else {
-    fmt::print("Speedup   {}{}\n", speedup_text(*best.speedup),
-               best.speedup->is_tie() ? ": a tie with the default" : "");
+  } else if (best.speedup) {
+    fmt::print("Speedup   {}\n", speedup_text(*best.speedup));
+  } else if (!problem.objective && has_ratio(best.time_ms, best.default_time_ms.value_or(0))) {
+    fmt::print("Speedup   not confirmed, as there was no time for six rounds: about {}x\n",
+               rounded_text(*best.default_time_ms / best.time_ms));
+  }
+}
+
+void print_evidence(const Problem& problem, const TuneResult& result) {
+  const BestEntry& best = *result.best;
+  if (!best.outputs_checked) {
+    fmt::print("Unchecked its outputs were compared with nothing\n");
+  } else if (problem.default_is_reference) {
+    fmt::print("Checked   against the default configuration, as the problem gives no reference\n");
+  }
+  for (const SkippedCheck& skipped : result.skipped_checks) {
+    fmt::print("Skipped   the check at {}: {}\n", to_text(skipped.sizes), skipped.reason);
+  }
+  for (const Scope& sizes : best.failed_sizes) {
+    fmt::print("Wrong     at {}, a size that the problem does not state\n", to_text(sizes));
+  }
+  if (!problem.traits.uses_device) return;
+  if (!best.not_sanitized.empty()) {
+    fmt::print("Oclgrind  did not check it: {}\n", best.not_sanitized);
+  } else if (result.shared_findings.empty()) {
+    fmt::print("Oclgrind  found no race, stray access or uninitialised value\n");
+  }
+  for (const std::string& finding : result.shared_findings) {
+    fmt::print("Oclgrind  found in the reference too: {}\n", finding);
   }
 }
 
@@ -46,17 +68,12 @@ void print_winner(const Problem& problem, const TuneResult& result) {
         trial->time_ms ? time_text(*trial->time_ms) : std::string(status_name(trial->status)),
         to_text(trial->config));
   }
-  print_speedup(best);
+  print_speedup(problem, best);
   if (result.stored_best_kept) {
     fmt::print("Stored    {} stays, until a full run times the two in turns\n",
                to_text(*result.stored_best_kept));
   }
-  if (problem.default_is_reference) {
-    fmt::print("Checked   against the default configuration, as the problem gives no reference\n");
-  }
-  for (const SkippedCheck& skipped : result.skipped_checks) {
-    fmt::print("Skipped   the check at {}: {}\n", to_text(skipped.sizes), skipped.reason);
-  }
+  print_evidence(problem, result);
 }
 
 void print_trials(const TuneResult& result) {

@@ -80,8 +80,8 @@ void SearchOptions::declare(Arguments& arguments) {
   arguments.add("--batch", batch, "Trials between refits of the model");
   arguments.add("--workers", workers,
                 "Worker processes; default: one a core up to 4 for kernels, 1 for a command");
-  arguments.flag("--sanitize", sanitize,
-                 "Reject finalists in which Oclgrind finds a race or a stray access");
+  arguments.flag("--sanitize,!--no-sanitize", sanitize,
+                 "Oclgrind checks the winner for races and stray or uninitialised accesses");
   arguments.flag("--retry-failed", retry_failed, "Measure again the stored trials that failed");
   worker.declare(arguments);
 }

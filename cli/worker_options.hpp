@@ -26,7 +26,7 @@ struct SearchOptions {
   std::string strategy = "model";
   std::size_t batch = 4;
   std::optional<std::size_t> workers;
-  bool sanitize = false;
+  bool sanitize = true;
   bool retry_failed = false;
 
   void declare(Arguments& arguments);

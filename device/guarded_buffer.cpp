@@ -91,6 +91,12 @@ std::string_view GuardedBuffer::read() {
 
 void GuardedBuffer::poison() {
   if (bytes_ == 0) return;
+  // After a fill, Oclgrind takes a buffer for uninitialised, whatever kernels then write into it.
+  if (guard_bytes_ == 0) {
+    std::string all = poison_;
+    while (all.size() < bytes_) all += all;
+    return write(std::string_view(all).substr(0, bytes_));
+  }
   const cl_int code = clEnqueueFillBuffer(queue_(), memory_(), poison_.data(), poison_.size(), 0,
                                           bytes_, 0, nullptr, nullptr);
   if (code != CL_SUCCESS) throw cl::Error(code, "clEnqueueFillBuffer");

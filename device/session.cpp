@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "ocltune/device/build_log.hpp"
+#include "ocltune/device/event_clock.hpp"
 #include "ocltune/device/failure.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
@@ -23,10 +24,6 @@ cl::NDRange to_range(const std::vector<std::size_t>& sizes) {
   if (sizes.size() == 1) return {sizes[0]};
   if (sizes.size() == 2) return {sizes[0], sizes[1]};
   return {sizes[0], sizes[1], sizes[2]};
-}
-
-double ms_between(cl_ulong start_ns, cl_ulong end_ns) {
-  return static_cast<double>(static_cast<std::int64_t>(end_ns - start_ns)) / 1e6;
 }
 
 void wait_until_running(const cl::Event& event) {
@@ -110,6 +107,10 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
   if (const auto obstacle = launch_obstacle(global, local, local_bytes, info_)) {
     throw Failure(Status::launch_error, name + ": " + *obstacle);
   }
+  if (!has_useful_events_) {
+    // A simulator's times are of no interest, and the test's buffers would be dear there.
+    has_useful_events_ = info_.platform == "Oclgrind" || has_useful_events(queue_);
+  }
   // A CPU driver compiles again at the first launch of each shape. That is building, not running:
   // it has the longer deadline, and overlaps with other workers.
   const bool may_compile = listener_ && info_.is_cpu() && is_new_shape(kernel, name, global, local);
@@ -121,6 +122,7 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
     if (listener_) listener_(Stage::run);
   }
   if (launched_.empty()) since_first_launch_ = {};
+  const Stopwatch stopwatch;
   cl::Event event;
   queue_.enqueueNDRangeKernel(kernel, to_range(offset), to_range(global), to_range(local), nullptr,
                               &event);
@@ -130,6 +132,9 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
     wait_until_running(event);
     listener_(Stage::run);
   }
+  if (*has_useful_events_) return;
+  queue_.finish();
+  launched_.back().host_ms = stopwatch.elapsed_ms();
 }
 
 bool Session::is_new_shape(const cl::Kernel& kernel, const std::string& name,
@@ -151,22 +156,28 @@ Measurement Session::finish() {
   queue_.finish();
   const double host_ms = since_first_launch_.elapsed_ms();
   Measurement measurement;
-  for (const auto& [kernel, event, local_bytes] : launched) {
-    const double time_ms = ms_between(event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
-                                      event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+  for (const auto& [kernel, event, local_bytes, launch_host_ms] : launched) {
+    const double time_ms = launch_host_ms.value_or(
+        ms_between(event, CL_PROFILING_COMMAND_START, event, CL_PROFILING_COMMAND_END));
     auto entry = std::ranges::find(measurement.launches, kernel, &LaunchTime::kernel);
     if (entry == measurement.launches.end()) entry = measurement.launches.insert(entry, {kernel});
     entry->time_ms += time_ms;
     entry->local_bytes = std::max(entry->local_bytes, local_bytes);
     measurement.time_ms += time_ms;
   }
-  // The gaps between launches are part of what a many-pass variant costs.
-  if (!launched.empty() && !has_gaps) {
-    measurement.time_ms =
-        ms_between(launched.front().event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
-                   launched.back().event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+  if (launched.empty()) return measurement;
+  if (!*has_useful_events_) {
+    if (!has_gaps) measurement.time_ms = host_ms;
+    return measurement;
   }
-  if (measurement.time_ms > 1.1 * host_ms + 0.1) measurement.time_ms = 0;
+  const auto until_end = [&](cl_profiling_info from) {
+    return ms_between(launched.front().event, from, launched.back().event,
+                      CL_PROFILING_COMMAND_END);
+  };
+  // The gaps between launches are part of what a many-pass variant costs.
+  const double device_ms = has_gaps ? measurement.time_ms : until_end(CL_PROFILING_COMMAND_START);
+  measurement.time_ms = believable_ms({device_ms, until_end(CL_PROFILING_COMMAND_QUEUED), host_ms});
+  if (launched.size() == 1) measurement.launches.front().time_ms = measurement.time_ms;
   return measurement;
 }
 

@@ -1,5 +1,8 @@
 #include "ocltune/runtime/plan_runner.hpp"
 
+#include <array>
+#include <bit>
+
 #include <cstring>
 
 namespace ocltune {
@@ -114,9 +117,13 @@ cl_sampler PlanRunner::sampler(const Argument& argument) {
 void PlanRunner::clear(const std::string& flag) {
   const BufferView buffer = target_.buffer(flag);
   if (buffer.bytes == 0) return;
-  const char zero = 0;
-  check_call("clEnqueueFillBuffer", clEnqueueFillBuffer(target_.queue(), buffer.memory, &zero, 1, 0,
-                                                        buffer.bytes, 0, nullptr, nullptr));
+  // Oclgrind takes a buffer for uninitialised unless one store covers it whole.
+  constexpr std::array<char, 128> zeros{};
+  const bool is_one_store = std::has_single_bit(buffer.bytes) && buffer.bytes <= zeros.size();
+  check_call(
+      "clEnqueueFillBuffer",
+      clEnqueueFillBuffer(target_.queue(), buffer.memory, zeros.data(),
+                          is_one_store ? buffer.bytes : 1, 0, buffer.bytes, 0, nullptr, nullptr));
 }
 
 std::string PlanRunner::read(const BufferView& buffer, std::size_t offset, std::size_t bytes) {

@@ -98,11 +98,13 @@ Html devices_section(const Report& report) {
   for (const BestEntry& best : bests) {
     std::string note;
     if (untuned(best) > 0) note += "default " + time_text(untuned(best)) + " · ";
+    std::string gain = "–";
+    if (best.speedup)
+      gain = best.speedup->is_tie() ? "a tie" : rounded_text(best.speedup->value) + "×";
     if (best.speedup && best.config != best.default_config) {
-      note += fmt::format("{}× ({} to {}) · ", rounded_text(best.speedup->value),
-                          rounded_text(best.speedup->low), rounded_text(best.speedup->high));
+      note += fmt::format("{} ({} to {}) · ", gain, rounded_text(best.speedup->low),
+                          rounded_text(best.speedup->high));
     }
-    const std::string gain = best.speedup ? rounded_text(length(best)) + "×" : "–";
     bars.push_back({device_label(best, bests), report.objective ? gain : time_text(best.time_ms),
                     length(best) / longest, untuned(best) / longest, note + to_text(best.config)});
   }

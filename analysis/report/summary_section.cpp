@@ -26,13 +26,15 @@ Html speedup_tile(const Report& report) {
     return tile(label, "None", "the default is the best found");
   }
   if (const auto& speedup = report.speedup) {
-    return tile(label, times(speedup->value),
-                fmt::format("{} to {} (95 % interval){}", rounded_text(speedup->low),
-                            rounded_text(speedup->high),
-                            speedup->is_tie() ? ": a tie with the default" : ""),
-                speedup->is_tie() ? "" : "lead");
+    const std::string interval = fmt::format("{} to {} (95 % interval)", rounded_text(speedup->low),
+                                             rounded_text(speedup->high));
+    return speedup->is_tie() ? tile(label, "A tie", "with the default: " + interval)
+                             : tile(label, times(speedup->value), interval, "lead");
   }
   if (!winner.value || !report.untuned->value) return tile(label, "–", "the default has no time");
+  if (!has_ratio(*winner.value, *report.untuned->value)) {
+    return tile(label, "–", "the two scores have no ratio");
+  }
   return tile(label, "≈ " + times(lead(*winner.value, *report.untuned->value)),
               "not confirmed by finals");
 }

@@ -43,12 +43,13 @@ OCLTUNE_JSON_MEMBERS(Arrival, version, host, node)
 OCLTUNE_JSON_MEMBERS(Pause, paused)
 OCLTUNE_JSON_MEMBERS(Heartbeat, orders_done, end_report)
 OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms,
-                     sizes, output_folder, most_rounds, best_score, run_limit_ms)
+                     sizes, output_folder, fewest_rounds, most_rounds, drops_losers, best_score,
+                     run_limit_ms)
 OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes, waits)
 OCLTUNE_JSON_MEMBERS(Go, best_score)
 OCLTUNE_JSON_MEMBERS(Reply, trial, error, mismatch, in_reference, spoiled, checked_sizes,
-                     skipped_checks, rounds, build_log, deviation, overhead_ms, host_ms,
-                     failed_sizes, reference)
+                     skipped_checks, rounds, not_sanitized, shared_findings, build_log, deviation,
+                     overhead_ms, host_ms, failed_sizes, reference)
 
 namespace {
 

@@ -21,7 +21,7 @@ struct Setup {
   Problem problem;
   /// As --device takes it.
   std::string device;
-  /// What expressions see in place of the worker's own device, where that is a simulator.
+  /// Set for a worker under Oclgrind: what expressions see in place of the simulated device.
   std::optional<Scope> device_properties;
   /// For a relay to unpack.
   std::vector<ShippedFile> shipped_files;
@@ -73,7 +73,7 @@ struct Request {
     verify,
     /// Times several in interleaved rounds.
     race,
-    /// Runs one at `sizes`, and checks nothing: a simulator is watching.
+    /// Simulates one. Only a worker that runs under Oclgrind takes it.
     sanitize,
     /// Checks and times one, and gives its logs and outputs.
     inspect,
@@ -95,8 +95,11 @@ struct Request {
   Scope sizes;
   /// Where `inspect` saves the outputs, if anywhere.
   std::string output_folder;
-  /// For a race that must end in time.
-  std::optional<std::size_t> most_rounds;
+  /// A race has at least and at most these rounds, whatever `time_limit_ms` says.
+  std::size_t fewest_rounds = 6;
+  std::size_t most_rounds = 200;
+  /// False where the rounds must not depend on the times, as those of an interval must not.
+  bool drops_losers = true;
   /// As in Go. The pool fills it in.
   std::optional<double> best_score;
   /// If set, no run may take longer, not even the reference's.
@@ -138,6 +141,10 @@ struct Reply {
   std::vector<SkippedCheck> skipped_checks;
   /// For each configuration, a measurement for each round that it took part in.
   std::vector<std::vector<Measurement>> rounds;
+
+  /// Why Oclgrind could not check it, and what it found in the reference too.
+  std::string not_sanitized;
+  std::vector<std::string> shared_findings;
 
   std::string build_log;
   Deviation deviation;

@@ -93,7 +93,7 @@ void RequestHandler::carry_out() {
     case Request::Task::race:
       return race();
     case Request::Task::sanitize:
-      return sanitize();
+      return;
     case Request::Task::inspect:
       return inspect();
     case Request::Task::compare:
@@ -214,17 +214,7 @@ void RequestHandler::race() {
     return RaceRun{objective_.score(configs[index], measurement.time_ms, measurement.metrics),
                    is_first && session_ != nullptr ? measurement.time_ms : run_ms};
   };
-  run_race(configs.size(), request_.time_limit_ms, run, request_.most_rounds);
-}
-
-void RequestHandler::sanitize() {
-  try {
-    Workload& workload = runner_.ready(request_, request_.configs.front(), request_.sizes);
-    workload.poison();
-    workload.run();
-  } catch (const SizesSkipped& skipped) {
-    reply_.skipped_checks.push_back({request_.sizes, skipped.what()});
-  }
+  run_race(request_, run);
 }
 
 void RequestHandler::inspect() {
@@ -254,7 +244,7 @@ void RequestHandler::compare() {
   runner_.checked_run(workload);
   for (const Output& output : workload.outputs()) add_deviation(output, reply_.deviation);
   reply_.rounds.resize(1);
-  run_race(1, request_.time_limit_ms, [&](std::size_t) {
+  run_race(request_, [&](std::size_t) {
     const Stopwatch stopwatch;
     // The host's plain code may take minutes, as a reference may.
     link_.set_in_reference(true);

@@ -22,7 +22,6 @@ class RequestHandler {
   void repeat();
   void try_sizes();
   void race();
-  void sanitize();
   void inspect();
   void compare();
 

@@ -2,22 +2,16 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 
 #include "ocltune/base/statistics.hpp"
 
 namespace ocltune {
 namespace {
 
-/// The fewest whose range is a 95 % interval for the median.
-constexpr std::size_t rounds_for_interval = 6;
-constexpr std::size_t most_rounds = 200;
-/// How far a race may overrun its time to get those rounds.
-constexpr double overrun_for_interval = 4;
-
-/// Short runs are noisy and cheap, so they get more rounds before a verdict.
-bool has_had_its_chance(std::size_t rounds, double spent_ms, const Speedup& leaders_lead) {
-  return rounds >= 2 * rounds_for_interval || (rounds >= rounds_for_interval && spent_ms > 30) ||
-         (rounds >= fewest_rounds && spent_ms > 150 && leaders_lead.low > 1.2);
+/// Short runs are noisy and cheap, so they get more rounds before they are called slower.
+bool has_had_its_chance(std::size_t rounds, double spent_ms) {
+  return rounds >= 2 * rounds_for_interval || (rounds >= rounds_for_interval && spent_ms > 30);
 }
 
 }  // namespace
@@ -43,40 +37,33 @@ std::size_t race_leader(const std::vector<std::vector<double>>& scores) {
   return static_cast<std::size_t>(std::ranges::min_element(scores, {}, rank) - scores.begin());
 }
 
-bool has_room_for_interval(double round_ms, double time_limit_ms) {
-  return (rounds_for_interval - 1) * round_ms <= overrun_for_interval * time_limit_ms;
-}
-
-void run_race(std::size_t finalists, double time_limit_ms,
-              const std::function<RaceRun(std::size_t)>& run,
-              std::optional<std::size_t> round_limit) {
-  std::vector<std::vector<double>> scores(finalists);
-  std::vector<double> spent_ms(finalists);
-  std::vector<std::size_t> running(finalists);
+void run_race(const Request& request, const std::function<RaceRun(std::size_t)>& run) {
+  const std::size_t count = request.configs.size();
+  std::vector<std::vector<double>> scores(count);
+  std::vector<double> spent_ms(count);
+  std::vector<std::size_t> running(count);
   std::iota(running.begin(), running.end(), 0);
-  // A fixed order would always give one finalist the same predecessor's caches.
-  std::mt19937 random;
-  for (std::size_t rounds = 1; rounds <= std::min(most_rounds, round_limit.value_or(most_rounds));
-       ++rounds) {
+  // A fixed order would always give one configuration the same predecessor's caches.
+  std::mt19937_64 random(request.seed);
+  for (std::size_t rounds = 1; rounds <= request.most_rounds; ++rounds) {
     std::ranges::shuffle(running, random);
-    for (const std::size_t finalist : running) {
-      const RaceRun result = run(finalist);
-      scores[finalist].push_back(result.score);
-      spent_ms[finalist] += result.spent_ms;
+    for (const std::size_t index : running) {
+      const RaceRun result = run(index);
+      scores[index].push_back(result.score);
+      spent_ms[index] += result.spent_ms;
     }
+    if (rounds < request.fewest_rounds) continue;
+    if (std::accumulate(spent_ms.begin(), spent_ms.end(), 0.0) > request.time_limit_ms) return;
+    if (!request.drops_losers) continue;
     const std::size_t leader = race_leader(scores);
     bool settled = true;
-    std::erase_if(running, [&](std::size_t finalist) {
-      const Speedup ahead = paired_lead(scores[leader], scores[finalist]);
-      const bool judged = has_had_its_chance(rounds, spent_ms[finalist], ahead);
-      if (finalist != leader || finalists == 1) settled = settled && judged && ahead.low > 0.98;
-      return finalist != leader && judged && ahead.low > 1;
+    std::erase_if(running, [&](std::size_t index) {
+      const double least_lead = paired_lead(scores[leader], scores[index]).low;
+      const bool is_known = has_had_its_chance(rounds, spent_ms[index]);
+      if (index != leader || count == 1) settled = settled && is_known && least_lead > 0.98;
+      return index != leader && is_known && least_lead > 1;
     });
-    const double total_ms = std::accumulate(spent_ms.begin(), spent_ms.end(), 0.0);
-    // Three rounds would do for the order, but prove no lead at 95 %.
-    const std::size_t needed =
-        total_ms > overrun_for_interval * time_limit_ms ? fewest_rounds : rounds_for_interval;
-    if (settled || (total_ms > time_limit_ms && rounds >= needed)) return;
+    if (settled) return;
   }
 }
 

@@ -10,6 +10,7 @@
 #include "ocltune/device/location.hpp"
 #include "ocltune/device/session.hpp"
 #include "ocltune/device/thread_pinning.hpp"
+#include "ocltune/measure/worker/oclgrind_check.hpp"
 #include "ocltune/measure/worker/relay.hpp"
 #include "ocltune/measure/worker/request_handler.hpp"
 #include "ocltune/space/error.hpp"
@@ -24,6 +25,15 @@ std::vector<WorkloadType> own_workloads;
 const WorkloadType& find_workload(const std::string& name) {
   if (const WorkloadType* type = registered_workload(name)) return *type;
   throw Error("the workload '" + name + "' was not passed to serve_if_worker()");
+}
+
+/// It opens no device itself, as each simulation needs a process with settings of its own.
+[[noreturn]] void serve_under_oclgrind(CoordinatorLink& link, const Setup& setup) {
+  link.send(Hello{std::string(version()), describe_host()});
+  while (true) {
+    const Request request = std::get<Request>(link.receive());
+    link.send(check_with_oclgrind(setup, find_workload(setup.problem.workload), request));
+  }
 }
 
 [[noreturn]] void serve() {
@@ -44,6 +54,7 @@ const WorkloadType& find_workload(const std::string& name) {
     return std::get<FunctionResult>(link.receive());
   };
   const Start start = std::get<Start>(link.receive());
+  if (setup.device_properties) serve_under_oclgrind(link, setup);
   Hello hello{std::string(version()), describe_host()};
   std::optional<Session> session;
   std::optional<RequestHandler> handler;

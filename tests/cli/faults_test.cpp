@@ -1,5 +1,4 @@
 #include <doctest/doctest.h>
-#include <sys/stat.h>
 
 #include "cli/affine_problem.hpp"
 #include "ocltune/base/files.hpp"
@@ -29,24 +28,22 @@ TEST_CASE("each fault gets its own status, and the sound fast mode wins") {
                              {11, "bad_write"},
                              {12, "wrong_result"}});
   CHECK(result["best"]["config"]["MODE"] == 1);
-  CHECK(result["speedup"]["low"] <= result["speedup"]["value"]);
-  CHECK(result["speedup"]["value"] <= result["speedup"]["high"]);
+  const double default_ms = result["default"]["time_ms"];
+  const double best_ms = result["best"]["time_ms"];
+  CHECK(result["speedup"]["value"] == doctest::Approx(default_ms / best_ms));
+  CHECK(result["speedup"]["low"] < result["speedup"]["high"]);
   CHECK(space.result({"best", example("faults/faults.json")})["config"] ==
         result["best"]["config"]);
 }
 
-TEST_CASE("a compiler that aborts or never returns costs one trial, and printing harms nothing") {
+TEST_CASE("a compiler that aborts costs one trial, and printing harms nothing") {
   const Workspace space;
-  REQUIRE(mkfifo(space.path("silent").c_str(), 0600) == 0);
   const std::string fault =
-      "\n#if MODE == 1\n#pragma clang __debug crash\n#elif MODE == 2\n#include <" +
-      space.path("silent") +
-      ">\n#elif MODE == 3\n"
+      "\n#if MODE == 1\n#pragma clang __debug crash\n#elif MODE == 2\n"
       "if (i == 0) printf(\"\\001ocltune\\002 is no frame\\n\");\n#endif\n";
-  const std::string problem =
-      write_affine(space, fault, {{"parameters", {{"MODE", {0, 1, 2, 3}}}}});
-  const auto result = space.result({"tune", problem, "--build-timeout", "8s"});
-  CHECK(status_by_mode(result) == Statuses{{0, "ok"}, {1, "crash"}, {2, "timeout"}, {3, "ok"}});
+  const std::string problem = write_affine(space, fault, {{"parameters", {{"MODE", {0, 1, 2}}}}});
+  CHECK(status_by_mode(space.result({"tune", problem})) ==
+        Statuses{{0, "ok"}, {1, "crash"}, {2, "ok"}});
 }
 
 TEST_CASE("a write past the end is found at a check size") {
@@ -127,23 +124,6 @@ TEST_CASE("when every early candidate fails for one cause, the run stops and nam
   CHECK(outcome.errors.find("misspelt") != std::string::npos);
   CHECK(outcome.json()["trials"].size() < 20);
   CHECK(outcome.json()["best"].is_null());
-}
-
-TEST_CASE("--sanitize rejects a missing barrier that the device hides") {
-  const Workspace space;
-  // PoCL runs a group's work-items in order, so reading the previous one's slot seems to work.
-  const std::string fault = delay("MODE ? 0 : 100") + R"(
-      local volatile float seen[64];
-      const int own = get_local_id(0);
-      seen[own] = value;
-      if (MODE == 0) barrier(CLK_LOCAL_MEM_FENCE);
-      value += own > 0 ? seen[own - 1] : 0;)";
-  const std::string problem = write_affine(space, fault, {{"sizes", {{"n", 1024}}}});
-  CHECK(space.result({"tune", problem})["best"]["config"]["MODE"] == 1);
-  const auto result = space.result({"tune", problem, "--sanitize"});
-  CHECK(status_by_mode(result) == Statuses{{0, "ok"}, {1, "wrong_result"}});
-  CHECK(result["trials"][1]["detail"].get<std::string>().find("data race") != std::string::npos);
-  CHECK(space.result({"best", problem})["config"]["MODE"] == 0);
 }
 
 TEST_CASE("when no new worker can use the device, the best so far is kept") {

@@ -3,8 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <filesystem>
-#include <fstream>
-#include <set>
+#include <map>
 
 #include "ocltune/store/store.hpp"
 #include "support/run_ocltune.hpp"
@@ -15,11 +14,11 @@ namespace ocltune::testing {
 /// number and the RELAY's process. Each run appends "WORKER X" to the file `runs`.
 class LaunchedCommand : public Workspace {
  public:
-  /// Each script's lines go before its usual ones. The command's may set `factor`.
+  /// Each script's lines go before its usual ones.
   LaunchedCommand(const std::string& launcher_lines, const std::string& command_lines) {
     write("launch.sh", "export WORKER=$1 RELAY=$$; shift\n" + launcher_lines + "\nexec \"$@\"\n");
-    write("run.sh", "X=$1; factor=1; echo $WORKER $X >> runs\n" + command_lines +
-                        "\necho $((factor * (10 + (X - 5) * (X - 5))))\n");
+    write("run.sh", "X=$1; echo $WORKER $X >> runs\n" + command_lines +
+                        "\necho $((10 + (X - 5) * (X - 5)))\n");
     write("problem.json", R"json({"parameters": {"X": "range(12)"}, "default": {"X": 0},
                               "command": ["sh", "run.sh", "{X}"]})json");
   }
@@ -28,14 +27,6 @@ class LaunchedCommand : public Workspace {
     options.insert(options.begin(), {"tune", "problem.json", "--launcher", "sh launch.sh %w",
                                      "--workers", std::to_string(workers)});
     return ocltune(options);
-  }
-
-  /// In the order of starting: the worker, and X.
-  std::vector<std::pair<int, int>> runs() const {
-    std::vector<std::pair<int, int>> all;
-    std::ifstream file(path("runs"));
-    for (int worker = 0, x = 0; file >> worker >> x;) all.emplace_back(worker, x);
-    return all;
   }
 
   /// The result and the store hold each X once, with its true time unless `failures` names it.

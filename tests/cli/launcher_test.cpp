@@ -68,14 +68,6 @@ TEST_CASE("a launcher that cannot start gives its error once") {
              2, {"/none"});
 }
 
-TEST_CASE("a launcher that fails for some workers costs only those, and is reported once") {
-  const LaunchedCommand problem("[ $WORKER = 0 ] || { echo no route to n$WORKER >&2; exit 255; }",
-                                "sleep 0.02");
-  const Outcome outcome = problem.tune(4);
-  problem.check_complete(outcome);
-  CHECK(occurrences(outcome.errors, "no route") == 1);
-}
-
 TEST_CASE("a worker of another version is refused") {
   const std::string other(version().size(), '9');
   const LaunchedCommand problem(

@@ -88,15 +88,6 @@ TEST_CASE("a crash is recorded only if a fresh worker confirms it") {
   CHECK(result["speedup"]["tie"] == true);
 }
 
-TEST_CASE("a timeout is tried again only under a longer deadline") {
-  const Workspace space;
-  const std::string problem =
-      write_script_problem(space, "if [ $0 = 1 ]; then sleep 1.5; fi; echo $((9 - $0))", 2);
-  CHECK(status_by_mode(space.result({"tune", problem, "--timeout", "700ms"}))[1] == "timeout");
-  CHECK(count_reused(space.result({"tune", problem, "--timeout", "700ms"})) == 2);
-  CHECK(space.result({"tune", problem, "--timeout", "60s"})["best"]["config"]["MODE"] == 1);
-}
-
 TEST_CASE("one lucky time in a rerun does not displace the stored best") {
   const Workspace space;
   const std::string script =

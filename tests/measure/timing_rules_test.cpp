@@ -15,7 +15,8 @@ std::vector<std::vector<double>> simulated_race(const std::vector<double>& true_
   std::vector<std::vector<double>> scores(true_ms.size());
   std::lognormal_distribution<double> jitter(0, 0.04);
   double drift = 1;
-  run_race(true_ms.size(), 400, [&](std::size_t index) {
+  const Request request{.configs = std::vector<Config>(true_ms.size()), .time_limit_ms = 400};
+  run_race(request, [&](std::size_t index) {
     drift *= 1.002;
     const double time_ms = true_ms[index] * drift * jitter(random) * (random() % 10 == 0 ? 2 : 1);
     scores[index].push_back(time_ms);

@@ -20,7 +20,12 @@ JsonOutput best_json(const Problem& problem, const TuneResult& result) {
     json.set("options", winner_options(*result.best))
         .set("launches", launches_json(result.best_launches));
   }
-  return json.set("checked_sizes", result.best->checked_sizes).set("tied_with", result.tied);
+  json.set("checked_sizes", result.best->checked_sizes)
+      .set("failed_sizes", result.best->failed_sizes);
+  json.set("outputs_checked", result.best->outputs_checked);
+  json.set("not_sanitized", result.best->not_sanitized)
+      .set("shared_findings", result.shared_findings);
+  return json.set("tied_with", result.tied);
 }
 
 JsonOutput time_spent_json(const TuneResult& result) {

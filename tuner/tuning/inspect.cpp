@@ -70,7 +70,8 @@ Inspection inspect(const Problem& problem, const Config& changes, const PoolSett
   const Scope constants = constants_of(plan.sizes, pool.device());
   Request request{.task = Request::Task::inspect,
                   .default_config = default_config(plan, space, constants),
-                  .time_limit_ms = 200};
+                  .time_limit_ms = 200,
+                  .fewest_rounds = 3};
   const Config config =
       at_place("--config", [&] { return changed(request.default_config, changes, space); });
   if (const auto broken = broken_constraint(plan.space, constants, config)) {

@@ -1,30 +1,45 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <set>
+#include <string>
+#include <vector>
 
-#include "ocltune/base/files.hpp"
 #include "ocltune/measure/pool/worker_pool.hpp"
+#include "ocltune/tuner/tuning/tune.hpp"
 
 namespace ocltune {
 
-/// Runs configurations at a small size under Oclgrind, which sees the races and stray accesses
-/// that a real device can hide.
+/// Has configurations simulated by Oclgrind, which sees the races, stray accesses and uninitialised
+/// reads that a real device can hide. Its workers run on this host, behind those of the tuning.
 class Sanitizer {
  public:
-  /// Throws Error if Oclgrind is not installed.
-  Sanitizer(const Problem& problem, const DeviceInfo& device, const PoolSettings& settings);
+  /// Starts nothing yet.
+  Sanitizer(const Problem& problem, WorkerPool& tuning_pool, const TuneSettings& settings);
 
-  /// An `ok` trial, or what was found. Where it could not look, `skipped_checks` says why.
+  /// Begins a configuration's check, unless it has been begun.
+  void start(const Config& config, const Config& default_config);
+  /// Waits for a configuration's check, and gives an `ok` trial or what was found. Where Oclgrind
+  /// could not look, `not_sanitized` says why. Throws Cancelled.
   Reply check(const Config& config, const Config& default_config);
 
+  /// Whether a check is under way.
+  bool is_busy();
+  /// Of the checks that have ended.
+  std::vector<Trial> failures();
+
  private:
-  std::vector<Scope> sizes_to_try(const Config& config) const;
+  void take_reply();
 
   const Problem& problem_;
-  DeviceInfo device_;
-  TemporaryFolder folder_;
-  std::unique_ptr<WorkerPool> pool_;
+  WorkerPool& tuning_pool_;
   PoolSettings settings_;
+  std::unique_ptr<WorkerPool> pool_;
+  /// Set where Oclgrind can check nothing.
+  std::string why_not_;
+  std::set<Config> started_;
+  std::map<Config, Reply> replies_;
 };
 
 }  // namespace ocltune

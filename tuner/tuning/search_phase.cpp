@@ -161,17 +161,17 @@ void SearchPhase::pass_on_news(Strategy& strategy) {
   strategy.advise(search_hints(problem_, space_, history_.study(), store_).priors);
 }
 
-/// Full finals take four runs of the best two and of the default, which may be long. They begin
+/// Full finals take 16 runs of the best two and 7 of the default, which may be long. They begin
 /// only after the next trials, each of which may take as long as the latest.
 bool SearchPhase::is_time_for_finals(const Trial& latest) const {
   if (!budget_.seconds || history_.best() == nullptr) return false;
   const Trial* known_default = history_.find(default_);
-  const double finals_ms = 4 * (2 * history_.run_ms(*history_.best()) +
-                                (known_default != nullptr ? history_.run_ms(*known_default) : 0));
+  const double finals_ms = 16 * history_.run_ms(*history_.best()) +
+                           7 * (known_default != nullptr ? history_.run_ms(*known_default) : 0);
   const double budget_ms = 1000 * *budget_.seconds;
-  const double trials_a_lane =
+  const double trials_in_turn =
       static_cast<double>(pool_.size()) / static_cast<double>(pool_.concurrent_timings());
-  const double next_ms = latest.status == Status::ok ? history_.run_ms(latest) * trials_a_lane : 0;
+  const double next_ms = latest.status == Status::ok ? history_.run_ms(latest) * trials_in_turn : 0;
   return clock_.elapsed_ms() + next_ms + std::min(finals_ms, 0.4 * budget_ms) >= budget_ms;
 }
 

@@ -7,6 +7,7 @@
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/each_kind.hpp"
+#include "ocltune/tuner/tuning/find_winners.hpp"
 #include "ocltune/tuner/tuning/rivals.hpp"
 #include "ocltune/tuner/tuning/search_phase.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
@@ -20,28 +21,27 @@ class Tuning {
          const Stopwatch& clock)
       : clock_(clock),
         problem_(problem),
-        settings_(settings),
+        settings_(with_sanitizer(settings)),
         store_(store),
         pool_(pool),
         space_(open_space(problem, pool_.device())),
         history_(problem, space_, store_, pool_, settings.retry_failed),
-        search_(problem, settings, space_, store_, pool_, history_, clock_),
+        search_(problem, settings_, space_, store_, pool_, history_, clock_),
         entry_(blank_entry(problem, pool_.device())),
         stored_(store_.best_in_place_of(entry_)),
-        result_{.device = pool_.device(), .budget = search_.budget()} {
-    if (settings.sanitize) sanitizer_.emplace(problem, pool_.device(), settings.pool);
-  }
+        result_{.device = pool_.device(), .budget = search_.budget()},
+        sanitizer_(problem, pool, settings) {}
 
   TuneResult run() {
     search_.report(Progress::Phase::starting);
-    std::optional<std::vector<Finalist>> finalists;
+    std::optional<FinalsResult> finals;
     try {
       search_.run(stored_config());
       result_.search_ms = clock_.elapsed_ms();
       result_.end = search_.end();
       if (result_.end == TuneEnd::one_cause) result_.cause = search_.common_cause();
       history_.objective().require_score(history_.trials());
-      if (history_.has_success()) finalists = hold_finals();
+      if (history_.has_success()) finals = hold_finals();
     } catch (const Cancelled&) {
       result_.end = TuneEnd::interrupted;
     } catch (const DeviceLost& lost) {
@@ -49,12 +49,16 @@ class Tuning {
       result_.cause = lost.what();
     }
     if (result_.search_ms == 0) result_.search_ms = clock_.elapsed_ms();
+    entry_.outputs_checked = problem_.outputs_checked;
     entry_.default_config = search_.default_config();
     if (const Trial* trial = history_.find(entry_.default_config)) result_.default_trial = *trial;
-    if (finalists) name_winner(*finalists, entry_, stored_config(), result_);
+    if (finals) name_winner(*finals, entry_, result_);
     // Without finals, an outlier's time must not make the best so far.
     history_.withdraw_doubted();
-    if (!finalists) {
+    if (!finals) {
+      for (const Trial& trial : sanitizer_.failures()) {
+        if (history_.find(trial.config) != nullptr) history_.record(trial);
+      }
       name_best_so_far(history_, entry_, stored_config() ? stored_ : std::nullopt, result_);
     }
     store_winner();
@@ -66,6 +70,17 @@ class Tuning {
   }
 
  private:
+  /// On a core that no worker uses, Oclgrind looks at each new leader while the search goes on.
+  TuneSettings with_sanitizer(TuneSettings settings) {
+    settings.on_progress = [this, report = settings.on_progress](const Progress& progress) {
+      if (progress.best != nullptr && pool_.spare_cores() > 0 && !sanitizer_.is_busy()) {
+        sanitizer_.start(progress.best->config, search_.default_config());
+      }
+      if (report) report(progress);
+    };
+    return settings;
+  }
+
   /// The stored best, while it is still part of the problem and not known to be wrong.
   std::optional<Config> stored_config() const {
     if (!stored_ || history_.has_failed(stored_->config)) return std::nullopt;
@@ -75,21 +90,19 @@ class Tuning {
     return stored_->config;
   }
 
-  std::vector<Finalist> hold_finals() {
+  FinalsResult hold_finals() {
     search_.report(Progress::Phase::finals);
     const std::optional<double> seconds = result_.budget.seconds;
     const double left_ms =
         seconds ? 1000 * *seconds - clock_.elapsed_ms() : std::numeric_limits<double>::infinity();
-    const double race_ms =
-        std::clamp(0.06 * result_.search_ms, 400.0, std::clamp(left_ms / 2, 400.0, 15'000.0));
     const std::optional<Config> stored = stored_config();
-    Finals finals(problem_, history_, pool_, sanitizer_ ? &*sanitizer_ : nullptr,
-                  {search_.default_config(), stored, settings_.seed, left_ms, race_ms});
+    Finals finals(problem_, history_, pool_, sanitizer_,
+                  {search_.default_config(), stored, settings_.seed, left_ms, result_.search_ms});
     while (true) {
       finals.verify();
       if (stored && finals.has_rejected(*stored)) store_.remove_best(entry_);
       if (search_.repeat_due_trials()) continue;
-      if (auto finalists = finals.race()) return *finalists;
+      if (std::optional<FinalsResult> result = finals.decide()) return *result;
     }
   }
 
@@ -115,7 +128,7 @@ class Tuning {
 
   const Stopwatch& clock_;
   const Problem& problem_;
-  const TuneSettings& settings_;
+  TuneSettings settings_;
   Store& store_;
   WorkerPool& pool_;
   Space space_;
@@ -124,21 +137,8 @@ class Tuning {
   BestEntry entry_;
   std::optional<BestEntry> stored_;
   TuneResult result_;
-  std::optional<Sanitizer> sanitizer_;
+  Sanitizer sanitizer_;
 };
-
-TuneResult find_winners(const Problem& problem, const TuneSettings& settings) {
-  if (settings.batch == 0) throw Error("the batch must hold at least one trial");
-  Stopwatch clock;
-  Store store(settings.store);
-  Scheduler scheduler(problem, settings.pool, /*takes_several=*/true);
-  scheduler.first_group();
-  // Time in a batch system's queue is no part of the budget.
-  if (!settings.pool.launcher.empty()) clock = {};
-  return tune_each_kind(scheduler, [&](WorkerPool& pool) {
-    return Tuning(problem, settings, store, pool, clock).run();
-  });
-}
 
 void deploy(const DeploymentHooks& hooks, const Problem& problem, const TuneSettings& settings,
             TuneResult& result) {
@@ -152,6 +152,19 @@ void deploy(const DeploymentHooks& hooks, const Problem& problem, const TuneSett
 }
 
 }  // namespace
+
+TuneResult find_winners(const Problem& problem, const TuneSettings& settings, System& system) {
+  if (settings.batch == 0) throw Error("the batch must hold at least one trial");
+  Stopwatch clock(system);
+  Store store(settings.store);
+  Scheduler scheduler(problem, settings.pool, /*takes_several=*/true, system);
+  scheduler.first_group();
+  // Time in a batch system's queue is no part of the budget.
+  if (!settings.pool.launcher.empty()) clock = Stopwatch(system);
+  return tune_each_kind(scheduler, [&](WorkerPool& pool) {
+    return Tuning(problem, settings, store, pool, clock).run();
+  });
+}
 
 TuneSettings on_device_of(const TuneResult& result, TuneSettings settings) {
   // An index says nothing of the node on which a further worker will land.

@@ -1,10 +1,8 @@
 #include "ocltune/tuner/tuning/verdict.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "ocltune/base/statistics.hpp"
-#include "ocltune/measure/worker/timing_rules.hpp"
 
 namespace ocltune {
 
@@ -26,43 +24,34 @@ Measurement median_run(const std::vector<Measurement>& runs) {
 }
 
 Speedup speedup_over(const std::vector<double>& scores, const std::vector<double>& others) {
-  const Speedup paired = paired_lead(scores, others);
+  // Noise is not quite independent from round to round, so the 95 % get a margin.
+  const Speedup paired = paired_lead(scores, others, /*risk=*/0.01);
   const double value = lead(median(scores), median(others));
   return {value, std::min(paired.low, value), std::max(paired.high, value)};
 }
 
-void name_winner(const std::vector<Finalist>& finalists, BestEntry entry,
-                 const std::optional<Config>& stored_best, TuneResult& result) {
-  if (finalists.empty()) return;
-  std::vector<std::vector<double>> scores(finalists.size());
-  std::ranges::transform(finalists, scores.begin(), &Finalist::scores);
-  const Finalist* winner = &finalists[race_leader(scores)];
-  const auto is_beaten = [&](const Finalist& other) {
-    return paired_lead(winner->scores, other.scores).low > 1;
-  };
-  for (const Finalist& finalist : finalists) {
-    if (finalist.config == stored_best && !is_beaten(finalist)) winner = &finalist;
-  }
-
-  const Measurement typical = median_run(winner->runs);
-  entry.config = winner->config;
+void name_winner(const FinalsResult& finals, BestEntry entry, TuneResult& result) {
+  if (!finals.winner) return;
+  const Measurement typical = median_run(finals.winner->runs);
+  entry.config = finals.winner->config;
   entry.time_ms = typical.time_ms;
-  entry.checked_sizes = winner->checked_sizes;
+  entry.speedup = finals.speedup;
+  entry.checked_sizes = finals.evidence.checked_sizes;
+  entry.failed_sizes = finals.evidence.failed_sizes;
+  entry.not_sanitized = finals.evidence.not_sanitized;
   for (const LaunchTime& launch : typical.launches) {
     entry.local_bytes = std::max(entry.local_bytes, launch.local_bytes);
   }
-  for (const Finalist& finalist : finalists) {
-    if (&finalist != winner && !is_beaten(finalist)) result.tied.push_back(finalist.config);
-    if (finalist.config != entry.default_config) continue;
-    entry.default_time_ms = result.default_trial->time_ms = median_run(finalist.runs).time_ms;
-    const Speedup speedup = speedup_over(winner->scores, finalist.scores);
-    // The objective may have no value for the default.
-    if (std::isfinite(speedup.high)) entry.speedup = speedup;
+  if (finals.default_config) {
+    entry.default_time_ms = median_run(finals.default_config->runs).time_ms;
+    if (result.default_trial) result.default_trial->time_ms = entry.default_time_ms;
   }
   result.best = std::move(entry);
   result.best_metrics = typical.metrics;
   result.best_launches = typical.launches;
-  result.skipped_checks = winner->skipped_checks;
+  result.tied = finals.tied;
+  result.skipped_checks = finals.evidence.skipped_checks;
+  result.shared_findings = finals.evidence.shared_findings;
 }
 
 void name_best_so_far(const TrialHistory& history, BestEntry entry,
@@ -87,6 +76,7 @@ void name_best_so_far(const TrialHistory& history, BestEntry entry,
   }
   entry.config = best->config;
   entry.time_ms = *best->time_ms;
+  entry.not_sanitized = "the tuning ended before its finals";
   if (result.default_trial) entry.default_time_ms = result.default_trial->time_ms;
   result.best = std::move(entry);
   result.best_metrics = best->metrics;

@@ -11,10 +11,8 @@ Measurement median_run(const std::vector<Measurement>& runs);
 /// The lead of the first over the second, as the ratio of their medians, with its interval.
 Speedup speedup_over(const std::vector<double>& scores, const std::vector<double>& others);
 
-/// Puts the winner of the finals into `result`. The stored best stays unless it is beaten for
-/// certain.
-void name_winner(const std::vector<Finalist>& finalists, BestEntry entry,
-                 const std::optional<Config>& stored_best, TuneResult& result);
+/// Puts the winner of the finals into `result`.
+void name_winner(const FinalsResult& finals, BestEntry entry, TuneResult& result);
 
 /// The same for a search that ended without finals, by the times of the search.
 void name_best_so_far(const TrialHistory& history, BestEntry entry,

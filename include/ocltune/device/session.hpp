@@ -2,6 +2,7 @@
 
 #include <list>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -37,7 +38,7 @@ class Session {
               const std::vector<std::size_t>& local, const std::string& label = "",
               const std::vector<std::size_t>& offset = {});
   /// Waits for the launches since the last call, and gives their time by the device's clock.
-  /// It is 0 where that clock contradicts the host's.
+  /// Where that clock is useless, the time is the host's. It is 0 where that clock runs too fast.
   Measurement finish();
   /// Forgets a run that failed midway, once its launches have ended.
   void abandon();
@@ -57,6 +58,8 @@ class Session {
     std::string kernel;
     cl::Event event;
     std::size_t local_bytes = 0;
+    /// Set where events are useless.
+    std::optional<double> host_ms;
   };
 
   bool is_new_shape(const cl::Kernel& kernel, const std::string& name,
@@ -71,6 +74,8 @@ class Session {
   std::set<std::string> launched_shapes_;
   std::vector<Launched> launched_;
   Stopwatch since_first_launch_;
+  /// Tested before the first launch.
+  std::optional<bool> has_useful_events_;
   bool compiled_between_launches_ = false;
 };
 

@@ -49,8 +49,8 @@ struct TuneSettings {
   bool cut_short = true;
   /// Measures again the stored trials that failed, as after mending the machine.
   bool retry_failed = false;
-  /// Runs the finalists under Oclgrind.
-  bool sanitize = false;
+  /// Whether Oclgrind checks the winner, where it is installed.
+  bool sanitize = true;
   std::function<void(const Progress&)> on_progress;
   /// Asked after each trial; true ends the search, and goes on to the finals.
   std::function<bool(const std::vector<Trial>&)> is_enough;
@@ -86,6 +86,8 @@ struct TuneResult {
   /// Finalists that the winner did not beat for certain.
   std::vector<Config> tied;
   std::vector<SkippedCheck> skipped_checks;
+  /// What Oclgrind found in the winner and in the reference alike.
+  std::vector<std::string> shared_findings;
 
   /// For a problem such as CLBlast's, whose winners applications do not use as they are.
   std::optional<Deployment> deployment;
