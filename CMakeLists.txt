@@ -3,6 +3,7 @@ project(ocltune VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "OpenCL kernel autotuner with a learned cost model")
 
 option(OCLTUNE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(OCLTUNE_PYTHON "Build the Python package" ${OCLTUNE_TESTS})
 option(OCLTUNE_RUNTIME_ONLY "Build only the look-up library for applications" OFF)
 option(OCLTUNE_PARSER "Build the program that init and rewrite read kernels with" ON)
 option(OCLTUNE_WERROR "Treat compiler warnings as errors" OFF)
@@ -52,6 +53,9 @@ if(OCLTUNE_PARSER)
   include(cmake/parser.cmake)
 endif()
 include(cmake/install.cmake)
+if(OCLTUNE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(OCLTUNE_TESTS)
   enable_testing()

@@ -116,6 +116,10 @@ void GuardedBuffer::check_guards() const {
   }
 }
 
+bool GuardedBuffer::holds(std::string_view data) const {
+  return !first_change(queue_, memory_, 0, data);
+}
+
 void GuardedBuffer::check_unchanged(std::string_view data) const {
   if (const auto change = first_change(queue_, memory_, 0, data)) {
     throw Failure(Status::bad_write, fmt::format("wrote into the input '{}', at element {}; if "

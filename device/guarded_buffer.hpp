@@ -34,6 +34,7 @@ class GuardedBuffer {
 
   /// Throws Failure (`bad_write`) if a guard zone has changed.
   void check_guards() const;
+  bool holds(std::string_view data) const;
   /// Throws Failure (`bad_write`) unless the buffer still holds `data`.
   void check_unchanged(std::string_view data) const;
 

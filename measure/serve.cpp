@@ -1,6 +1,7 @@
 #include "ocltune/measure/serve.hpp"
 
 #include "ocltune/measure/worker/worker.hpp"
+#include "ocltune/measure/workloads/generated_workload.hpp"
 #include "ocltune/measure/workloads/signature_workload.hpp"
 #include "ocltune/measure/workloads/workloads.hpp"
 
@@ -9,6 +10,7 @@ namespace ocltune {
 void serve_if_worker(int argc, char** argv, std::vector<WorkloadType> workloads) {
   workloads.push_back(kernel_workload());
   workloads.push_back(command_workload());
+  workloads.push_back(generated_workload());
   workloads.push_back(signature_workload());
   serve_workloads(argc, argv, std::move(workloads));
 }

@@ -26,6 +26,10 @@ void require_of_one(std::span<const Trial> trials, Check check) {
   if (first_error) throw Error(*first_error);
 }
 
+bool is_function(const Problem& problem) {
+  return problem.functions.names.contains(problem.objective->text());
+}
+
 void require_time_among(const Scope& metrics) {
   if (!lacks_time(metrics)) return;
   throw Error("the command printed " + to_text(metrics) +
@@ -38,7 +42,7 @@ Objective::Objective(const Problem& problem, Scope constants)
     : problem_(problem), constants_(std::move(constants)) {
   // A command's metrics are known only once it has run.
   if (!problem.objective || problem.traits.reports_metrics) return;
-  if (problem.functions.names.contains(problem.objective->text())) return;
+  if (is_function(problem)) return;
   std::vector<std::string> visible = visible_names(problem.plan);
   visible.emplace_back("time_ms");
   check_expression(*problem.objective, "objective", visible);
@@ -56,7 +60,12 @@ double Objective::evaluate(const Config& config, double time_ms, const Scope& me
     require_time_among(metrics);
     return time_ms;
   }
-  const double value = problem_.objective->evaluate(scope_of(config, time_ms, metrics)).number();
+  const Scope scope = scope_of(config, time_ms, metrics);
+  const double value = is_function(problem_)
+                           ? problem_.functions.call({problem_.objective->text(), config, scope})
+                                 .values.at("score")
+                                 .number()
+                           : problem_.objective->evaluate(scope).number();
   if (!std::isfinite(value)) throw Error("it is not a finite number");
   return value;
 }
@@ -86,6 +95,7 @@ std::vector<double> Objective::scores(const Config& config,
 
 void Objective::require_names(const Trial& trial) const {
   if (!problem_.objective) return require_time_among(trial.metrics);
+  if (is_function(problem_)) return;
   check_expression(*problem_.objective, "objective",
                    names_of(scope_of(trial.config, *trial.time_ms, trial.metrics)));
 }

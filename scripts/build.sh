@@ -10,6 +10,7 @@ packages=(
   libxgboost-dev libxxhash-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
   libclblast-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libclang-15-dev libclang-cpp15-dev llvm-15-dev
+  pybind11-dev python3-dev
 )
 read -ra extra <<<"${EXTRA_PACKAGES:-}"
 missing=()

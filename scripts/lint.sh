@@ -21,7 +21,7 @@ matching '\.(c|h|cpp|hpp|cl)$' "$@" | xargs -r clang-format-16 "${format[@]}"
 matching '\.(c|cpp)$' "$@" |
   xargs -r -n 1 -P "$jobs" clang-tidy-16 -p build --quiet --extra-arg=-Wno-unknown-warning-option
 
-mapfile -t python_files < <(matching '\.py$' "$@")
+mapfile -t python_files < <(matching '\.pyi?$' "$@")
 ((${#python_files[@]} > 0)) || exit 0
 tools=build/lint-tools
 if [[ ! -x $tools/bin/mypy ]]; then
@@ -31,4 +31,4 @@ fi
 if [[ ${format[0]} == -i ]]; then "$tools/bin/ruff" format "${python_files[@]}"; fi
 "$tools/bin/ruff" format --check "${python_files[@]}"
 "$tools/bin/ruff" check "${python_files[@]}"
-matching '^(bench|examples|scripts)/' "${python_files[@]}" | xargs -r "$tools/bin/mypy"
+matching '^(bench|examples|python|scripts)/' "${python_files[@]}" | xargs -r "$tools/bin/mypy"

@@ -43,6 +43,18 @@ ocltune_suite(cli ocltune_kernels support/plain_main.cpp support/run_ocltune.cpp
 add_dependencies(cli_tests ocltune)
 target_link_libraries(kernels_tests PRIVATE PkgConfig::clblast)
 
+if(OCLTUNE_PYTHON)
+  file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} python/*_test.py)
+  foreach(path ${python_tests})
+    string(REPLACE "_test.py" "" name ${path})
+    # scripts/test.sh makes this virtual environment.
+    add_test(NAME ${name} COMMAND ${PROJECT_BINARY_DIR}/python-tests/bin/python -B -m pytest -q
+                                  -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${path})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+      ENVIRONMENT "OCL_ICD_VENDORS=pocl.icd;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  endforeach()
+endif()
+
 # scripts/fuzz.sh links and runs it; this keeps it compiling, and lets lint see it.
 add_library(expression_fuzzer OBJECT fuzz/expression_fuzzer.cpp)
 target_link_libraries(expression_fuzzer PRIVATE ocltune_space)

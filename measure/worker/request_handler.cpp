@@ -89,7 +89,7 @@ void RequestHandler::fail(Status status, const std::string& detail) {
 void RequestHandler::carry_out() {
   switch (request_.task) {
     case Request::Task::measure:
-      return measure();
+      return problem_.fixed_runs ? measure_with(*problem_.fixed_runs) : measure();
     case Request::Task::race:
       return race();
     case Request::Task::sanitize:

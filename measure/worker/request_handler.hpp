@@ -15,6 +15,7 @@ class RequestHandler {
   Reply handle(const Request& request);
 
  private:
+  void measure_with(const FixedRuns& fixed);
   void carry_out();
   void measure();
   void verify();

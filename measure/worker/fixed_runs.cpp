@@ -1,0 +1,37 @@
+#include "ocltune/measure/worker/request_handler.hpp"
+
+namespace ocltune {
+
+void RequestHandler::measure_with(const FixedRuns& fixed) {
+  const Config& config = request_.configs.front();
+  const Stopwatch stopwatch;
+  Workload& workload = runner_.ready(request_, config, problem_.plan.sizes);
+  const double build_ms = stopwatch.elapsed_ms();
+  std::optional<std::string> mismatch;
+  try {
+    first_run(workload);
+  } catch (const Failure& failure) {
+    if (failure.status() != Status::wrong_result || !fixed.even_if_wrong) throw;
+    mismatch = failure.what();
+    // A configuration that is known to be right may have run in between.
+    workload.build(config);
+  }
+  const double check_ms = stopwatch.elapsed_ms() - build_ms;
+
+  Value::List runs_ms;
+  double total_ms = 0;
+  while (runs_ms.size() < fixed.count) {
+    total_ms += runs_ms.emplace_back(runner_.run(workload).time_ms).number();
+  }
+  runner_.check_memory(workload);
+  const double mean_ms = total_ms / static_cast<double>(fixed.count);
+  if (mismatch) {
+    fail(Status::wrong_result, *mismatch);
+  } else {
+    reply_.trial = {.time_ms = mean_ms, .verified = true};
+  }
+  reply_.trial.metrics = {
+      {"time_ms", mean_ms}, {"runs_ms", runs_ms}, {"build_ms", build_ms}, {"check_ms", check_ms}};
+}
+
+}  // namespace ocltune

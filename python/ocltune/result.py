@@ -1,0 +1,74 @@
+"""What a tuning found."""
+
+import html
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from . import _core
+from ._arrays import PathName
+
+
+class Result:
+    """The winner, the speedup, the trials and the report of a tuning on one kind of device."""
+
+    def __init__(self, outcome: _core.Outcome, other_kinds: Sequence["Result"] = ()) -> None:
+        self._outcome = outcome
+        #: All that `ocltune tune --json` prints.
+        self.details: dict[str, Any] = json.loads(outcome.json())
+        #: Where several kinds of device took part, the result on each further kind.
+        self.other_kinds = list(other_kinds)
+
+    @property
+    def best(self) -> dict[str, Any] | None:
+        """The winning configuration, or None if no configuration was valid."""
+        return (self.details["best"] or {}).get("config")
+
+    @property
+    def time_ms(self) -> float | None:
+        """The winner's time in the finals."""
+        return (self.details["best"] or {}).get("time_ms")
+
+    @property
+    def speedup(self) -> float | None:
+        """The winner's lead over the default. `details["speedup"]` has its interval."""
+        return (self.details["speedup"] or {}).get("value")
+
+    @cached_property
+    def trials(self) -> list[dict[str, Any]]:
+        """One flat row for each trial, as `pandas.DataFrame` takes them."""
+        keys = ("status", "time_ms", "bound_ms", "cost_ms", "reused", "detail")
+        return [
+            trial["config"] | trial.get("metrics", {}) | {key: trial.get(key) for key in keys}
+            for trial in self.details["trials"]
+        ]
+
+    @cached_property
+    def report(self) -> str:
+        """The page of `ocltune report`, as HTML that loads nothing."""
+        return self._outcome.report()
+
+    def export(self, file: PathName) -> None:
+        """Writes the problem's stored winners, at all sizes, for `load` and the C library."""
+        self._outcome.export_bests(os.fspath(file))
+
+    def __repr__(self) -> str:
+        title = f"{self.details['problem']} on {self.details['device']['name']}"
+        if self.best is None:
+            return f"{title}: none of {len(self.trials)} trials was valid"
+        config = " ".join(f"{name}={value}" for name, value in self.best.items())
+        text = f"{title}: {config} takes {self.time_ms:.3g} ms"
+        if self.speedup is None:
+            return text
+        if self.details["speedup"]["tie"]:
+            return f"{text}, a tie with the default"
+        return f"{text}, {self.speedup:.3g} times as fast as the default"
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the page's styles and script apart from the notebook's.
+        return (
+            '<iframe title="Tuning report" sandbox="allow-scripts" width="100%" height="720" '
+            f'style="border: 0" srcdoc="{html.escape(self.report)}"></iframe>'
+        )

@@ -1,0 +1,104 @@
+"""ocltune's own tuning call."""
+
+import json
+import operator
+import os
+import shlex
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from . import _core
+from ._arrays import PathName, to_json
+from ._functions import Functions
+from ._progress import ProgressLine
+from ._runs import PROGRAM, Run
+from .problem import Problem, compile_problem
+from .result import Result
+
+
+def tune(
+    problem: Problem | PathName,
+    *,
+    budget: int | str | None = None,
+    sizes: Mapping[str, float] | None = None,
+    device: int | str | None = None,
+    strategy: Literal["model", "random", "exhaustive"] = "model",
+    objective: str | None = None,
+    input: PathName | None = None,
+    store: PathName | None = None,
+    seed: int = 0,
+    batch: int | None = None,
+    workers: int | None = None,
+    timeout: float | None = None,
+    build_timeout: float | None = None,
+    retry_failed: bool = False,
+    sanitize: bool | None = None,
+    launcher: str | Sequence[str] | None = None,
+    worker_program: PathName | None = None,
+    progress: bool = True,
+) -> Result:
+    """Tunes a `Problem`, a problem file or a built-in problem, and stores what it measures.
+
+    The options are those of `ocltune tune`. `budget` is a number of trials or a time such as "90s",
+    and the timeouts are in seconds. After Ctrl-C, the same call resumes.
+    """
+    _require_range("workers", workers, 1, 256)
+    _require_range("batch", batch, 1, 2**31)
+    _require_range("seed", seed, 0, 2**63)
+    for name, seconds in (("timeout", timeout), ("build_timeout", build_timeout)):
+        if seconds is not None and not seconds > 0:
+            raise _core.Error(f"{name}: give a positive number of seconds")
+    if worker_program is not None and launcher is None:
+        raise _core.Error("worker_program needs a launcher")
+    core_problem, functions = _open(problem, json.loads(to_json(dict(sizes or {}))), input)
+    if objective is not None:
+        core_problem.set_objective(objective)
+    options = {
+        "budget": None if budget is None else str(budget),
+        "device": None if device is None else str(device),
+        "strategy": strategy,
+        "store": None if store is None else os.path.abspath(store),
+        "seed": seed,
+        "batch": batch,
+        "workers": workers,
+        "timeout": timeout,
+        "build_timeout": build_timeout,
+        "retry_failed": retry_failed,
+        "sanitize": sanitize,
+        "launcher": shlex.split(launcher) if isinstance(launcher, str) else launcher,
+        "worker_program": os.fspath(worker_program or PROGRAM),
+    }
+    run = Run()
+    line = ProgressLine(progress)
+    callbacks = run.on_caller(functions.call), run.on_caller(line.update), run.on_caller(line.say)
+    try:
+        first, *others = run.wait_for(
+            lambda: _core.tune(core_problem, options, run.cancellation, *callbacks)
+        )
+    finally:
+        line.clear()
+    result = Result(first, [Result(other) for other in others])
+    line.say(repr(result))
+    if result.details["cause"] or result.best is None:
+        causes = [result.details["cause"], *(trial["detail"] for trial in result.trials)]
+        cause = next(filter(None, causes), "there was no time for a trial")
+        ending = "ended early" if result.best is not None else "found no valid configuration"
+        warnings.warn(f"the tuning {ending}: {cause}", RuntimeWarning, stacklevel=2)
+    return result
+
+
+def _require_range(name: str, value: int | None, least: int, most: int) -> None:
+    if value is not None and not least <= operator.index(value) <= most:
+        raise _core.Error(f"{name}: give {least} to {most}")
+
+
+def _open(
+    problem: Problem | PathName, sizes: dict[str, Any], input: PathName | None
+) -> tuple[_core.Problem, Functions]:
+    if not isinstance(problem, Problem):
+        input_file = None if input is None else os.fspath(input)
+        return _core.Problem.open(os.fspath(problem), sizes, input_file), Functions()
+    if input is not None:
+        raise _core.Error("input is for the built-in problem 'mi'; give a buffer an array instead")
+    return compile_problem(problem, sizes)
