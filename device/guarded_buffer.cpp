@@ -59,15 +59,18 @@ GuardedBuffer::GuardedBuffer(Session& session, std::string name, Scalar scalar, 
 }
 
 void GuardedBuffer::choose_poison(std::size_t turn) {
+  if (!poison_.empty() && turn == poison_turn_) return;
+  poison_turn_ = turn;
   // Successive seeds give different poison even in one byte.
   poison_ = poison_scalar(scalar_, turn, std::mt19937_64(seed_)() << 8 | (seed_ % 4 + 0x20));
 }
 
 void GuardedBuffer::vary_guards(std::size_t turn) {
-  if (std::exchange(guard_turn_, turn) != turn && guard_bytes_ > 0) write_guards();
+  if (std::exchange(guard_turn_, turn) != turn) write_guards();
 }
 
 void GuardedBuffer::write_guards() {
+  if (guard_bytes_ == 0) return;
   // Each buffer has its own guards, so that copying one's into another's shows.
   std::mt19937_64 random(seed_ + std::hash<std::string>()(name_));
   guard_.clear();

@@ -28,6 +28,7 @@ class GuardedBuffer {
   void choose_poison(std::size_t turn);
   /// Fills the guard zones anew, so that a stray read finds another kind of poison.
   void vary_guards(std::size_t turn);
+  void write_guards();
   /// Fills the buffer with poison_element().
   void poison();
   const std::string& poison_element() const { return poison_; }
@@ -39,12 +40,11 @@ class GuardedBuffer {
   void check_unchanged(std::string_view data) const;
 
  private:
-  void write_guards();
-
   cl::CommandQueue queue_;
   std::string name_;
   Scalar scalar_;
   std::uint64_t seed_;
+  std::size_t poison_turn_ = 0;
   std::size_t guard_turn_ = 0;
   std::size_t bytes_;
   std::size_t guard_bytes_;

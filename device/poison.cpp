@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace ocltune {
 namespace {
@@ -11,8 +12,8 @@ kernel void poison_local_memory(volatile local uint* words, uint count, uint poi
   for (uint at = get_local_id(0); at < count; at += get_local_size(0)) words[at] = poison;
 })";
 
-/// The type that local memory will be read as is not known. The first three are NaN, huge and
-/// hugely negative as halves, floats and doubles alike.
+/// The type that local memory will be read as is not known. From turn 1 on, these are NaN,
+/// huge and hugely negative as halves, floats and doubles alike.
 constexpr std::array<cl_uint, poison_turns> local_poison = {0, 0x7FF77FF7, 0x74747474, 0xF4F4F4F4};
 
 /// A driver may pad and align what a kernel asks for.
@@ -44,31 +45,29 @@ std::string poison_scalar(Scalar scalar, std::size_t turn, std::uint64_t random_
   return {reinterpret_cast<const char*>(&bits), size_of(scalar)};
 }
 
-LocalMemoryPoison::LocalMemoryPoison(Session& session)
-    : session_(session),
-      kernel_(session.kernel(local_poison_source, "", "poison_local_memory")),
-      group_(session.info().is_cpu()
-                 ? 1
-                 : std::min<std::size_t>(64, session.info().limit("max_work_group_size"))),
-      work_items_(group_ * groups_for_each_unit * session.info().limit("max_compute_units")) {
-  // A CPU driver compiles at the first launch, which must not count against a candidate's run.
-  set_arguments(0, 0);
-  session_.launch(kernel_, {work_items_}, {group_});
-  session_.finish();
-}
-
-void LocalMemoryPoison::set_arguments(std::size_t local_bytes, std::size_t turn) {
+void LocalMemoryPoison::enqueue_before(const cl::Kernel& next, std::size_t turn) {
+  const cl::CommandQueue& queue = session_.queue();
+  const std::size_t used =
+      next.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(queue.getInfo<CL_QUEUE_DEVICE>());
+  if (used == 0) return;
+  const DeviceInfo& device = session_.info();
   // Some drivers keep a little local memory for themselves.
-  const std::size_t room = session_.info().limit("local_mem_size") - 256;
-  const std::size_t words = std::min(room, local_bytes + local_slack_bytes) / sizeof(cl_uint);
-  kernel_.setArg(0, cl::Local(words * sizeof(cl_uint)));
-  kernel_.setArg(1, static_cast<cl_uint>(words));
-  kernel_.setArg(2, local_poison.at(turn));
-}
-
-void LocalMemoryPoison::enqueue(std::size_t local_bytes, std::size_t turn) {
-  set_arguments(local_bytes, turn);
-  session_.queue().enqueueNDRangeKernel(kernel_, cl::NullRange, {work_items_}, {group_});
+  const std::size_t room = device.limit("local_mem_size") - 256;
+  const std::size_t words = std::min(room, used + local_slack_bytes) / sizeof(cl_uint);
+  const std::size_t group =
+      device.is_cpu() ? 1 : std::min<std::size_t>(64, device.limit("max_work_group_size"));
+  cl::Kernel kernel = session_.kernel(local_poison_source, "", "poison_local_memory");
+  kernel.setArg(0, cl::Local(words * sizeof(cl_uint)));
+  kernel.setArg(1, static_cast<cl_uint>(words));
+  kernel.setArg(2, local_poison.at(turn));
+  // A CPU driver compiles at the first launch, which must not count against the candidate's run.
+  const bool may_compile = !std::exchange(has_run_, true) && device.is_cpu();
+  if (may_compile) session_.announce(Stage::build);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange,
+                             {group * groups_for_each_unit * device.limit("max_compute_units")},
+                             {group});
+  if (may_compile) queue.finish();
+  session_.announce(Stage::run);
 }
 
 }  // namespace ocltune

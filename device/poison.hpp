@@ -26,19 +26,15 @@ std::string poison_scalar(Scalar scalar, std::size_t turn, std::uint64_t random_
 /// Fills the local memory of every compute unit, which keeps what the last work-group left there.
 class LocalMemoryPoison {
  public:
-  /// Builds its kernel, and runs it once.
-  explicit LocalMemoryPoison(Session& session);
+  explicit LocalMemoryPoison(Session& session) : session_(session) {}
 
-  /// For the launch that is enqueued next, which takes `local_bytes`. It is not timed.
-  void enqueue(std::size_t local_bytes, std::size_t turn);
+  /// For the kernel that is enqueued next, whose arguments are set. It does nothing if that takes
+  /// no local memory, and spoils the time of the run otherwise.
+  void enqueue_before(const cl::Kernel& next, std::size_t turn);
 
  private:
-  void set_arguments(std::size_t local_bytes, std::size_t turn);
-
   Session& session_;
-  cl::Kernel kernel_;
-  std::size_t group_;
-  std::size_t work_items_;
+  bool has_run_ = false;
 };
 
 }  // namespace ocltune

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ocltune/problem/output.hpp"
+#include "ocltune/problem/outputs/compared_part.hpp"
 #include "ocltune/runtime/plan.hpp"
 
 namespace ocltune {
@@ -16,7 +17,7 @@ struct BufferSpec : PlanBuffer {
   /// A file or a formula, if any.
   Fill expect;
   std::optional<Tolerance> tolerance;
-  std::optional<Expression> compare;
+  CompareRule compare;
 
   bool has_expect() const { return expect.kind != Fill::Kind::none; }
 };
@@ -27,12 +28,15 @@ struct KernelDescription {
   std::vector<Step> setup;
   std::vector<Step> reference;
   std::vector<std::string> reference_command;
+  std::vector<std::string> verify_command;
 
-  /// Some output has neither a reference nor an `expect`.
+  /// Some output has neither a reference nor an `expect`, and there is no `verify`.
   bool default_is_reference() const;
+  /// False if there is no `verify`, and every output has "compare": 0.
+  bool checks_outputs(const Scope& sizes) const;
 };
 
-/// "buffers", "setup" and "reference".
+/// "buffers", "setup", "reference" and "verify".
 std::vector<std::string> kernel_description_keys();
 /// A buffer that a loop among `launches` swaps or clears counts as scratch, unless it is an output.
 KernelDescription read_kernel_description(const JsonObject& file,

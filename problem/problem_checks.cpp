@@ -68,6 +68,18 @@ std::set<std::size_t> find_tuned_setup(const Plan& plan, const std::string& code
   return positions;
 }
 
+void check_compare_rule(const CompareRule& rule, const std::string& place, const Plan& plan) {
+  std::vector<std::string> visible = visible_names(plan);
+  if (rule.count) check_expression(*rule.count, place, visible);
+  // Every configuration is compared in the same elements.
+  for (const std::string& name : tuned_names(plan)) std::erase(visible, name);
+  for (const auto& [from, to] : rule.except_ranges) {
+    for (const Expression& end : {from, to}) check_expression(end, place + ".except", visible);
+  }
+  visible.emplace_back("i");
+  if (rule.except_where) check_expression(*rule.except_where, place + ".except", visible);
+}
+
 void check_buffer(const BufferSpec& buffer, const Plan& plan, bool is_in_setup) {
   const std::string place = "buffers." + buffer.name;
   const std::vector<std::string> visible = visible_names(plan);
@@ -90,7 +102,7 @@ void check_buffer(const BufferSpec& buffer, const Plan& plan, bool is_in_setup) 
                   "configurations");
     }
   }
-  if (buffer.compare) check_expression(*buffer.compare, place + ".compare", visible);
+  check_compare_rule(buffer.compare, place + ".compare", plan);
   if (!buffer.is_writable() && buffer.fill.kind == Fill::Kind::none && !is_in_setup) {
     throw Error(place + ": an input needs a 'fill'; or mark it as 'output' or 'scratch'");
   }

@@ -90,6 +90,7 @@ void load_data(Problem& problem, const KernelDescription& description) {
     fingerprint(buffer.fill.command);
   }
   fingerprint(description.reference_command);
+  fingerprint(description.verify_command);
   problem.fingerprints += programs;
   for (const auto& steps : {problem.plan.launches, description.setup, description.reference}) {
     for_each_step(steps, "", [&](const Step& step, const std::string&) {
@@ -127,6 +128,7 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
   problem.default_is_reference = description.default_is_reference();
   problem.derives_sizes = true;
   check_kernel_description(plan, description);
+  if (!description.checks_outputs(plan.sizes)) leave_unchecked(problem);
   problem.plan.buffers.assign(description.buffers.begin(), description.buffers.end());
   problem.plan.setup = description.setup;
   link_to_source(problem.plan, problem.source);
@@ -134,7 +136,7 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
 }
 
 void read_command_problem(const JsonObject& file, Problem& problem) {
-  for (const std::string key : {"source", "buffers", "launches", "setup", "reference"}) {
+  for (const std::string key : {"source", "buffers", "launches", "setup", "reference", "verify"}) {
     if (file.has(key)) {
       throw Error("'command' takes the place of '" + key + "'; remove one of them");
     }

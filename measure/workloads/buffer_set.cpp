@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ocltune/device/poison.hpp"
 #include "ocltune/measure/workloads/exchange_folder.hpp"
 #include "ocltune/measure/workloads/fills.hpp"
 #include "ocltune/measure/workloads/step_runner.hpp"
@@ -47,7 +48,7 @@ BufferSet::BufferSet(const KernelDescription& description, const Scope& scope,
   require_room(description.buffers, scope, context.session->info());
   for (const BufferSpec& spec : description.buffers) allocate(spec, scope);
   fill_by_commands();
-  run_setup(scope);
+  run_setup(description.setup, scope);
 }
 
 void BufferSet::fit(const Scope& scope) {
@@ -68,19 +69,49 @@ void BufferSet::fit(const Scope& scope) {
     setup_is_due_ = true;
     allocate(spec, scope);
   }
-  if (setup_follows_parameters_ || setup_is_due_) run_setup(scope);
+  if (setup_follows_parameters_ || setup_is_due_) run_setup(description_.setup, scope);
   fitted_scope_ = scope;
 }
 
-void BufferSet::poison() {
+void BufferSet::restore(std::size_t poison_turn) {
   for (auto& [name, buffer] : buffers_) {
-    if (buffer.spec().is_writable() && !buffer.initial()) buffer.reset();
+    buffer.storage().vary_guards(poison_turn);
+    buffer.storage().choose_poison(poison_turn_for(buffer.spec(), poison_turn));
+    if (buffer.spec().is_writable()) buffer.reset();
   }
 }
 
-void BufferSet::restore() {
+/// Once an output is sorted or summed, only its value tells that an element is unwritten. So that
+/// output, and any buffer that it may be swapped with, gets only poison that no result holds.
+std::size_t BufferSet::poison_turn_for(const BufferSpec& spec, std::size_t turn) const {
+  const Scalar scalar = spec.type.scalar;
+  const bool is_regrouped = std::ranges::any_of(description_.buffers, [&](const BufferSpec& other) {
+    return other.compare.form != CompareRule::Form::elements && other.type.scalar == scalar;
+  });
+  if (!is_regrouped || !(spec.output || spec.scratch_is_implied)) return turn;
+  return size_of(scalar) < 4 ? 0 : turn % unlikely_poison_turns;
+}
+
+void BufferSet::mend_stray_writes() {
   for (auto& [name, buffer] : buffers_) {
-    if (buffer.spec().is_writable() && buffer.initial()) buffer.reset();
+    buffer.storage().write_guards();
+    buffer.reset();
+  }
+}
+
+BufferSet::Contents BufferSet::changed_fills(const Change& change) const {
+  Contents changed;
+  for (const auto& [name, buffer] : buffers_) {
+    if (!buffer.initial() || buffer.bytes() == 0) continue;
+    if (std::optional<std::string> content = change(buffer)) changed[name] = std::move(content);
+  }
+  return changed;
+}
+
+void BufferSet::exchange_fills(Contents& contents) {
+  for (auto& [name, content] : contents) {
+    std::optional<std::string> former = buffers_.at(name).initial();
+    buffers_.at(name).set_initial(std::exchange(content, std::move(former)));
   }
 }
 
@@ -113,25 +144,30 @@ void BufferSet::fill_by_commands() {
     if (spec.fill.kind != Fill::Kind::command) continue;
     at_place("buffers." + spec.name + ".fill", [&] {
       const auto folder =
-          folders.try_emplace(spec.fill.command, spec.fill.command, buffers_, context_).first;
+          folders
+              .try_emplace(spec.fill.command, spec.fill.command, initial_arrays(buffers_), context_)
+              .first;
       KernelBuffer& buffer = buffers_.at(spec.name);
       buffer.set_initial(folder->second.take(buffer, buffer.bytes()));
     });
   }
 }
 
-void BufferSet::run_setup(const Scope& scope) {
-  if (description_.setup.empty()) return;
+void BufferSet::run_setup(const std::vector<Step>& steps, const Scope& scope) {
+  if (steps.empty()) return;
   setup_is_due_ = true;
   for (auto& [name, content] : std::exchange(before_setup_, {})) {
     buffers_.at(name).set_initial(std::move(content));
   }
   std::map<std::string, std::string> before;
   for (auto& [name, buffer] : buffers_) {
+    // What the setup leaves unwritten must be what the reference found there.
+    buffer.storage().vary_guards(0);
+    buffer.storage().choose_poison(0);
     buffer.reset();
     before[name] = buffer.read();
   }
-  StepRunner setup(description_.setup, scope, context_);
+  StepRunner setup(steps, scope, context_);
   setup.run(buffers_);
   std::map<std::string, std::string> after;
   for (auto& [name, buffer] : buffers_) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -24,17 +25,41 @@ class BufferSet {
   /// Redoes what differs for another configuration: the sizes and fills of scratch buffers, and a
   /// setup that follows the parameters.
   void fit(const Scope& scope);
-  /// Poisons the writable buffers that have no content of their own.
-  void poison();
-  /// Gives the other writable buffers their content again.
-  void restore();
+  /// Runs these steps in place of the setup that has run before.
+  void run_setup(const std::vector<Step>& steps, const Scope& scope);
+  /// Gives each writable buffer its content again, or else this turn's poison, which also goes
+  /// into all guard zones.
+  void restore(std::size_t poison_turn);
   /// Throws Failure (`bad_write`).
   void check_memory();
+  /// Makes inputs and guard zones whole again after a `bad_write`.
+  void mend_stray_writes();
+
+  /// Gives a buffer's content for a while, or nothing to leave it as it is.
+  using Change = std::function<std::optional<std::string>(const KernelBuffer&)>;
+  /// Calls `use` while each buffer that has content starts from a changed one.
+  template <typename Use>
+  auto with_changed_fills(const Change& change, Use use) {
+    Contents contents = changed_fills(change);
+    exchange_fills(contents);
+    try {
+      auto result = use();
+      exchange_fills(contents);
+      return result;
+    } catch (const Failure&) {
+      exchange_fills(contents);
+      throw;
+    }
+  }
 
  private:
+  using Contents = std::map<std::string, std::optional<std::string>>;
+
   void allocate(const BufferSpec& spec, const Scope& scope);
   void fill_by_commands();
-  void run_setup(const Scope& scope);
+  std::size_t poison_turn_for(const BufferSpec& spec, std::size_t turn) const;
+  Contents changed_fills(const Change& change) const;
+  void exchange_fills(Contents& contents);
 
   const KernelDescription& description_;
   WorkloadContext context_;
@@ -42,7 +67,7 @@ class BufferSet {
   bool setup_follows_parameters_;
   KernelBuffers buffers_;
   /// What the setup has overwritten.
-  std::map<std::string, std::optional<std::string>> before_setup_;
+  Contents before_setup_;
   bool setup_is_due_ = false;
   Scope fitted_scope_;
 };

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "ocltune/base/child.hpp"
 #include "ocltune/base/command_template.hpp"
 #include "ocltune/base/npy.hpp"
@@ -42,28 +44,38 @@ std::string sizes_json(const Scope& sizes) {
 
 }  // namespace
 
+std::vector<ExchangedArray> initial_arrays(const KernelBuffers& buffers) {
+  std::vector<ExchangedArray> arrays;
+  for (const auto& [name, buffer] : buffers) {
+    if (buffer.initial()) arrays.push_back({name, buffer, *buffer.initial()});
+  }
+  return arrays;
+}
+
 ExchangeFolder::ExchangeFolder(const std::vector<std::string>& command,
-                               const KernelBuffers& buffers, const WorkloadContext& context)
+                               const std::vector<ExchangedArray>& arrays,
+                               const WorkloadContext& context, const Config& config)
     : program_(fmt::format("'{}'", fmt::join(command, " "))) {
   Scope holes = fixed_values(context);
   write_file(folder_.path() / "sizes.json", {sizes_json(holes)});
-  for (const auto& [name, buffer] : buffers) {
-    if (!buffer.initial()) continue;
-    std::vector<std::size_t> shape = buffer.extent();
+  for (const auto& [name, buffer, bytes] : arrays) {
     const ElementType type = buffer.spec().type;
+    std::vector<std::size_t> shape = buffer.extent();
+    if (bytes.size() != buffer.bytes()) shape = {bytes.size() / type.bytes()};
     if (type.lanes > 1) shape.push_back(type.stored_lanes());
     const fs::path file = folder_.path() / (name + ".npy");
-    write_npy(file, type.scalar, shape, *buffer.initial());
+    write_npy(file, type.scalar, shape, bytes);
     fs::last_write_time(file, long_ago);
   }
+  holes.insert(config.begin(), config.end());
   holes.try_emplace("folder", folder_.path().string());
   holes.try_emplace("seed", context.seed % (std::uint64_t{1} << 31));
   std::vector<std::string> arguments = fill_holes(command, holes);
   if (program_.find("{folder}") == std::string::npos) arguments.push_back(folder_.path());
   const ProgramResult result = run_program(arguments, context.problem.folder);
   if (result.wait_status != 0) {
-    throw Error(fmt::format("{} failed: {}\n{}", program_, describe_exit(result.wait_status),
-                            result.errors));
+    throw CommandFailed(fmt::format("{} failed: {}\n{}", program_,
+                                    describe_exit(result.wait_status), result.errors));
   }
 }
 

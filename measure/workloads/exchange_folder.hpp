@@ -1,22 +1,40 @@
 #pragma once
 
-#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ocltune/base/files.hpp"
 #include "ocltune/measure/worker/workload.hpp"
 #include "ocltune/measure/workloads/kernel_buffer.hpp"
+#include "ocltune/space/error.hpp"
 
 namespace ocltune {
 
-/// The folder through which a `fill` or `reference` command gets sizes.json and NAME.npy for each
-/// input, and leaves NAME.npy for each buffer that it makes.
+/// One version of a buffer's content, which a command finds as NAME.npy.
+struct ExchangedArray {
+  std::string name;
+  const KernelBuffer& buffer;
+  std::string_view bytes;
+};
+
+/// What each buffer that has content starts from.
+std::vector<ExchangedArray> initial_arrays(const KernelBuffers& buffers);
+
+/// The command ran, and did not end with status 0.
+class CommandFailed : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The folder through which a `fill`, `reference` or `verify` command gets sizes.json and the
+/// arrays, and leaves NAME.npy for each buffer that it makes.
 class ExchangeFolder {
  public:
-  /// Writes the buffers that have content, then runs the command. Throws Error if it fails.
-  ExchangeFolder(const std::vector<std::string>& command, const KernelBuffers& buffers,
-                 const WorkloadContext& context);
+  /// Writes the arrays, then runs the command, which may name the parameters of `config`.
+  /// Throws Error.
+  ExchangeFolder(const std::vector<std::string>& command, const std::vector<ExchangedArray>& arrays,
+                 const WorkloadContext& context, const Config& config = {});
 
   /// What the command wrote for a buffer: all its bytes, or just `leading_bytes`.
   std::string take(const KernelBuffer& buffer, std::size_t leading_bytes) const;

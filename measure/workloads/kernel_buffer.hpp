@@ -23,6 +23,7 @@ class KernelBuffer {
   const std::vector<std::size_t>& extent() const { return extent_; }
   std::size_t bytes() const { return storage_.bytes(); }
   const cl::Memory& argument() const;
+  GuardedBuffer& storage() { return storage_; }
 
   const std::optional<std::string>& initial() const { return initial_; }
   void set_initial(std::optional<std::string> data);

@@ -1,65 +1,94 @@
-#include <algorithm>
+#include <utility>
 
-#include "ocltune/measure/workloads/buffer_set.hpp"
-#include "ocltune/measure/workloads/exchange_folder.hpp"
-#include "ocltune/measure/workloads/fills.hpp"
-#include "ocltune/measure/workloads/host_reference.hpp"
-#include "ocltune/measure/workloads/step_runner.hpp"
+#include "ocltune/measure/workloads/fault_review.hpp"
+#include "ocltune/measure/workloads/proof.hpp"
+#include "ocltune/measure/workloads/verifier.hpp"
 #include "ocltune/measure/workloads/workloads.hpp"
 #include "ocltune/problem/outputs/patterns.hpp"
 #include "ocltune/problem/problem_file.hpp"
-#include "ocltune/space/error.hpp"
 
 namespace ocltune {
 namespace {
 
 class KernelWorkload : public Workload {
  public:
-  KernelWorkload(const WorkloadContext& context, ReferenceFunction host_reference)
+  KernelWorkload(const WorkloadContext& context, ReferenceFunction reference, VerifyFunction verify)
       : context_(context),
-        host_reference_(std::move(host_reference)),
+        reference_function_(std::move(reference)),
+        verify_function_(std::move(verify)),
         plan_(context.problem.plan),
         description_(parse_kernel_description(context.problem.description, plan_.launches)) {}
 
   void build(const Config& config) override {
+    config_ = config;
     candidate_.emplace(plan_.launches, full_scope(plan_.space, context_.constants, config),
                        context_);
   }
 
   void prepare() override {
-    const Scope scope = full_scope(plan_.space, context_.constants, context_.default_config);
-    const bool runs_default =
-        context_.needs_reference && !host_reference_ && description_.default_is_reference();
-    if (runs_default &&
+    const bool has_verify = verify_function_ || !description_.verify_command.empty();
+    reference_.emplace(description_, context_, reference_function_, has_verify);
+    if (context_.needs_reference && reference_->is_default() &&
         broken_constraint(plan_.space, context_.constants, context_.default_config)) {
       throw SizesSkipped("the constraints exclude the default, which is the reference");
     }
-    if (candidate_) candidate_->check_struct_sizes();
-    buffers_.emplace(description_, scope, context_);
-    if (context_.needs_reference) make_expected(scope);
+    if (candidate_) candidate_->steps().check_struct_sizes();
+    buffers_.emplace(description_, reference_->scope(), context_);
+    if (!context_.needs_reference) return;
+    make_expected();
+    if (has_verify) {
+      verifier_.emplace(description_, verify_function_, expected_, *buffers_, context_);
+      if (context_.sizes == plan_.sizes && context_.seed == 0) verifier_->require_proof();
+      return;
+    }
+    review_.emplace(expected_, *reference_, *buffers_, context_);
+    // A stated check size may be one at which there is nothing to do.
+    if (context_.sizes == plan_.sizes || context_.sizes_are_derived) {
+      require_proof(expected_, *reference_, *buffers_, context_);
+    }
   }
 
-  void poison() override {
-    buffers_->fit(candidate_->scope());
-    buffers_->poison();
-  }
+  bool restarts_each_run() const override { return true; }
+  void vary_poison(std::size_t turn) override { poison_turn_ = turn; }
+  /// Each run poisons the buffers itself. This does what takes too long for a run's deadline.
+  void poison() override { buffers_->fit(scope()); }
 
   Measurement run() override {
-    buffers_->fit(candidate_->scope());
-    buffers_->restore();
-    return candidate_->run(buffers_->all());
+    kept_outputs_.reset();
+    return candidate_->run(*buffers_, std::exchange(poison_turn_, 0));
   }
 
   void check_memory() override { buffers_->check_memory(); }
 
   std::vector<Output> outputs() override {
     std::vector<Output> all;
-    for (const auto& [name, expected] : expected_) {
-      KernelBuffer& holder = buffers_->at(candidate_->final_names().resolve(name));
-      all.push_back(output(buffers_->at(name), holder.read(), candidate_->scope()));
+    for (ExpectedOutput& expected : expected_) {
+      const auto [bytes, poison] = left_in(expected.name());
+      all.push_back(expected.beside(bytes, poison, scope()));
     }
     return all;
   }
+
+  std::vector<Output> whole_outputs() override {
+    std::vector<Output> all;
+    for (const BufferSpec& spec : description_.buffers) {
+      if (spec.output) all.push_back({spec.name, spec.type, left_in(spec.name).first});
+    }
+    return all;
+  }
+
+  std::optional<std::string> find_fault() override {
+    if (verifier_) return verifier_->find_fault(read_outputs(*candidate_, *buffers_), config_);
+    return Workload::find_fault();
+  }
+
+  std::optional<std::string> review_fault(std::string fault) override {
+    if (!review_) return fault;
+    kept_outputs_ = read_outputs(*candidate_, *buffers_);
+    return review_->review(*kept_outputs_, config_, scope());
+  }
+
+  ReferenceFacts reference_facts() const override { return facts_; }
 
   double overhead_ms() override {
     const Stopwatch stopwatch;
@@ -71,85 +100,61 @@ class KernelWorkload : public Workload {
   }
 
  private:
-  static std::size_t compared_bytes(const KernelBuffer& buffer, const Scope& scope) {
-    const BufferSpec& spec = buffer.spec();
-    if (!spec.compare) return buffer.bytes();
-    return std::min(buffer.bytes() / spec.type.bytes(), evaluate_count(*spec.compare, scope)) *
-           spec.type.bytes();
+  const Scope& scope() const { return candidate_->steps().scope(); }
+
+  /// What the candidate left in an output, and the poison that it found there.
+  std::pair<std::string_view, std::string_view> left_in(const std::string& name) {
+    if (kept_outputs_) return {kept_outputs_->at(name).bytes, kept_outputs_->at(name).poison};
+    KernelBuffer& holder = candidate_->holder(*buffers_, name);
+    return {holder.read(), holder.poison_element()};
   }
 
-  Output output(const KernelBuffer& buffer, std::string_view actual, const Scope& scope) const {
-    const BufferSpec& spec = buffer.spec();
-    const std::string_view expected = expected_.at(spec.name);
-    return {spec.name,      spec.type,
-            actual,         expected.substr(0, compared_bytes(buffer, scope)),
-            spec.tolerance, buffer.poison_element()};
-  }
-
-  void make_expected(const Scope& scope) {
-    std::optional<ExchangeFolder> folder;
-    std::optional<StepRunner> reference;
-    HostArrays host(context_.sizes);
-    if (host_reference_) {
-      for (auto& [name, buffer] : buffers_->all()) {
-        host.add(name, buffer.spec().type.scalar, buffer.read());
-      }
-      at_place("reference", [&] { host_reference_(host); });
-    } else if (!description_.reference_command.empty()) {
-      at_place("reference",
-               [&] { folder.emplace(description_.reference_command, buffers_->all(), context_); });
-    } else if (!description_.reference.empty() || description_.default_is_reference()) {
-      reference.emplace(description_.reference.empty() ? plan_.launches : description_.reference,
-                        scope, context_);
-      reference->run(buffers_->all());
-      check_memory();
+  void make_expected() {
+    for (auto& [name, content] : reference_->results(*buffers_)) {
+      const KernelBuffer& buffer = buffers_->at(name);
+      ExpectedOutput& output =
+          expected_.emplace_back(buffer, std::move(content), reference_->scope());
+      facts_.leaves_unwritten |= count_unwritten(output.beside({}, {}, reference_->scope())) > 0;
     }
-    for (auto& [name, buffer] : buffers_->all()) {
-      const BufferSpec& spec = buffer.spec();
-      if (!spec.output) continue;
-      const std::size_t compared = compared_bytes(buffer, scope);
-      if (spec.expect.kind == Fill::Kind::formula) {
-        expected_[name] = at_place("buffers." + name + ".expect", [&] {
-          return formula_elements(spec.expect.formula, spec.type, buffer.bytes(), context_.sizes);
-        });
-      } else if (spec.has_expect()) {
-        if (context_.sizes != plan_.sizes) {
-          throw SizesSkipped(spec.expect.file + " holds the result for the tuned sizes only");
-        }
-        expected_[name] =
-            file_elements(spec.expect.file, spec, {buffer.bytes(), compared}, context_);
-      } else if (host_reference_) {
-        expected_[name] = std::move(host.bytes(name, spec.type.scalar));
-      } else if (folder) {
-        expected_[name] = folder->take(buffer, compared);
-      } else {
-        expected_[name] = buffers_->at(reference->final_names().resolve(name)).read();
-      }
-      if (compared > 0 && !has_finite_value(output(buffer, {}, scope))) {
-        throw Error("the reference leaves all of '" + name +
-                    "' unwritten or NaN, which proves nothing; "
-                    "check its arguments, and give the buffer a 'fill' if the kernel adds to it");
-      }
+    for (const auto& [name, buffer] : buffers_->all()) {
+      if (buffer.spec().output) facts_.output_bytes += buffer.bytes();
     }
+    facts_.run_ms = reference_->run_ms();
   }
 
   WorkloadContext context_;
-  ReferenceFunction host_reference_;
+  ReferenceFunction reference_function_;
+  VerifyFunction verify_function_;
   const Plan& plan_;
   KernelDescription description_;
+  std::optional<Reference> reference_;
   std::optional<BufferSet> buffers_;
-  std::map<std::string, std::string> expected_;
-  std::optional<StepRunner> candidate_;
+  ExpectedOutputs expected_;
+  ReferenceFacts facts_;
+  /// A problem that is checked has one of these two.
+  std::optional<Verifier> verifier_;
+  std::optional<FaultReview> review_;
+
+  Config config_;
+  std::optional<FreshRunner> candidate_;
+  std::size_t poison_turn_ = 0;
+  /// The candidate's outputs, where a review has since run the reference on the same buffers.
+  std::optional<RunOutputs> kept_outputs_;
 };
 
 }  // namespace
 
-WorkloadType host_reference(std::string name, ReferenceFunction function) {
-  return {std::move(name), [function = std::move(function)](const WorkloadContext& context) {
-            return std::make_unique<KernelWorkload>(context, function);
+WorkloadType host_verify(std::string name, VerifyFunction verify, ReferenceFunction reference) {
+  return {std::move(name), [verify = std::move(verify),
+                            reference = std::move(reference)](const WorkloadContext& context) {
+            return std::make_unique<KernelWorkload>(context, reference, verify);
           }};
 }
 
-WorkloadType kernel_workload() { return host_reference(kernel_workload_name, nullptr); }
+WorkloadType host_reference(std::string name, ReferenceFunction function) {
+  return host_verify(std::move(name), nullptr, std::move(function));
+}
+
+WorkloadType kernel_workload() { return host_verify(kernel_workload_name, nullptr); }
 
 }  // namespace ocltune

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "ocltune/runtime/element_type.hpp"
-#include "ocltune/runtime/json.hpp"
 #include "ocltune/space/expression.hpp"
 
 namespace ocltune {
@@ -26,8 +25,9 @@ struct CompareRule {
   std::size_t record = 1;
 };
 
-/// Throws Error, naming the place.
-CompareRule read_compare_rule(const Json& json, const std::string& place);
+/// How many of a buffer's `bytes` count, for the configuration whose scope is given.
+std::size_t leading_bytes(const CompareRule& rule, ElementType type, std::size_t bytes,
+                          const Scope& scope);
 
 /// Turns a buffer's content into the array that its rule compares element by element.
 class ComparedPart {
@@ -39,9 +39,6 @@ class ComparedPart {
   ElementType type() const;
   /// Whether the array's elements stand where the buffer's do.
   bool keeps_places() const { return rule_.form == CompareRule::Form::elements; }
-  std::size_t leading_bytes(const Scope& scope) const;
-  /// For each element, whether it is left out. Empty if none is.
-  const std::vector<bool>& left_out() const { return left_out_; }
 
   /// `bytes` are the leading ones. Elements that are left out become zero in the array. Where
   /// places change, the scalars that equal `poison` become `marker` first. The result refers to
@@ -52,11 +49,8 @@ class ComparedPart {
  private:
   const CompareRule& rule_;
   ElementType type_;
-  std::size_t bytes_;
+  /// For each element. Empty if none is left out.
   std::vector<bool> left_out_;
 };
-
-/// The records of `length` scalars in ascending order, with NaN last.
-std::string sorted_records(std::string_view bytes, ElementType type, std::size_t length);
 
 }  // namespace ocltune

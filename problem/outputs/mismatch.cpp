@@ -115,7 +115,7 @@ class Comparison {
         continue;
       }
       if (error > relative * own) values.push_back({index, error, own});
-      if (!is_in_place) continue;
+      if (!is_in_place || initial_.number(index) == 0) continue;
       // Many small steps each round to the last place of the value, not to that of the change.
       const double changed = std::abs(change(index));
       if (error >

@@ -38,6 +38,14 @@ struct ProblemBuilder::State {
   std::optional<std::string> description;
   bool uses_device = true;
   std::optional<std::string> fingerprint;
+  bool verifies = false;
+
+  void use_functions(const WorkloadType& host) {
+    if (!workload.empty() && workload != host.name) {
+      throw Error(text.origin + ": it has two sets of functions; give both to host_verify()");
+    }
+    workload = host.name;
+  }
 
   Json& declare(const char* section, const std::string& name) {
     if (json[section].contains(name)) {
@@ -144,7 +152,12 @@ void ProblemBuilder::reference(const KernelLaunch& launch) {
   state_->json["reference"].push_back(launch_json(launch));
 }
 
-void ProblemBuilder::reference(const WorkloadType& host) { state_->workload = host.name; }
+void ProblemBuilder::reference(const WorkloadType& host) { state_->use_functions(host); }
+
+void ProblemBuilder::verify(const WorkloadType& host) {
+  state_->use_functions(host);
+  state_->verifies = true;
+}
 
 void ProblemBuilder::workload(const WorkloadType& type, std::string description, bool uses_device) {
   state_->workload = type.name;
@@ -162,7 +175,7 @@ void ProblemBuilder::fingerprint(std::string text) { state_->fingerprint = std::
 
 Problem ProblemBuilder::build() const {
   const State& state = *state_;
-  if (!state.workload.empty() && state.json.contains("reference")) {
+  if (!state.workload.empty() && !state.verifies && state.json.contains("reference")) {
     throw Error(state.text.origin + ": it has two references; give launches or a function");
   }
   ProblemText text = state.text;
@@ -177,6 +190,7 @@ Problem ProblemBuilder::build() const {
   if (!state.workload.empty()) {
     problem.workload = state.workload;
     problem.default_is_reference = false;
+    problem.outputs_checked |= state.verifies;
     problem.fingerprints += state.fingerprint ? *state.fingerprint : program_fingerprint();
   }
   return problem;

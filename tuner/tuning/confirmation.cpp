@@ -156,7 +156,9 @@ class Confirmation {
 
   /// A script or a function may have been written for the tuned sizes alone.
   bool is_reference_sound(const DerivedSize& size, std::int64_t value) {
-    if (problem_.default_is_reference || !description_.reference.empty()) return true;
+    const bool has_own_launches =
+        !description_.reference.empty() && description_.verify_command.empty();
+    if (problem_.default_is_reference || has_own_launches) return true;
     return settings_.config != settings_.default_config &&
            attempt(size, value, settings_.default_config).outcome == Outcome::passed;
   }

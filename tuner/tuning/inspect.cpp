@@ -44,6 +44,7 @@ void refuse_to_replace_inputs(const Problem& problem, const std::filesystem::pat
     read.insert(read.end(), command.begin(), command.end());
   };
   add_arguments(description.reference_command);
+  add_arguments(description.verify_command);
   for (const BufferSpec& buffer : description.buffers) add_arguments(buffer.fill.command);
   for (const BufferSpec& buffer : description.buffers) {
     const std::filesystem::path saved = folder / (buffer.name + ".npy");

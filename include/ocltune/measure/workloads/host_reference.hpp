@@ -45,4 +45,13 @@ using ReferenceFunction = std::function<void(HostArrays&)>;
 /// workers, so pass the result to serve_if_worker() as well as to ProblemBuilder::reference().
 WorkloadType host_reference(std::string name, ReferenceFunction function);
 
+/// Whether a configuration's outputs are right. Each output's array holds what the run left there.
+/// "NAME.before" is its fill, and "NAME.expected" the reference's result, where there is one.
+using VerifyFunction = std::function<bool(HostArrays&, const Config&)>;
+
+/// Buffers and launches whose outputs a function of this program judges, in place of the
+/// comparison. Pass the result to serve_if_worker() as well as to ProblemBuilder::verify().
+WorkloadType host_verify(std::string name, VerifyFunction verify,
+                         ReferenceFunction reference = nullptr);
+
 }  // namespace ocltune

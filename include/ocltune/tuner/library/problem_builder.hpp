@@ -110,6 +110,8 @@ class ProblemBuilder {
   void reference(const KernelLaunch& launch);
   /// What host_reference() returned.
   void reference(const WorkloadType& host);
+  /// What host_verify() returned.
+  void verify(const WorkloadType& host);
   /// Your own workload, in place of buffers and launches. It gets `description` with the Problem.
   void workload(const WorkloadType& type, std::string description = "", bool uses_device = true);
 
