@@ -17,6 +17,7 @@ std::string time_text(double time_ms) { return rounded_text(time_ms) + " ms"; }
 std::string percent_text(double share) { return fmt::format("{:.1f} %", 100 * share); }
 
 std::string speedup_text(const Speedup& speedup) {
+  if (speedup.low == 1 && speedup.high == 1) return "a tie";
   const std::string figures = fmt::format("{}x ({} to {})", rounded_text(speedup.value),
                                           rounded_text(speedup.low), rounded_text(speedup.high));
   return speedup.is_tie() ? "a tie; measured " + figures : figures;

@@ -49,10 +49,9 @@ device. Holds the program, the C++ library and the C look-up library.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # The ICD loader alone finds no device.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd")
+  # The ICD loader alone finds no device. Oclgrind checks each winner.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, oclgrind")
   # What programs that link the libraries need.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-opencl-dev, libclblast-dev, libfmt-dev, liblbfgs-dev, libsqlite3-dev, libxgboost-dev, pkg-config, zlib1g-dev")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS oclgrind)
   include(CPack)
 endif()

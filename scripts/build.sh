@@ -8,7 +8,7 @@ packages=(
   ccache cmake g++ ninja-build pkg-config
   doctest-dev libcli11-dev libeigen3-dev libfmt-dev liblbfgs-dev librapidcheck-dev libsqlite3-dev
   libxgboost-dev libxxhash-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev
-  libclblast-dev ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  libclblast-dev ocl-icd-opencl-dev oclgrind opencl-clhpp-headers pocl-opencl-icd
   libclang-15-dev libclang-cpp15-dev llvm-15-dev
   pybind11-dev python3-dev
 )

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-EXTRA_PACKAGES="chromium fonts-liberation oclgrind python3-jsonschema python3-numpy python3-venv ${EXTRA_PACKAGES:-}" scripts/build.sh
+EXTRA_PACKAGES="chromium fonts-liberation python3-jsonschema python3-numpy python3-venv ${EXTRA_PACKAGES:-}" scripts/build.sh
 # The Python tests compare with Kernel Tuner, which Debian does not have.
 tools=build/python-tests
 if ! cmp -s tests/python/requirements.txt $tools/installed.txt; then

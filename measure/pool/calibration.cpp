@@ -66,7 +66,7 @@ std::string Calibration::fault(std::size_t replica) const {
   const Record& record = records_.at(replica);
   if (!record.score) return "the default fails there (" + record.failure + ")";
   const auto [lower, higher] = std::minmax(*record.score, *usual_score_);
-  return fmt::format("it runs the default {:.1f}x {} than its twins", lead(lower, higher),
+  return fmt::format("it runs the default {:.1f}x {} than the others", lead(lower, higher),
                      *record.score > *usual_score_ ? "slower" : "faster");
 }
 

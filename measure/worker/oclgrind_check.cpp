@@ -1,5 +1,6 @@
 #include "ocltune/measure/worker/oclgrind_check.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,14 +22,23 @@ using Kind = Finding::Kind;
 constexpr double glance_seconds = 0.15;
 constexpr double small_seconds = 2;
 constexpr double decisive_seconds = 4;
-/// With more work-items or elements, only some work-groups are run.
-constexpr double most_simulated = 65'536;
+/// For all simulations of one configuration, but not those of the reference.
+constexpr double total_seconds = 12;
+/// With more, only some work-groups are run.
+constexpr double most_work_items = 16'384;
+constexpr double most_elements = 65'536;
 constexpr double most_bytes_at_a_glance = 128 * mebibyte;
 
 /// To find races, Oclgrind takes 48 bytes for each byte of the buffers.
 double most_bytes_with_races() {
   const auto memory = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   return std::min<double>(48 * mebibyte, memory / 200);
+}
+
+double children_cpu_seconds() {
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec);
 }
 
 bool has_like(const std::vector<Finding>& findings, const Finding& finding) {
@@ -59,7 +69,11 @@ class OclgrindCheck {
   }
 
  private:
-  SimulationResult simulate(const Problem& problem, const Simulation& simulation) const {
+  SimulationResult simulate(const Problem& problem, Simulation simulation) const {
+    if (&problem == &problem_) {
+      const double left_seconds = total_seconds - (children_cpu_seconds() - seconds_before_);
+      simulation.limit_seconds = std::clamp(left_seconds, glance_seconds, simulation.limit_seconds);
+    }
     return ocltune::simulate(type_,
                              {.problem = problem,
                               .constants = constants_,
@@ -86,7 +100,8 @@ class OclgrindCheck {
     Outcome outcome = simulate_somehow(problem_, simulation);
     if (simulation.is_sampled) {
       // Later kernels read what the skipped work-groups have not written, and may go anywhere.
-      const std::string first = footprint(simulation.sizes).first_kernel;
+      const std::string first =
+          problem_.derives_sizes ? footprint(simulation.sizes).first_kernel : outcome.only_kernel;
       std::erase_if(outcome.findings, [&](const Finding& finding) {
         return finding.kernel != first && !(finding.kind == Kind::race && finding.in_local_memory);
       });
@@ -116,7 +131,7 @@ class OclgrindCheck {
   Outcome look_at(const Scope& sizes, double limit_seconds) const {
     const Footprint work = footprint(sizes);
     Simulation simulation{config_, sizes, limit_seconds};
-    simulation.is_sampled = std::max(work.work_items, work.elements) > most_simulated;
+    simulation.is_sampled = work.work_items > most_work_items || work.elements > most_elements;
     simulation.finds_races = work.bytes <= most_bytes_with_races();
     Outcome outcome = look(simulation);
     if (outcome.end != End::out_of_time || !outcome.findings.empty() || simulation.is_sampled ||
@@ -129,7 +144,7 @@ class OclgrindCheck {
 
   /// Most stray accesses lie in the first or the last work-group, and at these sizes only.
   bool passes_at_stated_sizes() {
-    if (problem_.plan.launches.empty()) return true;
+    if (!problem_.derives_sizes) return true;
     std::vector<Scope> all = {problem_.plan.sizes};
     for (const Scope& changes : problem_.check_sizes) {
       all.push_back(with_sizes(problem_.plan.sizes, changes));
@@ -141,7 +156,7 @@ class OclgrindCheck {
     std::ranges::sort(all, {}, [&](const Scope& sizes) { return footprint(sizes).bytes; });
     for (const Scope& sizes : all) {
       const Footprint work = footprint(sizes);
-      const bool is_tiny = std::max(work.work_items, work.elements) <= most_simulated / 8;
+      const bool is_tiny = std::max(work.work_items, work.elements) <= most_work_items / 2;
       if (!is_tiny && work.first_kernel.empty()) break;
       const Outcome outcome = look({.config = config_,
                                     .sizes = sizes,
@@ -188,12 +203,11 @@ class OclgrindCheck {
     return outcome;
   }
 
-  /// A reference that is no kernel has none. Where the kernels are a library's and not the user's,
-  /// or where outputs are not compared, the default stands for the reference.
+  /// A reference that is no kernel has none. For a workload of its own, and where outputs are not
+  /// compared, the default stands for the reference.
   std::vector<Finding> findings_of_reference(Simulation simulation) const {
     Problem reference = problem_;
-    if (!problem_.default_is_reference && problem_.outputs_checked &&
-        !problem_.plan.launches.empty()) {
+    if (!problem_.default_is_reference && problem_.outputs_checked && problem_.derives_sizes) {
       reference.plan.launches =
           parse_kernel_description(problem_.description, problem_.plan.launches).reference;
       if (reference.plan.launches.empty()) return {};
@@ -228,6 +242,7 @@ class OclgrindCheck {
   Config default_config_;
   Scope constants_;
   SimulationSizes sizes_;
+  double seconds_before_ = children_cpu_seconds();
   /// The findings that the reference has been seen to share.
   std::vector<Finding> reported_;
   Reply reply_;

@@ -65,9 +65,9 @@ void configure_oclgrind(const Simulation& simulation) {
 }
 
 [[noreturn]] void run(const WorkloadType& type, WorkloadContext context,
-                      const Simulation& simulation, const MemoryFile& reason) {
+                      const Simulation& simulation, const MemoryFile& answer) {
   const auto end_with = [&](End end, const std::string& text) {
-    std::ofstream(reason.path()) << text;
+    std::ofstream(answer.path()) << text;
     _exit(static_cast<int>(end));
   };
   try {
@@ -82,8 +82,8 @@ void configure_oclgrind(const Simulation& simulation) {
     workload->prepare();
     workload->poison();
     limit_cpu_time(simulation.limit_seconds);
-    workload->run();
-    _exit(static_cast<int>(End::finished));
+    const std::vector<LaunchTime> launches = workload->run().launches;
+    end_with(End::finished, launches.size() == 1 ? launches.front().kernel : "");
   } catch (const SizesSkipped& skipped) {
     end_with(End::sizes_refused, skipped.what());
   } catch (const cl::Error& error) {
@@ -99,26 +99,26 @@ void configure_oclgrind(const Simulation& simulation) {
 SimulationResult simulate(const WorkloadType& type, const WorkloadContext& context,
                           const Simulation& simulation) {
   const MemoryFile log_file;
-  const MemoryFile reason;
+  const MemoryFile answer;
   const pid_t child = fork();
   if (child < 0) return {End::failed, {}, "no process can be started"};
   if (child == 0) {
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
     dup2(log_file.stream(), STDERR_FILENO);
-    run(type, context, simulation, reason);
+    run(type, context, simulation, answer);
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   const OclgrindLog log = read_oclgrind_log(log_file.read(), simulation.is_optimised);
   if (log.fatal_error) return {End::failed, log.findings, *log.fatal_error};
-  if (status == 0) return {End::finished, log.findings};
+  if (status == 0) return {.findings = log.findings, .only_kernel = answer.read()};
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF) {
     return {End::out_of_time, log.findings, "the simulation takes too long"};
   }
   const bool is_refused =
       WIFEXITED(status) && WEXITSTATUS(status) == static_cast<int>(End::sizes_refused);
-  const std::string text = reason.read();
+  const std::string text = answer.read();
   return {is_refused ? End::sizes_refused : End::failed, log.findings,
           text.empty() ? describe_exit(status) : text.substr(0, text.find('\n'))};
 }

@@ -28,6 +28,8 @@ struct SimulationResult {
   std::vector<Finding> findings;
   /// Why it did not finish.
   std::string reason;
+  /// Set if it finished, and launched just one kernel.
+  std::string only_kernel;
 };
 
 /// Runs it in a child of this process, which must run under Oclgrind and must not have used OpenCL.

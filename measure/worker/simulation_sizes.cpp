@@ -17,8 +17,9 @@ constexpr double few_elements = 256;
 constexpr double many_elements = 16'384;
 /// Also the widest vector.
 constexpr std::int64_t smallest_size = 16;
-/// Larger parameters are rarely the side of a tile.
+/// Larger parameters are rarely a tile's side, or the length of a loop's step.
 constexpr std::int64_t widest_tile = 32;
+constexpr std::int64_t longest_step = 256;
 
 double product(const std::vector<std::size_t>& sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<double>());
@@ -28,13 +29,8 @@ double product(const std::vector<std::size_t>& sizes) {
 
 SimulationSizes::SimulationSizes(const Problem& problem, Scope constants, Config config)
     : problem_(problem), constants_(std::move(constants)), config_(std::move(config)) {
-  const bool has_barriers = problem.source.find("barrier") != std::string::npos;
   for (const auto& [name, value] : config_) {
-    if (!value.is_integer() || value.integer() <= 1) continue;
-    factors_.push_back(value.integer());
-    if (has_barriers && value.integer() <= widest_tile) {
-      largest_tile_ = std::max(largest_tile_, value.integer());
-    }
+    if (value.is_integer() && value.integer() > 1) factors_.push_back(value.integer());
   }
 }
 
@@ -49,7 +45,7 @@ std::optional<Footprint> SimulationSizes::footprint(const Scope& sizes) const {
       can_launch =
           can_launch && launch.local[axis] > 0 && launch.global.at(axis) % launch.local[axis] == 0;
     }
-    all.work_items += product(launch.global);
+    all.work_items = std::max(all.work_items, product(launch.global));
     all.work_groups = std::max(all.work_groups, product(launch.global) / product(launch.local));
     kernels.push_back(launch.step.kernel);
   };
@@ -71,11 +67,14 @@ std::optional<Footprint> SimulationSizes::footprint(const Scope& sizes) const {
       std::ranges::count(kernels, kernels.front()) == 1) {
     all.first_kernel = kernels.front();
   }
-  // A workload of its own declares no buffers, so its sizes have to stand for them.
+  // A workload of its own declares no buffers, so its sizes and data have to stand for them.
   if (plan.buffers.empty()) {
     all.elements = 1;
     for (const auto& [name, size] : sizes) {
       if (size.is_number()) all.elements *= std::max(1.0, size.number());
+    }
+    for (const auto& [name, data] : problem_.files) {
+      all.elements += static_cast<double>(data.size()) / sizeof(float);
     }
     all.bytes = sizeof(float) * all.elements;
   }
@@ -98,15 +97,40 @@ std::vector<std::int64_t> SimulationSizes::smaller_values(std::int64_t size, Aim
   return {odd * static_cast<std::int64_t>(power), size / 2};
 }
 
+/// A missing barrier between two tiles shows only if a loop makes two passes. That loop is taken to
+/// run over the sizes that do not change the launches, or else over any.
+Scope SimulationSizes::least_sizes(Aim aim) const {
+  const Scope& tuned = problem_.plan.sizes;
+  const auto two_tiles = [&](std::int64_t widest) {
+    std::int64_t least = smallest_size;
+    if (aim == Aim::smallest || problem_.source.find("barrier") == std::string::npos) return least;
+    for (const std::int64_t factor : factors_) {
+      if (factor <= widest) least = std::max(least, 2 * factor);
+    }
+    return least;
+  };
+  const double work_items = footprint(tuned).value_or(Footprint{}).work_items;
+  Scope least;
+  for (const auto& [name, size] : tuned) {
+    if (!size.is_integer() || size.integer() <= smallest_size || work_items == 0) continue;
+    const auto doubled = footprint(with_sizes(tuned, {{name, 2 * size.integer()}}));
+    if (doubled && doubled->work_items == work_items) least[name] = two_tiles(longest_step);
+  }
+  const std::int64_t other = least.empty() ? two_tiles(widest_tile) : smallest_size;
+  for (const auto& [name, size] : tuned) least.try_emplace(name, other);
+  return least;
+}
+
 Scope SimulationSizes::shrunk(Aim aim) const {
   Scope sizes = problem_.plan.sizes;
   Footprint now = footprint(sizes).value_or(Footprint{});
   const double fewest_groups = aim == Aim::smallest ? 0 : std::min(now.work_groups, 2.0);
-  const std::int64_t least = std::max(smallest_size, aim == Aim::smallest ? 0 : 2 * largest_tile_);
+  const Scope least = least_sizes(aim);
   const auto shrinks = [&](const std::string& name) {
     for (const std::int64_t value : smaller_values(sizes.at(name).integer(), aim)) {
       const Scope smaller = with_sizes(sizes, {{name, value}});
-      const std::optional<Footprint> then = value >= least ? footprint(smaller) : std::nullopt;
+      const std::optional<Footprint> then =
+          value >= least.at(name).integer() ? footprint(smaller) : std::nullopt;
       if (!then || then->work_groups < fewest_groups) continue;
       sizes = smaller;
       now = *then;
@@ -118,7 +142,7 @@ Scope SimulationSizes::shrunk(Aim aim) const {
   while (aim == Aim::smallest || now.elements > enough) {
     std::vector<std::string> names = names_of(sizes);
     std::erase_if(names, [&](const std::string& name) {
-      return !sizes.at(name).is_integer() || sizes.at(name).integer() <= least;
+      return !sizes.at(name).is_integer() || sizes.at(name).integer() <= smallest_size;
     });
     std::ranges::stable_sort(names, std::greater(),
                              [&](const std::string& name) { return sizes.at(name).integer(); });

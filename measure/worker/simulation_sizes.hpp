@@ -14,9 +14,8 @@ struct Footprint {
   double bytes = 0;
   /// In the largest buffer.
   double elements = 0;
-  /// In all launches.
-  double work_items = 0;
   /// In the largest launch.
+  double work_items = 0;
   double work_groups = 0;
   /// The kernel that runs first, if it runs only once, and so sees nothing but the fills.
   std::string first_kernel;
@@ -43,6 +42,7 @@ class SimulationSizes {
   enum class Aim { small, smallest, same_divisibility };
 
   Scope shrunk(Aim aim) const;
+  Scope least_sizes(Aim aim) const;
   std::vector<std::int64_t> smaller_values(std::int64_t size, Aim aim) const;
 
   const Problem& problem_;
@@ -50,7 +50,6 @@ class SimulationSizes {
   Config config_;
   /// The configuration's whole numbers above 1.
   std::vector<std::int64_t> factors_;
-  std::int64_t largest_tile_ = 1;
 };
 
 }  // namespace ocltune

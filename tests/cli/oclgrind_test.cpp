@@ -76,6 +76,18 @@ TEST_CASE("Oclgrind rejects what the device hides, and the next configuration wi
   Variants("if (i == 0) z[0] = t[3];").check_rejected("Uninitialized value");
 }
 
+TEST_CASE("a barrier that is missing between two tiles is found, however the sizes shrink") {
+  Variants kernel(R"(
+    for (int start = 0; start < DEPTH; start += GROUP) {
+      t[l] = start;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      unused = t[GROUP - 1 - l];
+    })");
+  kernel.problem["sizes"]["depth"] = 256;
+  kernel.problem["defines"] = {{"DEPTH", "depth"}};
+  kernel.check_rejected("data race at local memory");
+}
+
 TEST_CASE("a read past the end that shows only at the tuned size is found") {
   Variants kernel("unused = x[i];");
   kernel.problem["sizes"]["n"] = 100001;

@@ -1,12 +1,10 @@
 #include <doctest/doctest.h>
 
-#include "diary_workload.hpp"
 #include "ocltune/measure/serve.hpp"
 #include "workloads.hpp"
 
 int main(int argc, char** argv) {
   using namespace ocltune::testing;
-  ocltune::serve_if_worker(argc, argv,
-                           {running_sum_reference(), parabola_workload(), diary_workload()});
+  ocltune::serve_if_worker(argc, argv, {running_sum_reference(), parabola_workload()});
   return doctest::Context(argc, argv).run();
 }

@@ -36,7 +36,7 @@ TEST_CASE("calibration forgives a stall, and names a replica that stays an outli
   }
   CHECK_FALSE(calibration.is_due(0));
   CHECK(calibration.is_outlier(0));
-  CHECK(calibration.fault(0) == "it runs the default 2.0x slower than its twins");
+  CHECK(calibration.fault(0) == "it runs the default 2.0x slower than the others");
 }
 
 TEST_CASE("a default that fails counts against a replica only if it works on another") {

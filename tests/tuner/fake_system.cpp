@@ -46,7 +46,7 @@ class FakeWorker : public Process {
     if (const auto* request = std::get_if<Request>(&message)) plan(*request);
     if (const auto* pause = std::get_if<Pause>(&message)) is_paused_ = pause->paused;
     if (std::holds_alternative<Go>(message)) is_waiting_ = false;
-    if (std::holds_alternative<Start>(message)) restart();
+    if (const auto* start = std::get_if<Start>(&message)) restart(start->device_turn);
     if (std::holds_alternative<Start>(message) || std::holds_alternative<Pause>(message)) {
       ++orders_done_;
       if (is_relayed_) say(Heartbeat{orders_done_});
@@ -107,11 +107,14 @@ class FakeWorker : public Process {
     if (!is_silent_ && !has_ended_) unread_ += encode_message(message);
   }
 
-  void restart() {
-    DeviceInfo device{.name = "fake " + node_.type, .type = node_.type};
+  void restart(std::optional<std::size_t> device_turn) {
+    const std::size_t count = device_turn ? system_.devices.size() : 1;
+    const std::size_t index = device_turn.value_or(0) % count;
+    if (device_turn) node_ = system_.devices[index];
+    DeviceInfo device{.name = node_.device_name, .type = node_.type};
     for (const std::string& name : device_property_names()) device.properties[name] = 1024;
-    actions_ = {
-        {5, Hello{std::string(version()), device, "", node_.card, 0, 1, node_.drives_display}}};
+    actions_ = {{5, Hello{std::string(version()), device, "", node_.card, index, count,
+                          node_.drives_display}}};
     is_paused_ = is_waiting_ = false;
   }
 
@@ -124,7 +127,8 @@ class FakeWorker : public Process {
       if (has_failed) return RaceRun{1, never};
       const int x = x_of(request.configs[index]);
       const auto earlier = static_cast<std::size_t>(std::ranges::count(system_.runs, x, &Run::x));
-      system_.runs.push_back({number_, x, request.task, earlier, !request.drops_losers});
+      system_.runs.push_back(
+          {number_, x, request.task, earlier, !request.drops_losers, node_.device_name});
       const Effect effect = system_.effect(system_.runs.back());
       if (effect.fault == Fault::build_hangs) actions_.back().left_ms = never;
       // Short runs are announced only where blame depends on it, which keeps races quick.

@@ -24,6 +24,7 @@ struct Run {
   std::size_t earlier = 0;
   /// It belongs to a race whose rounds are fixed in advance.
   bool is_comparison = false;
+  std::string device_name;
 };
 
 enum class Fault { none, wrong_result, crash, hang, build_hangs, node_lost, node_silent };
@@ -43,6 +44,7 @@ struct Node {
   /// How long its launcher waits in a queue.
   double queued_ms = 0;
   bool is_unreachable = false;
+  std::string device_name = "fake";
 };
 
 class FakeWorker;
@@ -70,6 +72,9 @@ class FakeSystem : public System {
   std::atomic<bool> cancel = false;
   std::function<Effect(const Run&)> effect = [](const Run& run) { return Effect{usual_ms(run.x)}; };
   std::function<Node(std::size_t worker)> node = [](std::size_t) { return Node{}; };
+
+  /// Where several are selected, these take the place of `node`.
+  std::vector<Node> devices;
 
   std::vector<Run> runs;
   std::vector<std::vector<std::string>> commands;

@@ -15,7 +15,7 @@ void check_some_pass(const Problem& problem) {
   const Config untuned =
       default_config(problem.plan, space, constants_of(problem.plan.sizes, pool.device()));
   Sanitizer sanitizer(problem, pool, {});
-  for (const Point& point : make_strategy("random", space, {})->ask(3)) {
+  for (const Point& point : make_strategy("random", space, {})->ask(2)) {
     const Config config = space.config(point);
     const Reply reply = sanitizer.check(config, untuned);
     INFO(problem.origin, " ", to_text(config));

@@ -6,6 +6,7 @@
 #include "ocltune/base/text.hpp"
 #include "ocltune/measure/worker/worker.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/tuner/tuning/deployment.hpp"
 
 namespace ocltune {
 namespace {
@@ -31,6 +32,8 @@ Sanitizer::Sanitizer(const Problem& problem, WorkerPool& tuning_pool, const Tune
     : problem_(problem), tuning_pool_(tuning_pool) {
   if (!problem.traits.uses_device) {
     why_not_ = "it is no OpenCL kernel";
+  } else if (deployment_hooks(problem) != nullptr) {
+    why_not_ = "its kernels are a library's own";
   } else if (!settings.sanitize) {
     why_not_ = "that was turned off";
   } else {
