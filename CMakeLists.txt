@@ -23,7 +23,7 @@ if(OCLTUNE_RUNTIME_ONLY)
 endif()
 
 ocltune_layer(models USES space
-  PRIVATE Eigen3::Eigen PkgConfig::lbfgs PkgConfig::xgboost nlohmann_json::nlohmann_json fmt::fmt)
+  PRIVATE Eigen3::Eigen ocltune_lbfgs PkgConfig::xgboost nlohmann_json::nlohmann_json fmt::fmt)
 ocltune_layer(search USES models PRIVATE Eigen3::Eigen)
 set(text_libraries nlohmann_json::nlohmann_json fmt::fmt)
 ocltune_layer(base USES runtime PRIVATE ZLIB::ZLIB Threads::Threads ${text_libraries})
