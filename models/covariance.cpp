@@ -112,8 +112,8 @@ Eigen::MatrixXf Covariance::between(const Eigen::MatrixXf& left, const FeatureMa
     }
   }
   const Eigen::MatrixXf scaled =
-      slope_variances_(trending_).asDiagonal() * as_eigen(right)(trending_, Eigen::all);
-  result.noalias() += Eigen::MatrixXf(left(Eigen::all, trending_)) * scaled;
+      slope_variances_(trending_).asDiagonal() * as_eigen(right)(trending_, Eigen::indexing::all);
+  result.noalias() += Eigen::MatrixXf(left(Eigen::indexing::all, trending_)) * scaled;
   return result;
 }
 
@@ -126,7 +126,7 @@ Eigen::VectorXf Covariance::expected_trend(const Eigen::MatrixXf& rows) const {
 }
 
 Eigen::MatrixXd Covariance::of_trends(const FeatureMatrix& rows) const {
-  const Eigen::MatrixXd values = as_eigen(rows)(trending_, Eigen::all).cast<double>();
+  const Eigen::MatrixXd values = as_eigen(rows)(trending_, Eigen::indexing::all).cast<double>();
   const Eigen::MatrixXd scaled = slope_variances_(trending_).cast<double>().asDiagonal() * values;
   return (values.transpose() * scaled).array() + offset_variance;
 }
