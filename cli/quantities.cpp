@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <sstream>
 
 #include "ocltune/space/error.hpp"
 
@@ -38,6 +39,15 @@ Budget parse_budget(std::string_view text) {
   throw Error(fmt::format(
       "'{}' is not a budget; give 1 or more trials, such as 100, or a time, such as 90s, 2m or 1h",
       text));
+}
+
+std::vector<std::string> split_names(const std::vector<std::string>& groups) {
+  std::vector<std::string> names;
+  for (const std::string& group : groups) {
+    std::istringstream items(group);
+    for (std::string item; std::getline(items, item, ',');) names.push_back(item);
+  }
+  return names;
 }
 
 }  // namespace ocltune::cli

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "ocltune/tuner/loop/search_loop.hpp"
 
@@ -11,5 +13,8 @@ double parse_seconds(std::string_view text);
 
 /// A number of trials such as "100", or a time such as "90s". Throws Error for anything else.
 Budget parse_budget(std::string_view text);
+
+/// The names in the values of a repeated option, each of which may hold several with commas.
+std::vector<std::string> split_names(const std::vector<std::string>& groups);
 
 }  // namespace ocltune::cli

@@ -8,6 +8,7 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/quantities.hpp"
+#include "ocltune/cli/replay_sweep.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/replay/replay.hpp"
 
@@ -45,6 +46,11 @@ class ReplayCommand : public Command {
     arguments.add("--seed", seed_, "The first repeat's seed; each further repeat adds one");
     arguments.add("--prior", prior_files_,
                   "Recordings of the same kernel elsewhere, to learn from");
+    arguments.repeated("--sizes", size_columns_,
+                       "NAME,...: columns that are sizes; one search then serves all their shapes");
+    arguments.add("--keep", keep_, "With --sizes: the most configurations that the rule may use");
+    arguments.add("--withhold", withheld_share_,
+                  "With --sizes: the share of the shapes to hide from the search, such as 0.33");
     arguments.add("--trials-out", trials_file_, "Save the last repeat as a recording");
     arguments.flag("--json", json_, "Print JSON");
     arguments.example("ocltune replay gemm-RTX3090.csv.gz --budget 50 --repeats 20");
@@ -62,6 +68,8 @@ class ReplayCommand : public Command {
         settings_.strategy == "exhaustive" ? recording.rows.size() : 200;
     settings_.budget = budget_ ? at_place("--budget", [&] { return parse_budget(*budget_); })
                                : Budget{.trials = usual_trials};
+    if (!size_columns_.empty()) return run_over_sizes(recording);
+    if (keep_ || withheld_share_) throw Error("--keep and --withhold need --sizes");
     for (const std::string& file : prior_files_) {
       refuse_to_replace(trials_file_, {file});
       const Recording prior = read_recording(file);
@@ -71,7 +79,7 @@ class ReplayCommand : public Command {
     const std::clock_t start = std::clock();
     const auto runs = at_place(file_, [&] { return replay(recording, settings_); });
     const double search_ms = 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-    if (trials_file_) save(recording, runs.back());
+    if (trials_file_) save(recording, runs.back().rows);
     const Summary summary = summarise(recording, runs, search_ms);
     if (json_) {
       print_runs_as_json(recording, runs, summary);
@@ -81,9 +89,31 @@ class ReplayCommand : public Command {
     return optimum_ms(recording) ? exit_done : exit_no_result;
   }
 
-  void save(const Recording& recording, const ReplayRun& run) const {
+  int run_over_sizes(const Recording& recording) const {
+    if (settings_.strategy != "model" || settings_.slots > 1 || !prior_files_.empty() ||
+        !settings_.budget.trials) {
+      throw Error("--sizes takes a budget in trials, and no --strategy, --slots or --prior");
+    }
+    const SweepReplaySettings settings{.sizes = split_names(size_columns_),
+                                       .trials = *settings_.budget.trials,
+                                       .repeats = settings_.repeats,
+                                       .batch = settings_.batch,
+                                       .most_configs = keep_.value_or(usual_most_configs),
+                                       .withheld_share = withheld_share_.value_or(0),
+                                       .seed = seed_};
+    require_positive("--keep", settings.most_configs);
+    if (!(settings.withheld_share >= 0 && settings.withheld_share < 1)) {
+      throw Error("--withhold: give a share from 0 to below 1, such as 0.33");
+    }
+    const auto runs = at_place(file_, [&] { return replay_sweep(recording, settings); });
+    if (trials_file_) save(recording, runs.back().rows);
+    json_ ? print_json(sweep_replay_json(runs)) : print_sweep_replay(runs);
+    return runs.back().rule.empty() ? exit_no_result : exit_done;
+  }
+
+  void save(const Recording& recording, const std::vector<std::size_t>& rows) const {
     std::vector<Trial> trials;
-    for (const std::size_t row : run.rows) {
+    for (const std::size_t row : rows) {
       trials.push_back(to_trial(recording.space, recording.rows[row]));
     }
     Recording tried = to_recording(trials);
@@ -172,6 +202,9 @@ class ReplayCommand : public Command {
   std::size_t seed_ = 0;
   std::vector<std::string> prior_files_;
   std::optional<std::string> trials_file_;
+  std::vector<std::string> size_columns_;
+  std::optional<std::size_t> keep_;
+  std::optional<double> withheld_share_;
   bool json_ = false;
 };
 

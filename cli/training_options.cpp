@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "ocltune/cli/number_text.hpp"
+#include "ocltune/cli/quantities.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune::cli {
@@ -47,13 +47,9 @@ TrainingData TrainingOptions::read() const {
   }
   if (objective) throw Error("--objective is for a problem; a recording holds only times");
   if (!sizes.empty()) throw Error("--size is for a problem; name a recording's sizes with --sizes");
-  std::vector<std::string> columns;
-  for (const std::string& group : size_columns) {
-    std::istringstream items(group);
-    for (std::string item; std::getline(items, item, ',');) columns.push_back(item);
-  }
   return at_place(name + ": --sizes", [&] {
-    return training_data(*recording_, std::filesystem::path(name).filename(), columns);
+    return training_data(*recording_, std::filesystem::path(name).filename(),
+                         split_names(size_columns));
   });
 }
 

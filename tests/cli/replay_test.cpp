@@ -59,3 +59,29 @@ TEST_CASE("replay refuses bad usage, naming the option") {
     CHECK(outcome.says(option));
   }
 }
+
+TEST_CASE("replay --sizes gives a configuration for every shape, also for those that it hid") {
+  const Workspace folder;
+  std::string csv = "TILE,n,time_ms\n";
+  for (const int n : {1, 2, 4, 100, 200, 400}) {
+    for (const int tile : {1, 2, 3, 4}) {
+      const int time_ms = n * (n < 10 ? tile : 5 - tile);
+      csv += std::to_string(tile) + "," + std::to_string(n) + "," + std::to_string(time_ms) + "\n";
+    }
+  }
+  folder.write("sizes.csv", csv);
+  const auto all = folder.result({"replay", "sizes.csv", "--sizes", "n"});
+  CHECK(all["score"] == 1);
+  CHECK(all["runs"][0]["rows"].size() == 24);
+  CHECK(all["runs"][0]["rule"].dump() ==
+        R"([{"config":{"TILE":1},"when":"n < 20"},{"config":{"TILE":4},"when":"n >= 20"}])");
+
+  const auto run = folder.result(
+      {"replay", "sizes.csv", "--sizes=n", "--withhold=0.33", "--budget=9"})["runs"][0];
+  CHECK(run["rows"].size() == 9);
+  REQUIRE(run["choices"].size() == 6);
+  for (const std::size_t row : run["rows"]) CHECK(run["choices"][row / 4]["withheld"] == false);
+
+  CHECK(folder.ocltune({"replay", "sizes.csv", "--sizes", "m"}).says("unknown column 'm'"));
+  CHECK(folder.ocltune({"replay", "sizes.csv", "--keep", "2"}).says("need --sizes"));
+}
