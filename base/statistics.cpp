@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace ocltune {
 namespace {
@@ -25,7 +26,7 @@ std::size_t trimmed_for_interval(std::size_t count, double risk) {
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
 bool has_ratio(double score, double other) {

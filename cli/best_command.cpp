@@ -5,6 +5,7 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/problem_options.hpp"
+#include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
@@ -95,10 +96,12 @@ class BestCommand : public Command {
     }
     if (entries.empty()) fmt::print("Nothing has been tuned yet.\n");
     for (const BestEntry& entry : entries) {
-      fmt::print("{}\n  {}\n  {}{}, source {:.8}, {:.10}\n", entry_place(entry),
+      fmt::print("{}\n  {}\n  {}{}, {}@{:.8}, {:.10}{}{}\n", entry_place(entry),
                  to_text(entry.config), time_text(entry.time_ms),
-                 entry.speedup ? ", " + speedup_text(*entry.speedup) : "", entry.source_hash,
-                 entry.measured_at);
+                 entry.speedup ? ", " + speedup_text(*entry.speedup) : "", entry.plan.name,
+                 problem_id(entry), entry.measured_at, entry.stale ? ", stale" : "",
+                 is_unchecked_kernel(entry) ? ", outputs not checked" : "");
+      for (const std::string& file : entry.problem_files) fmt::print("  from {}\n", file);
     }
     return exit_done;
   }

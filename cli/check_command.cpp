@@ -5,12 +5,36 @@
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/worker_options.hpp"
+#include "ocltune/kernels/built_in.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
 #include "ocltune/tuner/tuning/check.hpp"
 
 namespace ocltune::cli {
 namespace {
+
+JsonOutput entries_json(const std::vector<CheckedEntry>& entries) {
+  JsonOutput list = JsonOutput::array();
+  for (const CheckedEntry& entry : entries) {
+    const std::string reason = entry.failure + entry.skipped;
+    JsonOutput json;
+    json.set("sizes", entry.sizes).set("config", entry.config);
+    json.set("result", reason.empty() ? "passed" : entry.failure.empty() ? "skipped" : "failed");
+    json.set("reason", reason.empty() ? nullptr : JsonOutput(reason));
+    list.push(json.set("speedup", entry.speedup ? speedup_json(*entry.speedup) : nullptr));
+  }
+  return list;
+}
+
+void print_entry(const CheckedEntry& entry) {
+  const std::string place = entry.sizes.empty() ? "" : "at " + to_text(entry.sizes) + ": ";
+  if (!entry.failure.empty()) return fmt::print("Failed    {}{}\n", place, entry.failure);
+  if (!entry.skipped.empty()) {
+    return fmt::print("Skipped   {}{}, as {}\n", place, to_text(entry.config), entry.skipped);
+  }
+  fmt::print("Passed    {}{} is current and right\n", place, to_text(entry.config));
+  if (entry.speedup) fmt::print("Speedup   {}\n", speedup_text(*entry.speedup));
+}
 
 class CheckCommand : public Command {
   void declare(Arguments& arguments) override {
@@ -24,9 +48,18 @@ class CheckCommand : public Command {
   int run() override {
     const Problem problem = options_.open();
     const auto accepted = std::ranges::find(matches_, accepted_) - matches_.begin();
+    const auto problem_at = [&](const Scope& sizes) {
+      Problem resized = open_problem(options_.name, sizes);
+      resized.objective = problem.objective;
+      return resized;
+    };
     const CheckResult result =
-        check_best(problem, file_ ? read_bests_file(*file_) : stored_bests(problem),
-                   {worker_.pool_settings(options_), static_cast<Match>(accepted), options_.seed});
+        check_best(problem, file_ ? read_bests_file(*file_) : bests_in_store(problem),
+                   {worker_.pool_settings(options_), static_cast<Match>(accepted), options_.seed,
+                    options_.sizes.empty() && !options_.input, problem_at, options_.store_path()});
+    if (!result.store_error.empty()) {
+      fmt::print(stderr, "ocltune: the failure was not recorded: {}\n", result.store_error);
+    }
     const Choice& choice = result.choice;
     const bool passed = result.failure.empty();
     if (options_.json) {
@@ -34,17 +67,15 @@ class CheckCommand : public Command {
       json.set("passed", passed).set("reason", passed ? nullptr : JsonOutput(result.failure));
       json.set("config", choice.config).set("match", match_name(choice.match));
       json.set("speedup", result.speedup ? speedup_json(*result.speedup) : nullptr);
-      print_json(json.set("from", choice.entry ? entry_json(*choice.entry) : nullptr));
-    } else if (passed) {
-      fmt::print("Passed    {} is current and right\n", to_text(choice.config));
-      if (result.speedup) fmt::print("Speedup   {}\n", speedup_text(*result.speedup));
+      json.set("from", choice.entry ? entry_json(*choice.entry) : nullptr);
+      print_json(json.set("entries", entries_json(result.entries)));
     } else {
-      fmt::print("Failed    {}\n", result.failure);
+      std::ranges::for_each(result.entries, print_entry);
     }
     return passed ? exit_done : exit_no_result;
   }
 
-  std::vector<BestEntry> stored_bests(const Problem& problem) const {
+  std::vector<BestEntry> bests_in_store(const Problem& problem) const {
     Store store(options_.store_path());
     return known_bests(problem, store);
   }
@@ -61,7 +92,7 @@ class CheckCommand : public Command {
 }  // namespace
 
 CommandEntry check_command() {
-  return {"check", "Is the stored best still current, right and fast?", create<CheckCommand>};
+  return {"check", "Are the stored bests still current, right and fast?", create<CheckCommand>};
 }
 
 }  // namespace ocltune::cli

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "ocltune/base/files.hpp"
 #include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
@@ -8,6 +10,7 @@
 #include "ocltune/device/devices.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/device_match.hpp"
+#include "ocltune/runtime/problem_choice.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/store/deploy/transfer.hpp"
 #include "ocltune/store/formats/t4_writer.hpp"
@@ -16,10 +19,27 @@
 namespace ocltune::cli {
 namespace {
 
+/// Better now than in the application.
+void warn_of_ambiguity(const std::vector<ProblemBests>& problems) {
+  std::set<std::pair<std::string, std::string>> sources;
+  for (const ProblemBests& entries : problems) {
+    sources.emplace(entries.front().plan.name, entries.front().source_hash);
+  }
+  for (const auto& [name, hash] : sources) {
+    try {
+      choose_problem(problems, name, hash);
+    } catch (const Error& error) {
+      fmt::print(stderr, "For an application, {}.\n", error.what());
+    }
+  }
+}
+
 class ExportCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.add("PROBLEM", options_.name, "Only this problem, as it now is; default: all");
-    arguments.add("-o,--output", output_, "The file to write; default: standard output");
+    arguments.add("-o,--output", output_,
+                  "The file to write, or to add bests to; default: standard output");
+    arguments.flag("--replace", replace_, "Leave out the bests that the file holds");
     arguments.flag("--trials", trials_, "Write the problem's trials as a recording (CSV)");
     arguments.choice("--format", format_, {"bests", "csv", "t4"},
                      "The best configurations, or the trials as CSV or as T4 results");
@@ -35,16 +55,31 @@ class ExportCommand : public Command {
       const Recording recording = export_trials(store, study);
       write(format_ == "t4" ? recording_t4(recording, study.device) : recording_csv(recording),
             "trials", recording.rows.size());
-    } else {
-      const std::vector<BestEntry> entries = chosen_bests(store);
-      if (entries.empty()) {
-        // An empty file must not take the place of one that is in use.
-        fmt::print(stderr, "ocltune: {} holds no such bests; tune or import first\n",
-                   options_.store_path().string());
-        return exit_no_result;
-      }
-      write(bests_file_text(entries), "bests", entries.size());
+      return exit_done;
     }
+    return write_bests(store);
+  }
+
+  int write_bests(Store& store) const {
+    const std::optional<Problem> problem =
+        options_.name.empty() ? std::nullopt : std::optional(options_.open());
+    const ExportedBests exported = export_bests(store, chosen_bests(store, problem),
+                                                {output_, replace_, problem ? &*problem : nullptr});
+    if (exported.stale > 0) {
+      fmt::print(stderr,
+                 "Left out, as their problem files have been edited since: {}. Tune those again.\n",
+                 exported.stale);
+    }
+    if (exported.added == 0) {
+      fmt::print(stderr, "ocltune: {} holds no such bests that are current; tune or import first\n",
+                 options_.store_path().string());
+      if (exported.is_written)
+        fmt::print(stderr, "What {} holds was brought up to date.\n", *output_);
+      return exit_no_result;
+    }
+    const std::string text = bests_file_text(exported.entries);
+    warn_of_ambiguity(parse_bests_file(text));
+    output_ ? report("bests", exported.entries.size()) : fmt::print("{}", text);
     return exit_done;
   }
 
@@ -75,23 +110,17 @@ class ExportCommand : public Command {
     return studies.front();
   }
 
-  std::vector<BestEntry> chosen_bests(Store& store) const {
+  std::vector<BestEntry> chosen_bests(Store& store, const std::optional<Problem>& problem) const {
     std::vector<BestEntry> entries;
-    if (!options_.name.empty()) {
-      const Problem problem = options_.open();
-      entries = current_bests(problem, store.bests(problem.plan.name));
+    if (problem) {
+      entries = current_bests(*problem, stored_bests(*problem, store));
       const bool has_sizes = !options_.sizes.empty() || options_.input;
       std::erase_if(entries, [&](const BestEntry& entry) {
-        return has_sizes ? entry.plan.sizes != problem.plan.sizes
-                         : names_of(entry.plan.sizes) != names_of(problem.plan.sizes);
+        return has_sizes ? entry.plan.sizes != problem->plan.sizes
+                         : names_of(entry.plan.sizes) != names_of(problem->plan.sizes);
       });
-      // Constraints and the default may have been edited since.
-      for (BestEntry& entry : entries) {
-        Scope sizes = std::move(entry.plan.sizes);
-        entry.plan = problem.plan;
-        entry.plan.sizes = std::move(sizes);
-      }
-      std::ranges::move(store.bests(deployed_name(problem.plan.name)), std::back_inserter(entries));
+      std::ranges::move(store.bests(deployed_name(problem->plan.name)),
+                        std::back_inserter(entries));
     } else if (!options_.sizes.empty() || options_.input || options_.objective) {
       throw Error("--size, --input and --objective need a PROBLEM");
     } else {
@@ -108,6 +137,10 @@ class ExportCommand : public Command {
   void write(const std::string& text, const std::string& what, std::size_t count) const {
     if (!output_) return fmt::print("{}", text);
     write_file(*output_, {text});
+    report(what, count);
+  }
+
+  void report(const std::string& what, std::size_t count) const {
     if (options_.json) return print_json(JsonOutput().set("file", *output_).set(what, count));
     fmt::print(stderr, "Wrote {} ({}: {})\n", *output_, what, count);
   }
@@ -116,6 +149,7 @@ class ExportCommand : public Command {
   std::optional<std::string> output_;
   std::string format_ = "bests";
   bool trials_ = false;
+  bool replace_ = false;
 };
 
 }  // namespace

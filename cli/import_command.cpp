@@ -4,9 +4,11 @@
 #include <fstream>
 #include <iomanip>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/problem_options.hpp"
+#include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/store/deploy/transfer.hpp"
@@ -27,6 +29,9 @@ void report_conflict(const ImportedBest& best) {
   if (best.outcome == Outcome::replaced) {
     fmt::print(stderr, "{}:\n  took {}\n  in place of {}\n", entry_place(best.entry),
                summary(best.entry), summary(*best.stored));
+  } else if (!best.failure.empty()) {
+    fmt::print(stderr, "{}:\n  kept {}\n  over {}, as {}\n", entry_place(best.entry),
+               summary(*best.stored), summary(best.entry), best.failure);
   } else if (best.outcome == Outcome::declined) {
     fmt::print(stderr, "{}:\n  kept {}\n  over {}; --overwrite would take it\n",
                entry_place(best.entry), summary(*best.stored), summary(best.entry));
@@ -35,7 +40,7 @@ void report_conflict(const ImportedBest& best) {
 
 bool is_recording(const std::string& file) {
   try {
-    return file.ends_with(".csv") || file.ends_with(".csv.gz") || read_if_recording(file);
+    return read_if_recording(file).has_value();
   } catch (const Error&) {
     return false;
   }
@@ -48,16 +53,22 @@ bool is_store(const std::string& file) {
 }
 
 std::vector<BestEntry> bests_in(const std::string& file) {
+  const std::string lacks_problem =
+      file + ": a recording does not name its problem; add --trials PROBLEM";
+  // A pipe cannot be read twice.
+  std::error_code missing;
+  const bool is_file = std::filesystem::is_regular_file(file, missing);
+  if (is_file && is_store(file)) {
+    throw Error(file + " is a store; import the file that 'ocltune export --store' makes of it");
+  }
+  if (is_file && (file.ends_with(".csv") || file.ends_with(".csv.gz"))) throw Error(lacks_problem);
+  // Recordings have a higher limit, so a file that passes this one is not read again.
+  const std::string text = read_text(file, max_bests_file_bytes);
   try {
-    return read_bests_file(file);
+    return at_place(file, [&] { return bests_in_text(text); });
   } catch (const Error&) {
-    // A pipe cannot be read twice.
-    if (std::error_code missing; !std::filesystem::is_regular_file(file, missing)) throw;
-    if (is_store(file)) {
-      throw Error(file + " is a store; import the file that 'ocltune export --store' makes of it");
-    }
-    if (!is_recording(file)) throw;
-    throw Error(file + ": a recording does not name its problem; add --trials PROBLEM");
+    if (is_file && is_recording(file)) throw Error(lacks_problem);
+    throw;
   }
 }
 

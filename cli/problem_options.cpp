@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include <mutex>
+
 #include "ocltune/device/devices.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/worker/worker.hpp"
@@ -103,7 +105,12 @@ Problem ProblemOptions::open() const {
 }
 
 std::filesystem::path ProblemOptions::store_path() const {
-  return store ? std::filesystem::path(*store) : default_store_path();
+  std::filesystem::path path = store ? std::filesystem::path(*store) : default_store_path();
+  static std::once_flag cautioned;
+  std::call_once(cautioned, [&] {
+    if (const auto caution = lock_caution(path)) fmt::print(stderr, "ocltune: {}.\n", *caution);
+  });
+  return path;
 }
 
 DeviceInfo ProblemOptions::device_for(const Problem& problem) const {

@@ -1,20 +1,17 @@
 #include "ocltune/problem/problem_file.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <set>
 
 #include "ocltune/base/command_template.hpp"
 #include "ocltune/base/files.hpp"
 #include "ocltune/problem/data_file.hpp"
+#include "ocltune/problem/dependencies.hpp"
 #include "ocltune/problem/kernel_description.hpp"
 #include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/problem/source/source_files.hpp"
 #include "ocltune/problem/source/source_scan.hpp"
 #include "ocltune/problem/t1/t1_file.hpp"
 #include "ocltune/runtime/buffer_json.hpp"
-#include "ocltune/runtime/hash.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/runtime/plan_json.hpp"
 
@@ -24,43 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_problem_bytes = 4 * mebibyte;
-constexpr std::size_t max_data_bytes = 4096 * mebibyte;
 constexpr std::size_t max_argument_bytes = 65536;
-
-/// A line for each file, which changes when the file does. They join the problem's `folder_files`.
-std::string fingerprints(Problem& problem, const std::vector<std::string>& files) {
-  const fs::path folder = problem.folder;
-  problem.folder_files.insert(problem.folder_files.end(), files.begin(), files.end());
-  std::string lines;
-  for (const std::string& file : files) {
-    lines += file + " " + content_hash(read_bytes(folder / file, max_data_bytes)) + "\n";
-  }
-  return lines;
-}
-
-/// The programs and scripts among the arguments, wrappers such as `taskset` or not.
-/// Other files may be ones that the command writes.
-std::vector<std::string> program_files(const fs::path& folder,
-                                       const std::vector<std::string>& command) {
-  static const std::set<fs::path> script_extensions = {".awk", ".bash", ".jar", ".jl", ".js",
-                                                       ".lua", ".m",    ".pl",  ".py", ".R",
-                                                       ".rb",  ".sh",   ".tcl"};
-  // An interpreter's script need not be executable, nor have an extension.
-  const auto operand =
-      std::find_if(command.begin() + 1, command.end(),
-                   [](const std::string& argument) { return !argument.starts_with('-'); });
-  const bool may_interpret = operand != command.end() && !command.front().starts_with('.');
-  std::vector<std::string> files;
-  for (const std::string& argument : command) {
-    std::error_code not_a_file;
-    const fs::path file = folder / argument;
-    const bool is_program = (may_interpret && argument == *operand) ||
-                            access(file.c_str(), X_OK) == 0 ||
-                            script_extensions.contains(file.extension());
-    if (is_program && fs::is_regular_file(file, not_a_file)) files.push_back(argument);
-  }
-  return files;
-}
 
 void load_data(Problem& problem, const KernelDescription& description) {
   const auto load = [&](const std::string& file, const std::string& place, Scalar scalar) {
@@ -74,6 +35,7 @@ void load_data(Problem& problem, const KernelDescription& description) {
   const auto fingerprint = [&](const std::vector<std::string>& command) {
     if (!command.empty()) {
       programs += fingerprints(problem, program_files(problem.folder, command));
+      find_programs(problem, command, /*search_path=*/false);
     }
   };
   for (const BufferSpec& buffer : description.buffers) {
@@ -93,6 +55,7 @@ void load_data(Problem& problem, const KernelDescription& description) {
   fingerprint(description.verify_command);
   problem.fingerprints += programs;
   for (const auto& steps : {problem.plan.launches, description.setup, description.reference}) {
+    find_headers(problem, steps);
     for_each_step(steps, "", [&](const Step& step, const std::string&) {
       for (const Argument& argument : step.args) {
         if (argument.kind != Argument::Kind::bytes || argument.name.empty()) continue;
@@ -154,6 +117,7 @@ void read_command_problem(const JsonObject& file, Problem& problem) {
   problem.description = json_text(command);
   problem.source =
       problem.description + "\n" + fingerprints(problem, program_files(problem.folder, command));
+  find_programs(problem, command, /*search_path=*/true);
   problem.traits = host_traits;
 }
 
@@ -235,8 +199,10 @@ Problem read_problem_file(const fs::path& file, const Scope& sizes) {
     throw Error("cannot read " + file.string() + ": it is neither a file nor a built-in problem; " +
                 "give the problem file's path, such as " + file.string() + ".json");
   }
-  return parse_problem({file, read_text(file, max_problem_bytes), fs::absolute(file).parent_path()},
-                       sizes);
+  const fs::path folder = fs::absolute(file).parent_path();
+  Problem problem = parse_problem({file, read_text(file, max_problem_bytes), folder}, sizes);
+  problem.file = fs::weakly_canonical(folder) / file.filename();
+  return problem;
 }
 
 }  // namespace ocltune

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/runtime/look_up.hpp"
 #include "ocltune/runtime/plan_json.hpp"
 
 namespace ocltune {
@@ -20,6 +21,13 @@ void for_each_item(const JsonObject& object, const std::string& key, Visit visit
 
 double read_positive(const Json& json, Place place) {
   require_kind(json, json.is_number() && json.get<double>() > 0, place, "a number above zero");
+  return json.get<double>();
+}
+
+/// A command may print any number as its time.
+double read_time(const Json& json, Place place, const DeviceInfo& device) {
+  require_kind(json, json.is_number() && (json.get<double>() >= 0 || device.type == "host"), place,
+               "a time in ms");
   return json.get<double>();
 }
 
@@ -48,10 +56,12 @@ Config read_config(const Json& json, Place place) {
   return json.get<Config>();
 }
 
-Speedup read_speedup(const Json& json, Place place) {
+std::optional<Speedup> read_speedup(const Json& json, Place place) {
   const JsonObject object(json, place, {"value", "low", "high"});
-  return {object.required("value", read_positive), object.required("low", read_positive),
-          object.required("high", read_positive)};
+  // Version 1 wrote null for a number that had overflowed.
+  if (std::ranges::any_of(json, &Json::is_null)) return std::nullopt;
+  return Speedup{object.required("value", read_positive), object.required("low", read_positive),
+                 object.required("high", read_positive)};
 }
 
 void read_rivals(const Json& json, Place place, BestEntry& entry) {
@@ -65,16 +75,25 @@ void read_rivals(const Json& json, Place place, BestEntry& entry) {
 /// `entry` comes with its problem and device.
 BestEntry read_entry(const Json& json, Place place, BestEntry entry) {
   static const std::vector<std::string> keys = {
-      "sizes",   "config",        "time_ms",     "default",     "default_time_ms",
-      "speedup", "checked_sizes", "local_bytes", "measured_at", "rivals"};
+      "sizes",        "config",          "time_ms",       "default",     "default_time_ms",
+      "speedup",      "checked_sizes",   "local_bytes",   "measured_at", "rivals",
+      "failed_sizes", "outputs_checked", "not_sanitized", "input_hash",  "program_hash"};
+  const auto time = [&](const Json& value, Place where) {
+    return read_time(value, where, entry.device);
+  };
   const JsonObject object(json, place, keys);
   entry.plan.sizes = object.required("sizes", read_numbers);
   entry.config = object.required("config", read_config);
-  entry.time_ms = object.required("time_ms", read_positive);
+  entry.time_ms = object.required("time_ms", time);
   entry.default_config = object.required("default", read_config);
-  entry.default_time_ms = object.optional("default_time_ms", read_positive);
-  entry.speedup = object.optional("speedup", read_speedup);
+  entry.default_time_ms = object.optional("default_time_ms", time);
+  if (object.has("speedup")) entry.speedup = object.required("speedup", read_speedup);
   entry.checked_sizes = object.list("checked_sizes", read_numbers);
+  entry.failed_sizes = object.list("failed_sizes", read_numbers);
+  entry.outputs_checked = object.optional("outputs_checked", read_flag).value_or(true);
+  entry.not_sanitized = object.optional("not_sanitized", read_string).value_or("");
+  entry.identity.input_hash = object.optional("input_hash", read_string).value_or("");
+  entry.identity.program_hash = object.optional("program_hash", read_string).value_or("");
   entry.local_bytes = object.optional("local_bytes", read_count).value_or(0);
   entry.measured_at = object.required("measured_at", read_string);
   if (object.has("rivals")) read_rivals(object.at("rivals"), object.place("rivals"), entry);
@@ -102,21 +121,59 @@ DeviceInfo read_device(const JsonObject& object) {
   return device;
 }
 
+void read_failures(const Json& json, Place place, const DeviceInfo& device,
+                   std::vector<KnownFailure>& failures) {
+  const JsonObject object(json, place,
+                          {"sizes", "status", "disqualified", "measured_at", "configs"});
+  KnownFailure failure{device,
+                       {},
+                       object.required("sizes", read_numbers),
+                       object.required("status", read_string),
+                       object.optional("disqualified", read_flag).value_or(false),
+                       object.required("measured_at", read_string)};
+  for_each_item(object, "configs", [&](const Json& config, Place config_place) {
+    const std::string text = read_string(config, config_place);
+    failure.config = at_place(config_place, [&] { return config_from_text(text); });
+    failures.push_back(failure);
+  });
+}
+
+void read_identity(const JsonObject& problem, BestEntry& entry) {
+  problem.for_each_member("identity", [&](Place part, const Json& json, Place place) {
+    entry.identity.parts[part] = read_string(json, place);
+  });
+  problem.for_each_member("headers", [&](Place path, const Json& json, Place place) {
+    entry.identity.headers[path] = read_string(json, place);
+  });
+  for (const std::string& file : problem.list("files", read_string))
+    entry.problem_files.insert(file);
+  entry.stale = problem.optional("stale", read_flag).value_or(false);
+}
+
 ProblemBests read_problem(const Json& json, Place place) {
-  const JsonObject problem(json, place, {"name", "source_hash", "objective", "plan", "devices"});
+  const JsonObject problem(json, place,
+                           {"name", "source_hash", "objective", "plan", "devices", "identity",
+                            "headers", "files", "stale"});
   const Json& plan = problem.at("plan");
   BestEntry blank{at_place(problem.place("plan"), [&] { return plan.get<Plan>(); }),
                   problem.required("source_hash", read_string),
                   problem.optional("objective", read_string).value_or("")};
   blank.plan.name = problem.required("name", read_string);
+  read_identity(problem, blank);
+  const auto failures = std::make_shared<std::vector<KnownFailure>>();
+  blank.failures = failures;
   ProblemBests entries;
   for_each_item(problem, "devices", [&](const Json& device_json, Place device_place) {
     const JsonObject device(
         device_json, device_place,
-        {"name", "vendor", "platform", "driver", "type", "properties", "bests"});
+        {"name", "vendor", "platform", "driver", "type", "properties", "bests", "failures"});
     blank.device = read_device(device);
     for_each_item(device, "bests", [&](const Json& entry, Place entry_place) {
       entries.push_back(read_entry(entry, entry_place, blank));
+    });
+    if (!device.has("failures")) return;
+    for_each_item(device, "failures", [&](const Json& failure, Place failure_place) {
+      read_failures(failure, failure_place, blank.device, *failures);
     });
   });
   sort_latest_first(entries);

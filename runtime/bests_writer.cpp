@@ -1,9 +1,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
+#include <set>
+#include <tuple>
 
+#include "ocltune/runtime/best_entry_json.hpp"
 #include "ocltune/runtime/bests_file.hpp"
-#include "ocltune/runtime/plan_json.hpp"
+#include "ocltune/runtime/evidence.hpp"
+#include "ocltune/runtime/problem_match.hpp"
 
 namespace ocltune {
 namespace {
@@ -28,29 +33,82 @@ std::string laid_out(const Json& json, std::size_t indent, std::size_t taken) {
   return json.is_object() ? "{" + body + "}" : "[" + body + "]";
 }
 
-double to_thousandths(double ratio) { return std::max(1.0, std::round(ratio * 1000)) / 1000; }
+double to_thousandths(double ratio) {
+  return ratio > 1e12 ? ratio : std::max(1.0, std::round(ratio * 1000)) / 1000;
+}
 
 Json entry_json(const BestEntry& entry) {
   Json json;
   json["sizes"] = entry.plan.sizes;
   json["config"] = entry.config;
-  json["time_ms"] = entry.time_ms;
+  json["time_ms"] = finite_time_ms(entry.time_ms);
   json["default"] = entry.default_config;
-  if (entry.default_time_ms) json["default_time_ms"] = *entry.default_time_ms;
-  if (entry.speedup) {
+  if (entry.default_time_ms) json["default_time_ms"] = finite_time_ms(*entry.default_time_ms);
+  if (finite_speedup(entry.speedup)) {
     json["speedup"]["value"] = to_thousandths(entry.speedup->value);
     json["speedup"]["low"] = to_thousandths(entry.speedup->low);
     json["speedup"]["high"] = to_thousandths(entry.speedup->high);
   }
   json["checked_sizes"] = entry.checked_sizes;
+  if (!entry.failed_sizes.empty()) json["failed_sizes"] = entry.failed_sizes;
+  if (!entry.outputs_checked) json["outputs_checked"] = false;
+  if (!entry.not_sanitized.empty()) json["not_sanitized"] = entry.not_sanitized;
+  if (!entry.identity.input_hash.empty()) json["input_hash"] = entry.identity.input_hash;
+  if (!entry.identity.program_hash.empty()) json["program_hash"] = entry.identity.program_hash;
   if (entry.local_bytes > 0) json["local_bytes"] = entry.local_bytes;
   json["measured_at"] = entry.measured_at;
   if (!entry.rivals.empty()) json["rivals"] = entry.rivals;
   return json;
 }
 
-Json device_json(ProblemBests entries) {
-  const DeviceInfo& device = entries.front().device;
+/// What a file holds of one problem on one device and driver.
+struct DeviceResults {
+  DeviceInfo device;
+  ProblemBests entries;
+  std::vector<KnownFailure> failures;
+};
+
+Json failures_json(const std::vector<KnownFailure>& failures) {
+  struct Group {
+    std::string measured_at;
+    std::set<std::string> configs;
+  };
+  std::map<std::tuple<Scope, std::string, bool>, Group> groups;
+  for (const KnownFailure& failure : failures) {
+    Group& group = groups[{failure.sizes, failure.status, failure.disqualified}];
+    group.measured_at = std::max(group.measured_at, failure.measured_at);
+    group.configs.insert(to_text(failure.config));
+  }
+  Json list;
+  for (const auto& [key, group] : groups) {
+    const auto& [sizes, status, disqualified] = key;
+    Json& json = list.emplace_back();
+    json["sizes"] = sizes;
+    json["status"] = status;
+    if (disqualified) json["disqualified"] = true;
+    json["measured_at"] = group.measured_at;
+    json["configs"] = group.configs;
+  }
+  return list;
+}
+
+/// Every fault travels. Of the thousands that may merely not build or launch, only those do that
+/// the look-up could offer.
+std::vector<KnownFailure> failures_to_write(const ProblemBests& entries) {
+  std::set<std::string> named;
+  for (const BestEntry& entry : entries) {
+    named.insert({to_text(entry.config), to_text(entry.default_config)});
+    for (const auto& rival : entry.rivals) named.insert(rival.first);
+  }
+  std::vector<KnownFailure> failures = listed_failures(entries);
+  std::erase_if(failures, [&](const KnownFailure& failure) {
+    return !is_fault(failure) && !named.contains(to_text(failure.config));
+  });
+  return failures;
+}
+
+Json device_json(DeviceResults results) {
+  auto& [device, entries, failures] = results;
   Json json;
   json["name"] = device.name;
   json["vendor"] = device.vendor;
@@ -63,7 +121,9 @@ Json device_json(ProblemBests entries) {
   std::ranges::sort(entries, [](const BestEntry& left, const BestEntry& right) {
     return left.plan.sizes < right.plan.sizes;
   });
+  json["bests"] = Json::array();
   for (const BestEntry& entry : entries) json["bests"].push_back(entry_json(entry));
+  if (!failures.empty()) json["failures"] = failures_json(failures);
   return json;
 }
 
@@ -72,13 +132,26 @@ Json problem_json(const ProblemBests& entries) {
   Json json;
   json["name"] = latest.plan.name;
   json["source_hash"] = latest.source_hash;
+  std::set<std::string> files;
+  for (const BestEntry& entry : entries) {
+    files.insert(entry.problem_files.begin(), entry.problem_files.end());
+  }
+  if (!files.empty()) json["files"] = files;
+  if (!is_version_1(latest)) json["identity"] = latest.identity.parts;
+  if (!latest.identity.headers.empty()) json["headers"] = latest.identity.headers;
+  if (latest.stale) json["stale"] = true;
   if (!latest.objective.empty()) json["objective"] = latest.objective;
   json["plan"] = latest.plan;
   json["plan"].erase("name");
   json["plan"].erase("sizes");
-  std::map<std::array<std::string, 2>, ProblemBests> devices;
-  for (const BestEntry& entry : entries) {
-    devices[{entry.device.identity(), entry.device.driver}].push_back(entry);
+  std::map<std::array<std::string, 2>, DeviceResults> devices;
+  const auto results_on = [&](const DeviceInfo& device) -> DeviceResults& {
+    return devices.try_emplace({device.identity(), device.driver}, DeviceResults{device})
+        .first->second;
+  };
+  for (const BestEntry& entry : entries) results_on(entry.device).entries.push_back(entry);
+  for (const KnownFailure& failure : failures_to_write(entries)) {
+    results_on(failure.device).failures.push_back(failure);
   }
   for (auto& device : devices) json["devices"].push_back(device_json(std::move(device.second)));
   return json;
@@ -93,9 +166,11 @@ std::string bests_file_text(std::vector<BestEntry> entries) {
   });
   sort_latest_first(entries);
   std::map<std::array<std::string, 4>, ProblemBests> problems;
-  for (const BestEntry& entry : entries) {
-    problems[{entry.plan.name, entry.source_hash, launch_hash(entry.plan), entry.objective}]
-        .push_back(entry);
+  const std::filesystem::path folder = std::filesystem::current_path();
+  for (BestEntry& entry : entries) {
+    entry = with_relative_paths(std::move(entry), folder);
+    problems[{entry.plan.name, entry.source_hash, problem_id(entry), entry.objective}].push_back(
+        entry);
   }
   Json json;
   json["format"] = "ocltune-bests";

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "ocltune/runtime/device_match.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -60,7 +61,7 @@ std::string type_name(cl_device_type type) {
 }  // namespace
 
 std::string DeviceInfo::identity() const {
-  std::string text = platform + "|" + vendor + "|" + name + "|" + type;
+  std::string text = platform + "|" + vendor + "|" + without_kernel_release(name) + "|" + type;
   if (type == "host") return text;
   text += "|" + std::to_string(limit("max_compute_units"));
   // One name covers cards with different memory. A CPU's figure follows the host's.

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "ocltune/runtime/device_match.hpp"
+#include "ocltune/runtime/evidence.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
 
@@ -27,14 +29,6 @@ double size_distance(const Scope& asked, const Scope& tuned) {
   return sum;
 }
 
-bool has_failed_in(const Entries& entries, const Config& config) {
-  const std::string text = to_text(config);
-  return std::ranges::any_of(entries, [&](const BestEntry* entry) {
-    const auto rival = entry->rivals.find(text);
-    return rival != entry->rivals.end() && !rival->second;
-  });
-}
-
 std::optional<double> measured_slowdown(const BestEntry& entry, const Config& config) {
   if (config == entry.config) return 1;
   const auto rival = entry.rivals.find(to_text(config));
@@ -52,11 +46,13 @@ double assumed_slowdown(const BestEntry& entry, const Config& config) {
 
 class LookUp {
  public:
-  LookUp(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries)
+  LookUp(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries,
+         std::span<const KnownFailure> failures)
       : plan_(plan),
         device_(device),
         constants_(constants_of(plan.sizes, device)),
-        space_(plan.space, constants_) {
+        space_(plan.space, constants_),
+        evidence_(plan.sizes, device, entries, failures) {
     const std::vector<std::string> size_names = names_of(plan.sizes);
     for (const BestEntry& entry : entries) {
       if (names_of(entry.plan.sizes) != size_names) continue;
@@ -67,7 +63,8 @@ class LookUp {
       }
     }
     const auto nearness = [&](const BestEntry* entry) {
-      return std::pair(!has_asked_sizes(*entry), size_distance(plan.sizes, entry->plan.sizes));
+      return std::tuple(!has_asked_sizes(*entry), !entry->outputs_checked,
+                        size_distance(plan.sizes, entry->plan.sizes));
     };
     std::ranges::stable_sort(own_, {}, nearness);
     std::ranges::stable_sort(similar_, {}, nearness);
@@ -80,13 +77,11 @@ class LookUp {
   Choice choose() {
     for (const bool same_driver : {true, false}) {
       for (const BestEntry* entry : own_) {
-        if ((entry->device.driver == device_.driver) != same_driver) continue;
+        if (is_same_driver(entry->device, device_) != same_driver) continue;
         const Match match = !same_driver              ? Match::other_driver
                             : has_asked_sizes(*entry) ? Match::exact
                                                       : Match::other_size;
-        if (may_offer_winner(*entry, match == Match::exact ? Entries{} : own_)) {
-          return {entry->config, match, *entry};
-        }
+        if (may_offer_winner(*entry)) return {entry->config, match, *entry};
       }
     }
     if (std::optional<Choice> borrowed = borrow()) return std::move(*borrowed);
@@ -124,21 +119,17 @@ class LookUp {
     }
   }
 
-  std::optional<std::string> objection(const BestEntry& entry, const Entries& witnesses) const {
-    const auto is_second_size = [&](const Scope& sizes) { return sizes != entry.plan.sizes; };
-    if (!has_asked_sizes(entry) && std::ranges::none_of(entry.checked_sizes, is_second_size)) {
-      return "it was verified at no second size; add 'check_sizes' to the problem";
-    }
+  std::optional<std::string> objection(const BestEntry& entry) {
     if (!is_allowed(entry.config)) return "the problem does not allow it at these sizes";
-    if (has_failed_in(witnesses, entry.config)) return "it failed in another tuning";
+    if (auto doubt = evidence_.objection(entry.config, entry.device)) return doubt;
     if (entry.local_bytes > 0 && entry.local_bytes > device_.limit("local_mem_size")) {
       return "it needs more local memory than the device has";
     }
     return obstacle(entry.config);
   }
 
-  bool may_offer_winner(const BestEntry& entry, const Entries& witnesses) {
-    const std::optional<std::string> found = objection(entry, witnesses);
+  bool may_offer_winner(const BestEntry& entry) {
+    const std::optional<std::string> found = objection(entry);
     if (found && !has_refused_) {
       reason_ = "the best at " + to_text(entry.plan.sizes) + " (" + to_text(entry.config) +
                 ") is not offered: " + *found;
@@ -149,20 +140,20 @@ class LookUp {
 
   /// A configuration that won nowhere must have been right on two devices at these very sizes.
   /// Its need of local memory is not recorded, so one of them must have no more than this one.
-  bool may_offer_rival(const Config& config, const Entries& judges, const Entries& all) const {
+  bool may_offer_rival(const Config& config, const Entries& nearest) {
     Entries ran;
-    std::ranges::copy_if(judges, std::back_inserter(ran), [&](const BestEntry* judge) {
-      return has_asked_sizes(*judge) && measured_slowdown(*judge, config);
+    std::ranges::copy_if(nearest, std::back_inserter(ran), [&](const BestEntry* other) {
+      return has_asked_sizes(*other) && other->outputs_checked && measured_slowdown(*other, config);
     });
-    const auto is_no_larger = [&](const BestEntry* judge) {
-      return judge->device.limit("local_mem_size") <= device_.limit("local_mem_size");
+    const auto is_no_larger = [&](const BestEntry* other) {
+      return other->device.limit("local_mem_size") <= device_.limit("local_mem_size");
     };
     return ran.size() >= 2 && std::ranges::any_of(ran, is_no_larger) && is_allowed(config) &&
-           !has_failed_in(all, config) && !obstacle(config);
+           !evidence_.has_failed_anywhere(config) && !obstacle(config);
   }
 
   /// Each similar device's entry of the nearest size.
-  Entries judges() const {
+  Entries nearest_of_each_device() const {
     Entries nearest;
     for (const BestEntry* entry : similar_) {
       const auto is_same = [&](const BestEntry* other) {
@@ -174,11 +165,11 @@ class LookUp {
   }
 
   /// The log of the product of its slowdowns. A device that was tuned at a far size counts less.
-  double regret(const Config& config, const Entries& judges) const {
+  double regret(const Config& config, const Entries& nearest) const {
     double sum = 0;
-    for (const BestEntry* judge : judges) {
-      sum += std::log(assumed_slowdown(*judge, config)) /
-             (1 + size_distance(plan_.sizes, judge->plan.sizes));
+    for (const BestEntry* other : nearest) {
+      sum += std::log(assumed_slowdown(*other, config)) /
+             (1 + size_distance(plan_.sizes, other->plan.sizes));
     }
     return sum;
   }
@@ -189,46 +180,52 @@ class LookUp {
       const BestEntry* entry;
       std::pair<double, bool> rank;
     };
-    const Entries judging = judges();
+    const Entries nearest = nearest_of_each_device();
     std::vector<Candidate> candidates;
     const auto add = [&](const Config& config, const BestEntry* entry) {
       candidates.push_back(
-          {config, entry, {regret(config, judging), !is_same_vendor(entry->device, device_)}});
+          {config, entry, {regret(config, nearest), !is_same_vendor(entry->device, device_)}});
     };
     for (const BestEntry* entry : similar_) add(entry->config, entry);
-    for (const BestEntry* judge : judging) {
-      if (!has_asked_sizes(*judge) || judging.size() < 2) continue;
-      for (const auto& [text, slowdown] : judge->rivals) {
-        if (slowdown) add(config_from_text(text), judge);
+    for (const BestEntry* other : nearest) {
+      if (!has_asked_sizes(*other) || nearest.size() < 2) continue;
+      for (const auto& [text, slowdown] : other->rivals) {
+        if (slowdown) add(config_from_text(text), other);
       }
     }
     std::ranges::stable_sort(candidates, {}, &Candidate::rank);
 
-    Entries witnesses = own_;
-    witnesses.insert(witnesses.end(), similar_.begin(), similar_.end());
     for (const auto& [config, entry, rank] : candidates) {
-      if (config == entry->config ? may_offer_winner(*entry, witnesses)
-                                  : may_offer_rival(config, judging, witnesses)) {
+      if (config == entry->config ? may_offer_winner(*entry) : may_offer_rival(config, nearest)) {
         return Choice{config, Match::similar_device, *entry};
       }
     }
     return std::nullopt;
   }
 
-  Config runnable_default() const {
+  Config unstated_default() {
+    // Tuning has found out which configuration is the first that works.
+    if (is_allowed(recorded_default_) && !obstacle(recorded_default_)) return recorded_default_;
+    Config config;
+    std::size_t tried = 0;
+    space_.for_each([&](const Point& point) {
+      config = space_.config(point);
+      return obstacle(config) && ++tried < most_defaults_tried;
+    });
+    return config;
+  }
+
+  Config runnable_default() {
     Config config = default_config(plan_, space_, constants_);
-    if (!plan_.stated_default) {
-      // Tuning has found out which configuration is the first that works.
-      if (is_allowed(recorded_default_) && !obstacle(recorded_default_)) return recorded_default_;
-      std::size_t tried = 0;
-      space_.for_each([&](const Point& point) {
-        config = space_.config(point);
-        return obstacle(config) && ++tried < most_defaults_tried;
-      });
-    }
-    if (const auto found = obstacle(config)) {
-      throw Error("nothing tuned suits " + device_.name + " at " + to_text(plan_.sizes) +
-                  ", and the default (" + to_text(config) + ") cannot run there: " + *found);
+    if (!plan_.stated_default) config = unstated_default();
+    const auto refusal = [&](const std::string& why) {
+      const std::string sizes = plan_.sizes.empty() ? "" : " at " + to_text(plan_.sizes);
+      return Error("nothing tuned suits " + device_.name + sizes + ", and the default (" +
+                   to_text(config) + ") " + why + (has_refused_ ? "; " + reason_ : ""));
+    };
+    if (const auto found = obstacle(config)) throw refusal("cannot run there: " + *found);
+    if (const auto found = evidence_.objection_to_default(config)) {
+      throw refusal("is known to fail: " + *found + "; run 'ocltune tune' there");
     }
     return config;
   }
@@ -237,6 +234,7 @@ class LookUp {
   const DeviceInfo& device_;
   Scope constants_;
   Space space_;
+  Evidence evidence_;
   /// Each with the nearest size first.
   Entries own_;
   Entries similar_;
@@ -247,8 +245,9 @@ class LookUp {
 
 }  // namespace
 
-Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries) {
-  return LookUp(plan, device, entries).choose();
+Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries,
+               std::span<const KnownFailure> failures) {
+  return LookUp(plan, device, entries, failures).choose();
 }
 
 }  // namespace ocltune

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "ocltune/runtime/look_up.hpp"
+#include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/space/assignments.hpp"
 
 namespace ocltune {
@@ -20,7 +21,9 @@ std::string entry_place(const BestEntry& entry) {
 
 std::string match_text(const Choice& choice) {
   const std::string origin = choice.entry ? "from " + entry_place(*choice.entry) : choice.reason;
-  return match_name(choice.match) + (" (" + origin + ")");
+  const bool is_unchecked = choice.entry && is_unchecked_kernel(*choice.entry);
+  return match_name(choice.match) +
+         (" (" + origin + (is_unchecked ? "; outputs not checked)" : ")"));
 }
 
 Config config_from_text(std::string_view text) {

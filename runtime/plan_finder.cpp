@@ -50,21 +50,19 @@ const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name,
   for (const KnownSource& known : sources_) {
     if (known.name == name && known.text == source) return known;
   }
-  const std::string hash = source_hash(source);
-  const auto merit = [&](const ProblemBests& entries) {
-    const BestEntry& latest = entries.front();
-    return std::tuple(latest.plan.name == name, latest.source_hash == hash,
-                      latest.objective.empty(), std::string_view(latest.measured_at));
-  };
-  const auto found = std::ranges::max_element(problems_, {}, merit);
-  if (found == problems_.end() || found->front().plan.name != name) {
+  std::shared_ptr<const ChosenProblem> problem;
+  try {
+    problem = std::make_shared<ChosenProblem>(choose_problem(problems_, name, source_hash(source)));
+  } catch (const Error& error) {
+    throw StatusError(OCLTUNE_AMBIGUOUS_PROBLEM, error.what());
+  }
+  if (problem->entries.empty()) {
     std::vector<std::string> names;
     for (const ProblemBests& entries : problems_) names.push_back(entries.front().plan.name);
     throw StatusError(OCLTUNE_UNKNOWN_PROBLEM, unknown_name("problem", name, names).what());
   }
   if (sources_.size() == most_sources) sources_.clear();
-  sources_.push_back(
-      {std::string(name), std::string(source), &*found, found->front().source_hash == hash});
+  sources_.push_back({std::string(name), std::string(source), sources_seen_++, std::move(problem)});
   return sources_.back();
 }
 
@@ -84,10 +82,8 @@ std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::st
                                                   std::span<const ocltune_size> sizes) {
   std::unique_lock lock(mutex_);
   const KnownSource& known = identify(name, source);
-  const ProblemBests& entries = *known.entries;
-  const bool is_tuned = known.is_tuned;
-  std::string key(1, is_tuned ? 't' : 'u');
-  append_bytes(key, &entries);
+  std::string key;
+  append_bytes(key, known.serial);
   append_bytes(key, device);
   for (const ocltune_size& size : sizes) {
     key.append(size.name).push_back('\0');
@@ -95,19 +91,18 @@ std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::st
   }
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   const DeviceInfo& info = describe(device);
+  const std::shared_ptr<const ChosenProblem> problem = known.problem;
   lock.unlock();
 
+  const ProblemBests& entries = problem->entries;
+  const bool is_tuned = problem->why_untuned.empty();
   Plan plan = entries.front().plan;
   plan.sizes = all_sizes(plan, sizes);
   // Another source may mention any parameter.
   if (!is_tuned) plan.launch_only.clear();
   const auto bound = at_place(plan.name, [&] {
     Choice choice = look_up(plan, info, std::span(entries).first(is_tuned ? entries.size() : 0));
-    if (!is_tuned) {
-      choice.reason =
-          "it was tuned for another source; for one with includes, pass what "
-          "'ocltune best PROBLEM --format source' prints";
-    }
+    if (!is_tuned) choice.reason = problem->why_untuned;
     return std::make_shared<const BoundPlan>(plan, info, choice);
   });
 

@@ -7,6 +7,7 @@
 
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/bound_plan.hpp"
+#include "ocltune/runtime/problem_choice.hpp"
 
 namespace ocltune {
 
@@ -37,9 +38,9 @@ class PlanFinder {
   struct KnownSource {
     std::string name;
     std::string text;
-    const ProblemBests* entries;
-    /// Otherwise the entries only lend their plan, for its default.
-    bool is_tuned;
+    /// No two have had the same.
+    std::size_t serial;
+    std::shared_ptr<const ChosenProblem> problem;
   };
 
   const KnownSource& identify(std::string_view name, std::string_view source);
@@ -48,6 +49,7 @@ class PlanFinder {
   const std::vector<ProblemBests> problems_;
   std::mutex mutex_;
   std::vector<KnownSource> sources_;
+  std::size_t sources_seen_ = 0;
   /// Each is retained, so that no other device can get its address.
   std::unordered_map<cl_device_id, DeviceInfo> devices_;
   std::unordered_map<std::string, std::shared_ptr<const BoundPlan>> plans_;

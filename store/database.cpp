@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "ocltune/space/error.hpp"
+#include "ocltune/store/file_lock.hpp"
 
 namespace ocltune {
 namespace {
@@ -55,14 +56,42 @@ std::int64_t Database::Row::integer(int column) const {
 }
 
 Database::Database(const std::filesystem::path& file)
-    : name_(file), connection_(nullptr, sqlite3_close) {
-  sqlite3* opened = nullptr;
-  // An absolute path cannot be taken for ":memory:" or a URI.
-  const int code = sqlite3_open(std::filesystem::absolute(file).c_str(), &opened);
-  connection_.reset(opened);
-  check(code);
+    : name_(file),
+      // An absolute path cannot be taken for ":memory:" or a URI.
+      file_(std::filesystem::absolute(file)),
+      reconnects_(mount_without_shared_locks(file).has_value()),
+      connection_(nullptr, sqlite3_close) {
+  in_turn([] {});
+}
+
+void Database::connect() {
+  const auto open = [&](const char* file_system) {
+    statements_.clear();
+    sqlite3* opened = nullptr;
+    const int code = sqlite3_open_v2(file_.c_str(), &opened,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, file_system);
+    connection_.reset(opened);
+    check(code);
+  };
+  open(nullptr);
+  if (refuses_locks(file_)) open("unix-none");
   // The rollback journal stays: a write-ahead log does not work on a network file system.
-  sqlite3_busy_timeout(opened, wait_for_other_writers_ms);
+  sqlite3_busy_timeout(connection_.get(), wait_for_other_writers_ms);
+}
+
+void Database::in_turn(const std::function<void()>& action) {
+  if (lock_ != nullptr) lock_->refresh();
+  if (lock_ != nullptr || write_refusal_) return action();
+  FileLock lock(file_);
+  if (!connection_ || reconnects_) connect();
+  lock_ = &lock;
+  try {
+    action();
+  } catch (...) {
+    lock_ = nullptr;
+    throw;
+  }
+  lock_ = nullptr;
 }
 
 void Database::check(int code) const {
@@ -78,18 +107,20 @@ void Database::check(int code) const {
 
 void Database::switch_to_copy(const std::function<void()>& prepare_copy,
                               const Unwritable& refusal) {
-  statements_.clear();
-  sqlite3_int64 size = 0;
-  unsigned char* bytes = sqlite3_serialize(connection_.get(), "main", &size, 0);
-  if (bytes == nullptr) throw refusal;
-  // This byte of the header can mark a file as read-only.
-  constexpr std::size_t write_version_offset = 18;
-  bytes[write_version_offset] = 1;
-  check(sqlite3_deserialize(connection_.get(), "main", bytes, size, size,
-                            SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE));
+  in_turn([&] {
+    statements_.clear();
+    sqlite3_int64 size = 0;
+    unsigned char* bytes = sqlite3_serialize(connection_.get(), "main", &size, 0);
+    if (bytes == nullptr) throw refusal;
+    // This byte of the header can mark a file as read-only.
+    constexpr std::size_t write_version_offset = 18;
+    bytes[write_version_offset] = 1;
+    check(sqlite3_deserialize(connection_.get(), "main", bytes, size, size,
+                              SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE));
+  });
+  write_refusal_ = refusal.what();
   prepare_copy();
   run("PRAGMA query_only = ON");
-  write_refusal_ = refusal.what();
 }
 
 sqlite3_stmt* Database::prepare(const std::string& sql) {
@@ -104,6 +135,11 @@ sqlite3_stmt* Database::prepare(const std::string& sql) {
 
 void Database::run(const std::string& sql, const std::vector<Parameter>& parameters,
                    const std::function<void(const Row&)>& on_row) {
+  in_turn([&] { execute(sql, parameters, on_row); });
+}
+
+void Database::execute(const std::string& sql, const std::vector<Parameter>& parameters,
+                       const std::function<void(const Row&)>& on_row) {
   sqlite3_stmt* const prepared = prepare(sql);
   // A statement that is not reset keeps its lock on the file.
   const Statement in_use(prepared, sqlite3_reset);
@@ -111,6 +147,7 @@ void Database::run(const std::string& sql, const std::vector<Parameter>& paramet
   for (const Parameter& parameter : parameters) check(bind_parameter(prepared, ++index, parameter));
   int code = SQLITE_OK;
   while ((code = sqlite3_step(prepared)) == SQLITE_ROW) {
+    if (lock_ != nullptr) lock_->refresh();
     try {
       if (on_row) on_row(Row(prepared));
     } catch (const std::exception& error) {
@@ -128,14 +165,16 @@ std::int64_t Database::integer(const std::string& sql, const std::vector<Paramet
 
 void Database::transaction(const std::function<void()>& action) {
   if (sqlite3_get_autocommit(connection_.get()) == 0) return action();
-  run("BEGIN IMMEDIATE");
-  try {
-    action();
-    run("COMMIT");
-  } catch (...) {
-    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    throw;
-  }
+  in_turn([&] {
+    run("BEGIN IMMEDIATE");
+    try {
+      action();
+      run("COMMIT");
+    } catch (...) {
+      sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+      throw;
+    }
+  });
 }
 
 }  // namespace ocltune

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "ocltune/runtime/best_entry_json.hpp"
-#include "ocltune/runtime/hash.hpp"
+#include "ocltune/store/file_lock.hpp"
 #include "ocltune/store/migrations.hpp"
 
 namespace ocltune {
@@ -29,11 +29,15 @@ Scope metrics_in(const Json& json) {
   return metrics;
 }
 
-std::string place_of(const BestEntry& entry) {
-  const std::vector<std::string> parts = {
-      entry.plan.name, entry.source_hash,       launch_hash(entry.plan), to_text(entry.plan.sizes),
-      entry.objective, entry.device.identity(), entry.device.driver};
-  return content_hash(json_text(parts));
+std::vector<Study> read_studies(Database& database, const std::string& name,
+                                const std::string& rest) {
+  std::vector<Study> found;
+  database.run("SELECT key, version, sizes, device FROM studies WHERE name = ? " + rest, {name},
+               [&](const Row& row) {
+                 found.push_back({std::string(row.text(0)), name, std::string(row.text(1)),
+                                  parsed<Scope>(row.text(2)), parsed<DeviceInfo>(row.text(3))});
+               });
+  return found;
 }
 
 }  // namespace
@@ -46,6 +50,34 @@ fs::path default_store_path() {
   if (!variable("OCLTUNE_STORE").empty()) return variable("OCLTUNE_STORE");
   const fs::path data = variable("XDG_DATA_HOME");
   return (data.empty() ? variable("HOME") / ".local/share" : data) / "ocltune/store.db";
+}
+
+std::optional<std::string> lock_caution(const fs::path& store) {
+  std::optional<std::string> cause = mount_without_shared_locks(store);
+  if (!cause && (refuses_locks(store) || refuses_locks(fs::absolute(store).parent_path()))) {
+    cause = "it refuses them";
+  }
+  if (!cause) return std::nullopt;
+  return "the file system of the store " + store.string() +
+         " has no locks that work across hosts (" + *cause +
+         "). This ocltune takes turns through a lock file instead, but an older one or another "
+         "SQLite program must not use the store at the same time";
+}
+
+std::vector<KnownFailure> failures_in(const Trial& trial, const Scope& sizes,
+                                      const DeviceInfo& device) {
+  if (trial.status == Status::ok || trial.status == Status::too_slow) return {};
+  const KnownFailure failure{device, trial.config, sizes, std::string(status_name(trial.status)),
+                             false,  now_text()};
+  std::vector<KnownFailure> failures = {failure};
+  for (const auto& [name, size] : trial.failed_sizes.value_or(Scope{})) {
+    failures.front().sizes[name] = size;
+  }
+  if (failures.front().sizes != sizes) {
+    failures.push_back(failure);
+    failures.back().disqualified = true;
+  }
+  return failures;
 }
 
 Store::Store(fs::path file) : file_(std::move(file)) { readable(); }
@@ -76,14 +108,35 @@ Database& Store::writable() {
 
 void Store::transaction(const std::function<void()>& action) { writable().transaction(action); }
 
+std::int64_t Store::id_of(const Study& study) {
+  const std::string by_key = "SELECT id FROM studies WHERE key = ?";
+  if (const std::int64_t id = database_->integer(by_key, {study.key})) return id;
+  for (const Study& stored : version_1_studies(study.name)) {
+    if (is_same_study(stored, study)) return database_->integer(by_key, {stored.key});
+  }
+  return 0;
+}
+
+/// A study of version 1 takes its new key only now, as that needs the problem.
+std::int64_t Store::id_to_write(const Study& study) {
+  if (const std::int64_t id = id_of(study)) {
+    database_->run("UPDATE studies SET key = ?1 WHERE id = ?2 AND key != ?1", {study.key, id});
+    return id;
+  }
+  database_->run(
+      "INSERT INTO studies (key, name, version, sizes, device, format) VALUES (?, ?, ?, ?, ?, 2)",
+      {study.key, study.name, study.version, json_text(study.sizes), json_text(study.device)});
+  return id_of(study);
+}
+
 std::vector<Trial> Store::trials(const Study& study, std::optional<std::size_t> most) {
   std::vector<Trial> found;
   if (readable() == nullptr) return found;
   database_->run(
       R"(SELECT config, status, time_ms, bound_ms, cost_ms, metrics, detail, failed_sizes, verified,
                 runs
-         FROM trials WHERE study = (SELECT id FROM studies WHERE key = ?) ORDER BY id DESC LIMIT ?)",
-      {study.key, most ? static_cast<std::int64_t>(*most) : -1}, [&](const Row& row) {
+         FROM trials WHERE study = ? ORDER BY id DESC LIMIT ?)",
+      {id_of(study), most ? static_cast<std::int64_t>(*most) : -1}, [&](const Row& row) {
         found.push_back({parsed<Config>(row.text(0)), parse_status(row.text(1)), row.real(2),
                          row.real(3), row.real(4).value(), metrics_in(parse_json(row.text(5))),
                          std::string(row.text(6)), parsed<std::optional<Scope>>(row.text(7)),
@@ -99,66 +152,40 @@ std::vector<Trial> Store::trials(const Study& study, std::optional<std::size_t> 
 }
 
 std::vector<Study> Store::studies(const std::string& name) {
-  std::vector<Study> found;
-  if (readable() == nullptr) return found;
-  database_->run("SELECT key, version, sizes, device FROM studies WHERE name = ? ORDER BY id DESC",
-                 {name}, [&](const Row& row) {
-                   found.push_back({std::string(row.text(0)), name, std::string(row.text(1)),
-                                    parsed<Scope>(row.text(2)), parsed<DeviceInfo>(row.text(3))});
-                 });
-  return found;
+  if (readable() == nullptr) return {};
+  return read_studies(*database_, name, "ORDER BY id DESC");
+}
+
+std::vector<Study> Store::version_1_studies(const std::string& name) {
+  if (readable() == nullptr) return {};
+  return read_studies(*database_, name, "AND format = 1 ORDER BY last_trial DESC, id DESC");
 }
 
 void Store::record(const Study& study, const Trial& trial) {
+  const auto finite = [](std::optional<double> time_ms) {
+    return time_ms ? std::optional(finite_time_ms(*time_ms)) : std::nullopt;
+  };
   transaction([&] {
-    database_->run(
-        "INSERT OR IGNORE INTO studies (key, name, version, sizes, device) VALUES (?, ?, ?, ?, ?)",
-        {study.key, study.name, study.version, json_text(study.sizes), json_text(study.device)});
     database_->run(
         R"(REPLACE INTO trials (id, study, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
                                 failed_sizes, verified, runs)
-           SELECT (SELECT id FROM trials WHERE study = studies.id AND config = ?2),
-                  id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11
-           FROM studies WHERE key = ?1)",
-        {study.key, json_text(trial.config), std::string(status_name(trial.status)), trial.time_ms,
-         trial.bound_ms, std::optional(trial.cost_ms), json_text(trial.metrics), trial.detail,
-         json_text(trial.failed_sizes), trial.verified ? study.checks : 0, json_text(trial.runs)});
+           VALUES ((SELECT id FROM trials WHERE study = ?1 AND config = ?2),
+                   ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11))",
+        {id_to_write(study), json_text(trial.config), std::string(status_name(trial.status)),
+         finite(trial.time_ms), finite(trial.bound_ms), finite(trial.cost_ms),
+         json_text(trial.metrics), trial.detail, json_text(trial.failed_sizes),
+         trial.verified ? study.checks : 0, json_text(trial.runs)});
+    // An imported recording is of no known problem.
+    if (!study.problem.id.empty())
+      add_failures(study.problem, failures_in(trial, study.sizes, study.device));
   });
 }
 
 void Store::remove_trial(const Study& study, const Config& config) {
-  writable().run(
-      "DELETE FROM trials WHERE config = ? AND study = (SELECT id FROM studies WHERE key = ?)",
-      {json_text(config), study.key});
-}
-
-std::vector<BestEntry> Store::bests(const std::optional<std::string>& name) {
-  std::vector<BestEntry> found;
-  if (readable() == nullptr) return found;
-  const auto add = [&](const Row& row) { found.push_back(parsed<BestEntry>(row.text(0))); };
-  if (name) {
-    database_->run("SELECT entry FROM bests WHERE name = ?", {*name}, add);
-  } else {
-    database_->run("SELECT entry FROM bests ORDER BY name", {}, add);
-  }
-  return found;
-}
-
-std::optional<BestEntry> Store::best_in_place_of(const BestEntry& entry) {
-  std::optional<BestEntry> found;
-  if (readable() == nullptr) return found;
-  database_->run("SELECT entry FROM bests WHERE place = ?", {place_of(entry)},
-                 [&](const Row& row) { found = parsed<BestEntry>(row.text(0)); });
-  return found;
-}
-
-void Store::put_best(const BestEntry& entry) {
-  writable().run("REPLACE INTO bests VALUES (?, ?, ?)",
-                 {place_of(entry), entry.plan.name, json_text(entry)});
-}
-
-void Store::remove_best(const BestEntry& entry) {
-  if (readable() != nullptr) database_->run("DELETE FROM bests WHERE place = ?", {place_of(entry)});
+  transaction([&] {
+    database_->run("DELETE FROM trials WHERE config = ? AND study = ?",
+                   {json_text(config), id_of(study)});
+  });
 }
 
 std::optional<Scope> Store::limits(const DeviceInfo& device) {

@@ -37,7 +37,13 @@ struct Entrant {
 /// it.
 std::optional<BestEntry> stored_best(const Problem& problem, const DeviceInfo& device,
                                      Store& store) {
-  std::optional<BestEntry> best = store.best_in_place_of(blank_entry(problem, device));
+  std::optional<BestEntry> best;
+  for (BestEntry& entry : current_bests(problem, stored_bests(problem, store))) {
+    if (!best && entry.plan.sizes == problem.plan.sizes &&
+        entry.device.identity() == device.identity() && entry.device.driver == device.driver) {
+      best = std::move(entry);
+    }
+  }
   if (!best) return std::nullopt;
   const Space space = open_space(problem, device);
   if (problem.plan.stated_default) {

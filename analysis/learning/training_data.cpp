@@ -30,7 +30,7 @@ std::map<Scope, Study> matching_studies(Problem problem, const DeviceInfo& devic
     if (!is_comparable(study.sizes)) continue;
     problem.plan.sizes = study.sizes;
     const Study exact = study_of(problem, device);
-    if (study.key == exact.key) {
+    if (is_same_study(study, exact)) {
       matching.insert_or_assign(study.sizes, study);
     } else if (input_may_differ && study.version == exact.version &&
                study.device.identity() == device.identity() &&

@@ -21,7 +21,7 @@ namespace ocltune::report {
 namespace {
 
 std::vector<BestEntry> bests_at_its_sizes(const Problem& problem, Store& store) {
-  std::vector<BestEntry> bests = current_bests(problem, store.bests(problem.plan.name));
+  std::vector<BestEntry> bests = current_bests(problem, stored_bests(problem, store));
   std::erase_if(bests,
                 [&](const BestEntry& best) { return best.plan.sizes != problem.plan.sizes; });
   std::ranges::stable_sort(bests, std::greater(), &BestEntry::measured_at);
@@ -35,7 +35,7 @@ Error nothing_stored(const Problem& problem, Store& store) {
       other_sizes.insert(to_text(study.sizes));
     }
   }
-  for (const BestEntry& best : current_bests(problem, store.bests(problem.plan.name))) {
+  for (const BestEntry& best : current_bests(problem, stored_bests(problem, store))) {
     other_sizes.insert(to_text(best.plan.sizes));
   }
   other_sizes.erase(to_text(problem.plan.sizes));
@@ -190,7 +190,7 @@ class Gathering {
 std::vector<DeviceInfo> devices_with_results(const Problem& problem, Store& store) {
   std::vector<DeviceInfo> devices;
   for (const Study& study : store.studies(problem.plan.name)) {
-    if (study.key == study_of(problem, study.device).key) devices.push_back(study.device);
+    if (is_same_study(study, study_of(problem, study.device))) devices.push_back(study.device);
   }
   for (const BestEntry& best : bests_at_its_sizes(problem, store)) devices.push_back(best.device);
   if (devices.empty()) throw nothing_stored(problem, store);

@@ -23,7 +23,9 @@ typedef enum ocltune_status {
   OCLTUNE_UNKNOWN_PROBLEM,
   /* Not even the default can run at these sizes on this device. */
   OCLTUNE_NO_CONFIGURATION,
-  OCLTUNE_OUT_OF_MEMORY
+  OCLTUNE_OUT_OF_MEMORY,
+  /* Several problems have this name and source. The message says how to name each. */
+  OCLTUNE_AMBIGUOUS_PROBLEM
 } ocltune_status;
 
 typedef enum ocltune_match {

@@ -1,38 +1,40 @@
 #include "ocltune/store/deploy/transfer.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "ocltune/problem/metrics.hpp"
+#include "ocltune/runtime/evidence.hpp"
 #include "ocltune/runtime/hash.hpp"
+#include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/store/best_tables.hpp"
+#include "ocltune/store/deploy/merge.hpp"
 
 namespace ocltune {
 namespace {
 
 using Outcome = ImportedBest::Outcome;
 
-/// Times from two days or machines compare badly, so a tuning that measured both decides first.
-bool supersedes(const BestEntry& entry, const BestEntry& other) {
-  return entry.measured_at > other.measured_at &&
-         (entry.config == other.config || entry.rivals.contains(to_text(other.config)));
+/// A file names a command's folder relative to itself, and the store by its whole path.
+void take_stored_folder(BestEntry& entry, const std::vector<BestEntry>& stored) {
+  if (!entry.identity.parts.contains(folder_part)) return;
+  const auto same = std::ranges::find_if(stored, [&](const BestEntry& other) {
+    return !is_version_1(other) && may_be_same_problem(entry, other) &&
+           code_id(entry) == code_id(other);
+  });
+  if (same != stored.end()) entry.identity.parts = same->identity.parts;
 }
 
-bool is_better(const BestEntry& entry, const BestEntry& stored) {
-  if (supersedes(stored, entry)) return false;
-  if (supersedes(entry, stored)) return true;
-  if (entry.objective.empty()) return entry.time_ms < stored.time_ms;
-  // The time says nothing of another objective; the lead over one default does.
-  return entry.speedup && stored.speedup && entry.default_config == stored.default_config &&
-         entry.speedup->value > stored.speedup->value;
-}
-
-Outcome judge(const BestEntry& entry, const std::optional<BestEntry>& stored, bool overwrite) {
-  if (!stored) return Outcome::added;
-  if (entry.config == stored->config && entry.time_ms == stored->time_ms &&
-      entry.measured_at == stored->measured_at) {
-    return Outcome::unchanged;
+void store_failures(Store& store, const std::vector<BestEntry>& entries) {
+  std::set<std::pair<std::string, const void*>> seen;
+  for (const BestEntry& entry : entries) {
+    const ProblemKey key = key_of(entry);
+    store.add_failures(key, implied_failures(entry));
+    if (entry.failures && seen.emplace(key.id, entry.failures.get()).second) {
+      store.add_failures(key, *entry.failures);
+    }
   }
-  return overwrite || is_better(entry, *stored) ? Outcome::replaced : Outcome::declined;
 }
 
 Recording read_recording_of(const Problem& problem, const std::filesystem::path& file) {
@@ -57,13 +59,21 @@ std::vector<ImportedBest> import_bests(Store& store, const std::vector<BestEntry
   std::vector<ImportedBest> imported;
   if (entries.empty()) return imported;
   store.transaction([&] {
-    for (const BestEntry& entry : entries) {
-      std::optional<BestEntry> stored = store.best_in_place_of(entry);
-      const Outcome outcome = judge(entry, stored, overwrite);
-      if (overwrite || outcome == Outcome::added || outcome == Outcome::replaced) {
-        store.put_best(entry);
+    std::vector<BestEntry> incoming = entries;
+    const std::vector<BestEntry> stored = store.bests();
+    for (BestEntry& entry : incoming) take_stored_folder(entry, stored);
+    store_failures(store, incoming);
+    MergedBests merged(stored);
+    merged.add_failures(incoming);
+    for (const BestEntry& entry : incoming) {
+      const ImportedBest& best = imported.emplace_back(merged.add(entry, overwrite));
+      if (best.outcome == Outcome::declined) continue;
+      if (best.outcome == Outcome::unchanged && (!overwrite || is_version_1(entry))) continue;
+      if (best.stored && place_of(*best.stored) != place_of(entry)) {
+        store.remove_best(*best.stored);
+        store.add_failures(key_of(entry), store.failures(key_of(*best.stored)));
       }
-      imported.push_back({outcome, entry, std::move(stored)});
+      store.put_best(entry);
     }
   });
   return imported;

@@ -48,7 +48,7 @@ TEST_CASE("a kernel's best is found, exported and checked, until the problem cha
   const json winner = workspace.result({"tune", problem, "--workers", "1"})["best"]["config"];
   CHECK(workspace.result({"best", problem})["config"] == winner);
   CHECK(match() == "exact");
-  CHECK(match({"--size", "n=80"}) == "other_size");
+  CHECK(match({"--size", "n=1536"}) == "other_size");
   CHECK(match({"--objective", "2 * time_ms"}) == "default");
   const Outcome header = workspace.ocltune({"best", problem, "--size=n=80", "--format=header"});
   CHECK(header.says("#define HALF 40\n"));
@@ -64,7 +64,7 @@ TEST_CASE("a kernel's best is found, exported and checked, until the problem cha
   write_scale_problem(workspace, settings + R"(, "buffers": {"out": {"tolerance": 0}})");
   const Outcome wrong = workspace.ocltune({"check", problem});
   CHECK(wrong.status == 1);
-  CHECK(wrong.says("wrong_result"));
+  CHECK(wrong.says("tolerances have changed"));
 
   write_scale_problem(workspace, settings + R"(, "options": "-w")");
   CHECK(match() == "default");
@@ -106,7 +106,7 @@ TEST_CASE("import merges all or nothing, and keeps the better entry") {
   CHECK(content(good.exported("again.json")) == content(good_file));
 
   json newer = json::parse(content(good_file));
-  newer["version"] = 2;
+  newer["version"] = 3;
   const Outcome refused = empty.ocltune({"import", good_file, empty.write("new", newer.dump())});
   CHECK(refused.status == 2);
   CHECK(refused.says("newer ocltune"));
@@ -159,7 +159,8 @@ TEST_CASE("files of format version 1 stay readable") {
   fs::copy_file(fixtures + "store-v1.db", from_store.store());
   from_file.result({"import", fixtures + "bests-v1.json"});
   for (const Workspace* workspace : {&from_store, &from_file}) {
-    CHECK(workspace->ocltune({"export"}).output == content(fixtures + "bests-v1.json"));
+    CHECK(workspace->ocltune({"export"}).json()["problems"] ==
+          json::parse(content(fixtures + "bests-v1.json"))["problems"]);
   }
   CHECK(from_store.ocltune({"export", "--trials"}).says(",ok,"));
 }

@@ -86,11 +86,10 @@ TEST_CASE("each failure has its code") {
   CHECK(status_of(text, "sample", {{"m", 1}}) == OCLTUNE_BAD_ARGUMENT);
   CHECK(status_of(text, "sample", {{nullptr, 1}}) == OCLTUNE_BAD_ARGUMENT);
   CHECK(status_of(text, "sample", {{"n", -8}}) == OCLTUNE_NO_CONFIGURATION);
-  CHECK(status_of(replaced(text, "\"version\": 1", "\"version\": 2, \"new\": 0")) ==
+  CHECK(status_of(replaced(text, "\"version\": 2", "\"version\": 3, \"new\": 0")) ==
         OCLTUNE_NEWER_FILE);
   CHECK(status_of(replaced(text, "0.25", "-1")) == OCLTUNE_DAMAGED_FILE);
-  CHECK(status_of(replaced(text, "\"WAY\": \"passes\"", "\"WAY\": \"a -DB\"")) ==
-        OCLTUNE_DAMAGED_FILE);
+  CHECK(status_of(replaced(text, "\"WAY\": \"passes\"", "\"WAY\": [1]")) == OCLTUNE_DAMAGED_FILE);
   CHECK(status_of(replaced(text, "\"type\": \"", "\"type\": \"a ")) == OCLTUNE_DAMAGED_FILE);
   ocltune_bests* bests = nullptr;
   CHECK(ocltune_open_file(source_path("tests").c_str(), &bests) == OCLTUNE_CANNOT_READ);

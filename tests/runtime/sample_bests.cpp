@@ -52,7 +52,8 @@ BestEntry entry(const DeviceInfo& device, const Config& winner, std::int64_t n) 
           .config = winner,
           .time_ms = 0.25,
           .default_config = config(1),
-          .checked_sizes = {{{"n", 512}}},
+          .default_time_ms = 1,
+          .checked_sizes = {{{"n", 1}}, {{"n", 1 << 20}}, {{"n", 1001}}},
           .measured_at = "2025-01-01T00:00:00.000Z"};
 }
 

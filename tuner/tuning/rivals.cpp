@@ -44,6 +44,7 @@ Slowdowns choose_rivals(const Slowdowns& slowdowns, const std::vector<BestEntry>
 
 void note_rivals(const TrialHistory& history, const std::vector<BestEntry>& others,
                  BestEntry& winner) {
+  winner.failures = std::make_shared<const std::vector<KnownFailure>>(history.known_failures());
   const Trial* own = history.find(winner.config);
   if (own == nullptr || own->status != Status::ok) return;
   const double own_score = history.objective().score(*own);

@@ -89,7 +89,7 @@ SearchSettings search_hints(const Problem& problem, const Space& space, const St
   const Config defaults = default_config(problem.plan, space, constants);
   const Objective objective(problem, constants);
   std::vector<Study> others = store.studies(study.name);
-  std::erase_if(others, [&](const Study& other) { return other.key == study.key; });
+  std::erase_if(others, [&](const Study& other) { return is_same_study(other, study); });
   std::ranges::stable_sort(others, {}, [&](const Study& other) { return distance(study, other); });
   others.resize(std::min(others.size(), most_priors));
 

@@ -4,11 +4,48 @@
 #include <cmath>
 
 #include "ocltune/measure/worker/timing_rules.hpp"
+#include "ocltune/problem/problem_checks.hpp"
+#include "ocltune/runtime/device_match.hpp"
+#include "ocltune/runtime/evidence.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 
 namespace ocltune {
 namespace {
 
 bool is_failure(Status status) { return status != Status::ok && status != Status::too_slow; }
+
+/// The winner at these sizes on this device before the problem was edited.
+std::optional<Config> stale_winner(const Problem& problem, const Space& space,
+                                   const DeviceInfo& device, Store& store) {
+  const BestEntry current = blank_entry(problem, device);
+  if (const auto stored = store.best_in_place_of(current); stored && !why_stale(*stored, current)) {
+    return std::nullopt;
+  }
+  for (const BestEntry& entry : stored_bests(problem, store)) {
+    const bool is_of_other_file =
+        std::ranges::any_of(entry.problem_files,
+                            [](const std::string& file) { return file.starts_with('/'); }) &&
+        !entry.problem_files.contains(problem.file);
+    if (!is_of_other_file && entry.plan.sizes == problem.plan.sizes &&
+        entry.objective == current.objective && is_same_device(entry.device, device) &&
+        why_stale(entry, current) && is_in_space(space, entry.config)) {
+      return entry.config;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Version 1 believed a default that was the reference, even against most other configurations.
+bool had_doubtful_reference(const Problem& problem, const Study& study,
+                            const std::vector<Trial>& trials, Store& store) {
+  const auto is_unclaimed = [&](const Study& stored) {
+    return stored.key != study.key && is_same_study(stored, study);
+  };
+  return problem.default_is_reference &&
+         2 * std::ranges::count(trials, Status::wrong_result, &Trial::status) >
+             std::ssize(trials) &&
+         std::ranges::any_of(store.version_1_studies(study.name), is_unclaimed);
+}
 
 }  // namespace
 
@@ -26,21 +63,79 @@ TrialHistory::TrialHistory(const Problem& problem, const Space& space, Store& st
       objective_(problem, constants_of(problem.plan.sizes, pool.device())) {
   const Config stated =
       default_config(problem.plan, space, constants_of(problem.plan.sizes, pool.device()));
+  adopt_version_1_bests(problem, store);
+  stale_winner_ = stale_winner(problem, space, pool.device(), store);
   std::vector<Trial> stored = store.trials(study_);
   std::erase_if(stored, [&](const Trial& trial) {
     return trial.config != stated && !is_in_space(space, trial.config);
   });
   const bool any_worked = std::ranges::count(stored, Status::ok, &Trial::status) > 0;
-  for (Trial& trial : stored) {
+  const bool doubts_all = retry_failed || had_doubtful_reference(problem, study_, stored, store);
+  std::set<Config> retried;
+  for (const Trial& trial : stored) {
     const bool check_was_dropped =
         trial.failed_sizes && std::ranges::count(problem.check_sizes, *trial.failed_sizes) == 0;
-    const bool is_doubted = retry_failed || (!any_worked && trial.status != Status::timeout);
-    if (check_was_dropped || (is_doubted && is_failure(trial.status))) continue;
+    const bool is_doubted = doubts_all || (!any_worked && trial.status != Status::timeout);
+    if (check_was_dropped || (is_doubted && is_failure(trial.status))) retried.insert(trial.config);
+  }
+  find_faults(retried, retry_failed);
+  for (Trial& trial : stored) {
+    if (retried.contains(trial.config) ||
+        (retry_failed && listed_as_failed_.contains(trial.config)))
+      continue;
     positions_[trial.config] = trials_.size();
-    trials_.push_back(std::move(trial));
+    trials_.push_back(with_known_fault(std::move(trial)));
   }
   objective_.require_metrics(trials_);
   review();
+}
+
+void TrialHistory::find_faults(const std::set<Config>& retried, bool retry_failed) {
+  std::map<Scope, std::optional<Scope>> tried_sizes = {{study_.sizes, std::nullopt}};
+  for (const Scope& changes : problem_.check_sizes) {
+    tried_sizes.emplace(with_sizes(study_.sizes, changes), changes);
+  }
+  const auto is_here = [&](const KnownFailure& failure) {
+    return tried_sizes.contains(failure.sizes) && failure.device.driver == study_.device.driver &&
+           failure.device.identity() == study_.device.identity();
+  };
+  for (const KnownFailure& failure : known_failures()) {
+    if (is_here(failure)) listed_as_failed_.insert(failure.config);
+  }
+  if (retry_failed || listed_as_failed_.empty()) return;
+  for (const KnownFailure& failure : store_.failures(study_.problem, /*same_input=*/true)) {
+    if (!is_here(failure) || !is_fault(failure) || failure.disqualified ||
+        retried.contains(failure.config))
+      continue;
+    faults_[failure.config] = {
+        .config = failure.config,
+        .status = parse_status(failure.status),
+        .detail = "found on " + failure.measured_at.substr(0, 10) +
+                  " by another tuning or a check; --retry-failed tries it afresh",
+        .failed_sizes = tried_sizes.at(failure.sizes),
+        .sizes = study_.sizes};
+  }
+}
+
+Trial TrialHistory::with_known_fault(Trial trial) const {
+  const auto fault = faults_.find(trial.config);
+  if (fault == faults_.end() || is_failure(trial.status)) return trial;
+  Trial failed = fault->second;
+  failed.cost_ms = trial.cost_ms;
+  failed.reused = trial.reused;
+  return failed;
+}
+
+void TrialHistory::withdraw_failures(const Trial& trial) {
+  if (!problem_.outputs_checked || !listed_as_failed_.contains(trial.config) ||
+      faults_.contains(trial.config))
+    return;
+  store_.remove_failures(study_, trial.config, study_.sizes);
+  if (trial.verified || trial.failed_sizes) {
+    for (const Scope& changes : problem_.check_sizes) {
+      store_.remove_failures(study_, trial.config, with_sizes(study_.sizes, changes));
+    }
+  }
 }
 
 const Trial* TrialHistory::find(const Config& config) const {
@@ -71,8 +166,14 @@ std::vector<std::pair<double, const Trial*>> TrialHistory::ranking() const {
   return ranked;
 }
 
-void TrialHistory::record(const Trial& trial) {
-  store_.record(study_, trial);
+void TrialHistory::record(const Trial& measured) {
+  store_.record(study_, measured);
+  if (is_failure(measured.status)) {
+    listed_as_failed_.insert(measured.config);
+  } else {
+    withdraw_failures(measured);
+  }
+  const Trial trial = with_known_fault(measured);
   if (!has_success_) objective_.require_metrics({&trial, 1});
   doubted_.erase(trial.config);
   const auto [position, is_new] = positions_.try_emplace(trial.config, trials_.size());
@@ -97,6 +198,7 @@ std::vector<Config> TrialHistory::withdraw_doubted() {
   for (Config& config : pool_.take_doubted()) {
     if (find(config) == nullptr || !doubted_.insert(config).second) continue;
     store_.remove_trial(study_, config);
+    withdraw_failures(*find(config));
     configs.push_back(std::move(config));
   }
   if (!configs.empty()) review();
@@ -129,6 +231,7 @@ void TrialHistory::review() {
 
 std::vector<Config> TrialHistory::due_again(bool cut_short) const {
   std::vector<Config> due(doubted_.begin(), doubted_.end());
+  if (stale_winner_ && find(*stale_winner_) == nullptr) due.push_back(*stale_winner_);
   // The limits are not known until a leader has passed the check sizes.
   if (has_success_ && !best_) return due;
   for (const Trial& trial : trials_) {

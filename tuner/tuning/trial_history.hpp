@@ -35,16 +35,24 @@ class TrialHistory {
   std::vector<std::pair<double, const Trial*>> ranking() const;
 
   /// Commits it, in place of any earlier trial of its configuration.
-  void record(const Trial& trial);
+  void record(const Trial& measured);
   void mark_verified(const Config& config);
   /// Takes the trials of workers that have proved out of line from the store, and names them.
   /// They stay in the history until they are measured again.
   std::vector<Config> withdraw_doubted();
   bool is_doubted(const Config& config) const { return doubted_.contains(config); }
-  /// Those, and trials that were cut short under a limit which has since risen.
+  /// Those, trials that were cut short under a limit which has since risen, and the winner of an
+  /// earlier version of the problem if it has not been tried in this one.
   std::vector<Config> due_again(bool cut_short) const;
+  /// All that is known to fail in the problem, at any sizes and on any device.
+  std::vector<KnownFailure> known_failures() const { return store_.failures(study_.problem); }
 
  private:
+  /// Notes the faults that other tunings and checks found at these sizes or the check sizes.
+  void find_faults(const std::set<Config>& retried, bool retry_failed);
+  /// A fault may show only now and then, so a trial that passes does not disprove one.
+  Trial with_known_fault(Trial trial) const;
+  void withdraw_failures(const Trial& trial);
   void note(std::size_t index);
   void review();
 
@@ -56,6 +64,11 @@ class TrialHistory {
   std::vector<Trial> trials_;
   std::map<Config, std::size_t> positions_;
   std::set<Config> doubted_;
+  /// The trials that known faults stand for.
+  std::map<Config, Trial> faults_;
+  /// Those for which the store lists a failure that a passing trial would disprove.
+  std::set<Config> listed_as_failed_;
+  std::optional<Config> stale_winner_;
   std::optional<std::size_t> best_;
   std::optional<double> best_score_;
   bool has_success_ = false;

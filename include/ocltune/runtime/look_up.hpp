@@ -22,10 +22,13 @@ struct Choice {
   std::string reason;
 };
 
-/// The configuration to run at `plan.sizes`. It lies in the plan's space there, and within the
-/// device's limits. The entries must all be of the plan's source, launches and objective; of two
-/// that match equally the earlier is taken. Throws Error if not even the default can run.
-Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries);
+/// The configuration to run at `plan.sizes`. It lies in the plan's space there, within the device's
+/// limits, and within what the entries' checks and failures show. The entries must all be of the
+/// plan's problem and objective; of two that match equally the earlier is taken. `failures` add to
+/// those that they carry. Throws Error if the default is needed, but cannot run or is known to
+/// fail.
+Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries,
+               std::span<const KnownFailure> failures = {});
 
 /// "transpose at cols=64 rows=64 on DEVICE, driver 3.1"
 std::string entry_place(const BestEntry& entry);

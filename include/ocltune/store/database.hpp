@@ -17,13 +17,16 @@ struct sqlite3_stmt;
 
 namespace ocltune {
 
+class FileLock;
+
 /// The store, its folder or its disk takes no writes.
 class Unwritable : public Error {
  public:
   using Error::Error;
 };
 
-/// An SQLite connection. Every fault throws Error, naming the file.
+/// An SQLite connection that takes turns with those of other processes and hosts. Every fault
+/// throws Error, naming the file.
 class Database {
  public:
   using Parameter = std::variant<std::string, std::optional<double>, std::int64_t>;
@@ -58,10 +61,20 @@ class Database {
  private:
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
+  void connect();
+  /// Runs `action` while no other process uses the file.
+  void in_turn(const std::function<void()>& action);
+  void execute(const std::string& sql, const std::vector<Parameter>& parameters,
+               const std::function<void(const Row&)>& on_row);
   void check(int code) const;
   sqlite3_stmt* prepare(const std::string& sql);
 
   std::string name_;
+  std::filesystem::path file_;
+  /// Without locks, a network file system may show another host's writes only on opening.
+  bool reconnects_;
+  /// Set during a turn.
+  FileLock* lock_ = nullptr;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::map<std::string, Statement> statements_;
   std::optional<std::string> write_refusal_;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "ocltune/problem/problem.hpp"
@@ -9,24 +11,34 @@
 
 namespace ocltune {
 
-/// An entry that says what it is the best of, but holds no configuration yet.
-BestEntry blank_entry(const Problem& problem, const DeviceInfo& device);
-
 /// The device's best configuration for the problem at its sizes, and how it matches: from the store
-/// and the results shipped with ocltune, else the default. Measures and writes nothing.
+/// and the results shipped with ocltune, else the default. Measures and stores nothing.
 Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store);
 
 /// The same among `entries`, which may be of any problem.
 Choice find_best(const Problem& problem, const DeviceInfo& device, std::vector<BestEntry> entries);
 
-/// The entries with the problem's name, of any version: the store's, the latest first, then the
-/// shipped ones.
+/// The store's entries with the problem's name, of any version, the latest first. One of format
+/// version 1 gets the problem's identity if its trials show that it was tuned for this problem, and
+/// another identity if they show that it was not.
+std::vector<BestEntry> stored_bests(const Problem& problem, Store& store);
+
+/// Those, then the shipped ones.
 std::vector<BestEntry> known_bests(const Problem& problem, Store& store);
 
-/// Those with the problem's name, source, launches and objective.
+/// Stores the identities that stored_bests() confirms.
+void adopt_version_1_bests(const Problem& problem, Store& store);
+
+/// Why `entry` is no best of the problem that `current`, from blank_entry(), stands for. Unset if
+/// it is one. The objective does not count.
+std::optional<std::string> why_stale(const BestEntry& entry, const BestEntry& current);
+
+/// Those that were verified for the problem as it is, under its objective.
 std::vector<BestEntry> current_bests(const Problem& problem, std::vector<BestEntry> entries);
 
 /// The entries of a file that `export` wrote. Throws Error, naming the file.
 std::vector<BestEntry> read_bests_file(const std::filesystem::path& file);
+/// The same for its text.
+std::vector<BestEntry> bests_in_text(std::string_view text);
 
 }  // namespace ocltune

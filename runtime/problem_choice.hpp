@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ocltune/runtime/bests_file.hpp"
+
+namespace ocltune {
+
+/// The problem that an application means by a name and a source.
+struct ChosenProblem {
+  /// Its entries, the one whose plan stands for all coming first. Empty if the name is unknown.
+  ProblemBests entries;
+  /// Set where the entries only lend their plan, for its default.
+  std::string why_untuned;
+};
+
+/// Throws Error, naming the choices, where several problems fit.
+ChosenProblem choose_problem(std::span<const ProblemBests> problems, std::string_view name,
+                             const std::string& source_hash);
+
+}  // namespace ocltune

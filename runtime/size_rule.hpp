@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/space/value.hpp"
+
+namespace ocltune {
+
+/// Why passing at each of `passed` says nothing of `asked`. Unset where it does: each size lies in
+/// the range that passed, and has what all the passing values had in common. All the scopes have
+/// the same names, and `passed` is not empty.
+std::optional<std::string> beyond_checks(const Scope& asked, const std::vector<Scope>& passed);
+
+/// The same rule without the range.
+bool has_shape_of(const Scope& asked, const std::vector<Scope>& passed);
+
+}  // namespace ocltune
