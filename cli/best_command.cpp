@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/launch_output.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/problem_options.hpp"
 #include "ocltune/runtime/problem_match.hpp"
@@ -65,6 +66,7 @@ class BestCommand : public Command {
       json.set("config", choice.config).set("match", match_name(choice.match));
       json.set("time_ms", is_exact ? JsonOutput(choice.entry->time_ms) : nullptr);
       json.set("options", options).set("from", choice.entry ? entry_json(*choice.entry) : nullptr);
+      add_launches(json, plan, scope);
       print_json(json.set("reason", choice.entry ? nullptr : JsonOutput(choice.reason)));
     } else if (format_ != "text") {
       if (!is_exact) fmt::print(stderr, "Match: {}\n", match_text(choice));

@@ -15,7 +15,8 @@ function(ocltune_install_folders group)
   install(EXPORT ocltune${group}Targets NAMESPACE ocltune:: DESTINATION ${package_folder})
 endfunction()
 
-ocltune_install_folders(Runtime opencl space runtime)
+include(cmake/shared_runtime.cmake)
+ocltune_install_folders(Runtime opencl space runtime runtime_shared)
 # A project in plain C links with the C compiler, which adds neither.
 target_link_libraries(ocltune_space INTERFACE $<INSTALL_INTERFACE:stdc++> $<INSTALL_INTERFACE:m>)
 install(FILES include/ocltune/ocltune.h include/ocltune/clblast.h
@@ -26,8 +27,13 @@ install(FILES cmake/ocltuneConfig.cmake cmake/ocltuneEmbed.cmake cmake/tuner_lib
               ${PROJECT_BINARY_DIR}/ocltuneConfigVersion.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH pc_to_prefix /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig /prefix)
+# The archive is named in full, so that a program runs wherever the library was installed.
+set(pc_libraries "-l:libocltune_runtime.a -locltune_space -lstdc++ -lm -pthread")
 configure_file(cmake/ocltune.pc.in ocltune.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/ocltune.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+set(pc_libraries "-locltune_runtime -Wl,-rpath,\${libdir}")
+configure_file(cmake/ocltune.pc.in ocltune-shared.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/ocltune.pc ${PROJECT_BINARY_DIR}/ocltune-shared.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(OCLTUNE_RUNTIME_ONLY)
   return()

@@ -1,5 +1,5 @@
-# The components are `runtime` (the look-up: ocltune::runtime, which needs only OpenCL) and `tuner`
-# (ocltune::tuner, and ocltune::kernels with the built-in problems). With none named, the tuner is
+# The components are `runtime` (ocltune::runtime and ocltune::runtime_shared, which need only OpenCL)
+# and `tuner` (ocltune::tuner, and ocltune::kernels with the built-in problems). With none named, the tuner is
 # there if the project enables C++ and its libraries are installed.
 include(CMakeFindDependencyMacro)
 find_dependency(OpenCL)

@@ -1,32 +1,60 @@
 #include "ocltune/runtime/bound_plan.hpp"
 
+#include <algorithm>
 #include <limits>
 
+#include "ocltune/runtime/buffer_uses.hpp"
+#include "ocltune/runtime/launch_list.hpp"
+
 namespace ocltune {
+namespace {
 
 static_assert(static_cast<int>(Match::default_config) == OCLTUNE_MATCH_DEFAULT);
-static_assert(static_cast<int>(Argument::Kind::bytes) == OCLTUNE_ARGUMENT_BYTES);
 
-BoundPlan::BoundPlan(const Plan& plan, const DeviceInfo& device, const Choice& choice) {
-  const Scope scope = full_scope(plan.space, constants_of(plan.sizes, device), choice.config);
+/// A plan of version 1 names only its scratch buffers. Any other may be an output, of any size.
+void add_undescribed_buffers(Plan& plan, const Scope& scope) {
+  for (const std::string& name : buffers_used(plan.launches, scope)) {
+    if (std::ranges::count(plan.buffers, name, &PlanBuffer::name) > 0) continue;
+    plan.buffers.push_back({.name = name, .type = {Scalar::u8}, .output = true});
+  }
+}
+
+}  // namespace
+
+BoundPlan::BoundPlan(Plan plan, DeviceInfo device, const Choice& choice,
+                     std::shared_ptr<const std::string> source, ChooseDefault choose_default)
+    : plan_(std::move(plan)),
+      device_(std::move(device)),
+      scope_(full_scope(plan_.space, constants_of(plan_.sizes, device_), choice.config)),
+      source_(std::move(source)),
+      choose_default_(std::move(choose_default)) {
   view_.match = static_cast<ocltune_match>(choice.match);
   view_.description = keep(match_text(choice));
-  view_.build_options = keep(build_options(plan, scope));
+  view_.build_options = keep(build_options(plan_, scope_));
   for (const auto& [name, value] : choice.config) add_value(name, value);
-  for (const Define& define : plan.space.defines) add_value(define.name, scope.at(define.name));
-  for (const auto& [name, count] : scratch_counts(plan)) {
-    scratch_.push_back({keep(name), evaluate_count(count, scope)});
+  for (const Define& define : plan_.space.defines) add_value(define.name, scope_.at(define.name));
+  for (const auto& [name, count] : scratch_counts(plan_)) {
+    scratch_.push_back({keep(name), evaluate_count(count, scope_)});
+  }
+  if (!plan_.describes_buffers) add_undescribed_buffers(plan_, scope_);
+  for (const PlanBuffer& buffer : plan_.buffers) {
+    const Region region =
+        at_place("buffers." + buffer.name, [&] { return region_of(buffer, scope_); });
+    buffers_.push_back({buffer, region, bytes_of(buffer, region)});
   }
 
-  std::vector<const char*> flags = {nullptr};
-  walk_launches(plan.launches, scope,
-                {.launch = [&](const Launch& launch) { add_launch(launch, flags.back()); },
-                 .clear = [&](const std::string& flag) { flags.push_back(keep(flag)); },
-                 .is_set =
-                     [&](const std::string&) {
-                       flags.pop_back();
-                       return false;
-                     }});
+  const LaunchList list = list_launches(plan_, scope_);
+  for (std::size_t index = 0; index < list.launches.size(); ++index) {
+    add_launch(list.launches[index], list.repeat_while[index]);
+  }
+  if (!list.needs_enqueue.empty()) {
+    view_.needs_enqueue = keep(list.needs_enqueue);
+    // An empty list would run without an error, so it holds a kernel that no program has.
+    launches_.push_back({.kernel = "this plan needs ocltune_enqueue",
+                         .build_options = view_.build_options,
+                         .dimensions = 1,
+                         .global = ranges_.emplace_back(1, 1).data()});
+  }
 
   view_.value_count = values_.size();
   view_.values = values_.data();
@@ -34,6 +62,16 @@ BoundPlan::BoundPlan(const Plan& plan, const DeviceInfo& device, const Choice& c
   view_.launches = launches_.data();
   view_.scratch_count = scratch_.size();
   view_.scratch = scratch_.data();
+}
+
+std::shared_ptr<const BoundPlan> BoundPlan::with_default() const {
+  if (view_.match == OCLTUNE_MATCH_DEFAULT) return nullptr;
+  const std::lock_guard lock(default_mutex_);
+  if (!default_) {
+    default_ = std::make_shared<const BoundPlan>(plan_, device_, choose_default_(plan_, device_),
+                                                 source_, nullptr);
+  }
+  return default_;
 }
 
 const char* BoundPlan::keep(std::string text) {
@@ -46,28 +84,46 @@ void BoundPlan::add_value(const std::string& name, const Value& value) {
        value.is_number() ? value.number() : std::numeric_limits<double>::quiet_NaN()});
 }
 
-void BoundPlan::add_launch(const Launch& launch, const char* repeat_while) {
+ocltune_argument BoundPlan::argument_view(const BoundArgument& bound) {
+  const Argument& declared = bound.declared;
+  const auto with_bytes = [&](ocltune_argument_kind kind, const std::string& bytes) {
+    return ocltune_argument{kind, declared.name.c_str(), bytes.size(), keep(bytes)};
+  };
+  switch (declared.kind) {
+    case Argument::Kind::buffer:
+      return {OCLTUNE_ARGUMENT_BUFFER, keep(bound.buffer)};
+    case Argument::Kind::local:
+      return {OCLTUNE_ARGUMENT_LOCAL, "", bound.local_bytes};
+    case Argument::Kind::null:
+      return with_bytes(OCLTUNE_ARGUMENT_VALUE, std::string(sizeof(cl_mem), '\0'));
+    case Argument::Kind::bytes:
+      if (declared.name.empty()) return with_bytes(OCLTUNE_ARGUMENT_VALUE, declared.bytes);
+      if (!plan_.describes_buffers) return {OCLTUNE_ARGUMENT_BYTES, declared.name.c_str()};
+      return with_bytes(OCLTUNE_ARGUMENT_BYTES, argument_bytes(plan_, declared));
+    default:
+      return with_bytes(OCLTUNE_ARGUMENT_VALUE, bound.value);
+  }
+}
+
+void BoundPlan::add_launch(const Launch& launch, const std::string& repeat_while) {
   std::vector<ocltune_argument>& arguments = arguments_.emplace_back();
   std::size_t local_bytes = 0;
   for (const BoundArgument& bound : launch.args) {
-    const auto kind = static_cast<ocltune_argument_kind>(bound.declared.kind);
-    arguments.push_back({kind, keep(bound.buffer.empty() ? bound.declared.name : bound.buffer),
-                         bound.value.size() + bound.local_bytes,
-                         kind == OCLTUNE_ARGUMENT_VALUE ? keep(bound.value) : nullptr});
+    arguments.push_back(argument_view(bound));
     local_bytes += bound.local_bytes;
   }
-  const std::string& own_options = launch.step.options;
+  const Step& step = launch.step;
   launches_.push_back(
-      {.kernel = keep(launch.step.kernel),
-       .build_options = own_options.empty() ? view_.build_options
-                                            : keep(view_.build_options + (" " + own_options)),
+      {.kernel = step.kernel.c_str(),
+       .build_options =
+           step.options.empty() ? view_.build_options : keep(build_options(plan_, step, scope_)),
        .dimensions = static_cast<cl_uint>(launch.global.size()),
        .global = ranges_.emplace_back(launch.global).data(),
        .local = launch.local.empty() ? nullptr : ranges_.emplace_back(launch.local).data(),
        .local_bytes = local_bytes,
        .argument_count = static_cast<cl_uint>(arguments.size()),
        .arguments = arguments.data(),
-       .repeat_while = repeat_while});
+       .repeat_while = repeat_while.empty() ? nullptr : keep(repeat_while)});
 }
 
 }  // namespace ocltune

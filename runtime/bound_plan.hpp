@@ -1,28 +1,63 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
 #include "ocltune/ocltune.h"
+#include "ocltune/runtime/images.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/runtime/look_up.hpp"
 
 namespace ocltune {
 
+struct BoundBuffer {
+  const PlanBuffer& spec;
+  Region region;
+  std::size_t bytes;
+};
+
 /// A plan with a configuration and sizes put in, and the memory that its C form points to.
+/// Threads may share one.
 class BoundPlan {
  public:
-  BoundPlan(const Plan& plan, const DeviceInfo& device, const Choice& choice);
+  /// Chooses the default for a plan on a device. Throws Error if that cannot be offered.
+  using ChooseDefault = std::function<Choice(const Plan&, const DeviceInfo&)>;
+
+  BoundPlan(Plan plan, DeviceInfo device, const Choice& choice,
+            std::shared_ptr<const std::string> source, ChooseDefault choose_default);
   BoundPlan(const BoundPlan&) = delete;
   BoundPlan& operator=(const BoundPlan&) = delete;
 
   const ocltune_plan& view() const { return view_; }
+  const Plan& plan() const { return plan_; }
+  const DeviceInfo& device() const { return device_; }
+  const Scope& scope() const { return scope_; }
+  const std::shared_ptr<const std::string>& source() const { return source_; }
+  /// In the plan's order.
+  const std::vector<BoundBuffer>& buffers() const { return buffers_; }
+
+  /// The same plan in its default configuration; null if this is it.
+  std::shared_ptr<const BoundPlan> with_default() const;
 
  private:
   const char* keep(std::string text);
   void add_value(const std::string& name, const Value& value);
-  void add_launch(const Launch& launch, const char* repeat_while);
+  ocltune_argument argument_view(const BoundArgument& bound);
+  void add_launch(const Launch& launch, const std::string& repeat_while);
+
+  Plan plan_;
+  DeviceInfo device_;
+  Scope scope_;
+  std::shared_ptr<const std::string> source_;
+  std::vector<BoundBuffer> buffers_;
+
+  ChooseDefault choose_default_;
+  mutable std::mutex default_mutex_;
+  mutable std::shared_ptr<const BoundPlan> default_;
 
   // A deque leaves its elements in place as it grows.
   std::deque<std::string> texts_;

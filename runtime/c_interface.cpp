@@ -6,10 +6,12 @@
 #include <fstream>
 
 #include "ocltune/ocltune.h"
+#include "ocltune/runtime/plan_executor.hpp"
 #include "ocltune/runtime/plan_finder.hpp"
 
 struct ocltune_bests : ocltune::PlanFinder {  // NOLINT(readability-identifier-naming)
   using PlanFinder::PlanFinder;
+  std::shared_ptr<ocltune::PlanExecutor> executor = std::make_shared<ocltune::PlanExecutor>();
 };
 
 namespace ocltune {
@@ -17,10 +19,12 @@ namespace {
 
 struct PlanHandle : ocltune_plan {
   std::shared_ptr<const BoundPlan> owner;
+  cl_device_id device;
+  std::shared_ptr<PlanExecutor> executor;
 };
 
 /// Of a fixed size, so that running out of memory can be reported too.
-thread_local std::array<char, 1024> last_error{};
+thread_local std::array<char, 4096> last_error{};
 
 ocltune_status fail(ocltune_status status, const char* message) {
   std::snprintf(last_error.data(), last_error.size(), "%s", message);
@@ -104,7 +108,22 @@ ocltune_status ocltune_look_up(ocltune_bests* bests, const char* problem, const 
     const std::span given(sizes, size_count);
     for (const ocltune_size& size : given) require(size.name, "a size's name");
     const auto bound = bests->find(problem, source, device, given);
-    return new ocltune::PlanHandle{bound->view(), bound};
+    return new ocltune::PlanHandle{bound->view(), bound, device, bests->executor};
+  });
+}
+
+ocltune_status ocltune_enqueue(const ocltune_plan* plan, cl_command_queue queue,
+                               const ocltune_buffer* buffers, size_t buffer_count, cl_event* done) {
+  cl_event unwanted = nullptr;
+  return guarded(done != nullptr ? done : &unwanted, OCLTUNE_RUN_FAILED, [&] {
+    require(plan, "the plan");
+    require(queue, "the queue");
+    if (buffer_count > 0) require(buffers, "the list of buffers");
+    const auto& handle = *static_cast<const ocltune::PlanHandle*>(plan);
+    cl_event event = nullptr;
+    handle.executor->enqueue(handle.owner, handle.device, queue, {buffers, buffer_count},
+                             done != nullptr ? &event : nullptr);
+    return event;
   });
 }
 

@@ -85,8 +85,10 @@ class LookUp {
       }
     }
     if (std::optional<Choice> borrowed = borrow()) return std::move(*borrowed);
-    return {.config = runnable_default(), .reason = reason_};
+    return choose_default();
   }
+
+  Choice choose_default() { return {.config = runnable_default(), .reason = reason_}; }
 
  private:
   bool has_asked_sizes(const BestEntry& entry) const { return entry.plan.sizes == plan_.sizes; }
@@ -248,6 +250,11 @@ class LookUp {
 Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries,
                std::span<const KnownFailure> failures) {
   return LookUp(plan, device, entries, failures).choose();
+}
+
+Choice look_up_default(const Plan& plan, const DeviceInfo& device,
+                       std::span<const BestEntry> entries) {
+  return LookUp(plan, device, entries, {}).choose_default();
 }
 
 }  // namespace ocltune

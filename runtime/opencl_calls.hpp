@@ -68,4 +68,9 @@ Answer memory_info(cl_mem memory, cl_mem_info name) {
   return query_info<Answer>("clGetMemObjectInfo", clGetMemObjectInfo, memory, name);
 }
 
+template <typename Answer>
+Answer queue_info(cl_command_queue queue, cl_command_queue_info name) {
+  return query_info<Answer>("clGetCommandQueueInfo", clGetCommandQueueInfo, queue, name);
+}
+
 }  // namespace ocltune

@@ -48,7 +48,7 @@ PlanFinder::~PlanFinder() {
 const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name,
                                                     std::string_view source) {
   for (const KnownSource& known : sources_) {
-    if (known.name == name && known.text == source) return known;
+    if (known.name == name && *known.text == source) return known;
   }
   std::shared_ptr<const ChosenProblem> problem;
   try {
@@ -62,7 +62,8 @@ const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name,
     throw StatusError(OCLTUNE_UNKNOWN_PROBLEM, unknown_name("problem", name, names).what());
   }
   if (sources_.size() == most_sources) sources_.clear();
-  sources_.push_back({std::string(name), std::string(source), sources_seen_++, std::move(problem)});
+  sources_.push_back({std::string(name), std::make_shared<const std::string>(source),
+                      sources_seen_++, std::move(problem)});
   return sources_.back();
 }
 
@@ -92,6 +93,7 @@ std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::st
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   const DeviceInfo& info = describe(device);
   const std::shared_ptr<const ChosenProblem> problem = known.problem;
+  const std::shared_ptr<const std::string> text = known.text;
   lock.unlock();
 
   const ProblemBests& entries = problem->entries;
@@ -103,7 +105,10 @@ std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::st
   const auto bound = at_place(plan.name, [&] {
     Choice choice = look_up(plan, info, std::span(entries).first(is_tuned ? entries.size() : 0));
     if (!is_tuned) choice.reason = problem->why_untuned;
-    return std::make_shared<const BoundPlan>(plan, info, choice);
+    const auto choose_default = [problem](const Plan& sized, const DeviceInfo& used) {
+      return look_up_default(sized, used, problem->entries);
+    };
+    return std::make_shared<const BoundPlan>(plan, info, choice, text, choose_default);
   });
 
   lock.lock();

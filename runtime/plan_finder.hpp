@@ -8,19 +8,9 @@
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/bound_plan.hpp"
 #include "ocltune/runtime/problem_choice.hpp"
+#include "ocltune/runtime/status_error.hpp"
 
 namespace ocltune {
-
-/// An Error with the code that the C interface returns for it.
-class StatusError : public Error {
- public:
-  StatusError(ocltune_status status, const std::string& message)
-      : Error(message), status_(status) {}
-  ocltune_status status() const { return status_; }
-
- private:
-  ocltune_status status_;
-};
 
 /// Answers an application's look-ups in one file, and remembers the answers. Thread-safe.
 class PlanFinder {
@@ -37,7 +27,7 @@ class PlanFinder {
   /// Comparing a source with one seen before is quicker than hashing it.
   struct KnownSource {
     std::string name;
-    std::string text;
+    std::shared_ptr<const std::string> text;
     /// No two have had the same.
     std::size_t serial;
     std::shared_ptr<const ChosenProblem> problem;

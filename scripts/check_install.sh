@@ -55,6 +55,13 @@ cc -std=c99 -Wall -Wextra -Wpedantic -Werror -I deploy_c/deploy_embedded \
   "$examples/deploy_c/deploy.c" "${flags[@]}" -o deploy
 expect "Match: other_size" ./deploy 123 457
 
+step "The shared library, through pkg-config"
+read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name ocltune.pc)") \
+  pkg-config --cflags --libs ocltune-shared)
+cc -std=c99 "$examples/deploy_c/any_example.c" "${flags[@]}" -o any_example
+expect "libocltune_runtime.so" ldd any_example
+expect "Right at 300" ./any_example bests.json transpose "$examples/transpose/transpose.cl" 300
+
 step "A C application that calls CLBlast"
 cmake -G Ninja -S "$examples/clblast_c" -B clblast_c -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build clblast_c

@@ -1,5 +1,5 @@
 /* Tuned kernels in an application: from a file that `ocltune export` wrote, what to build and
- * launch on a device. Every function may be called from any thread. */
+ * launch on a device, and one call that runs it. Every function may be called from any thread. */
 #ifndef OCLTUNE_OCLTUNE_H
 #define OCLTUNE_OCLTUNE_H
 
@@ -14,7 +14,8 @@ extern "C" {
 
 typedef enum ocltune_status {
   OCLTUNE_OK = 0,
-  /* A null pointer, a device that does not answer, or a size that is missing or unknown. */
+  /* A null pointer, a device that does not answer, a size or a buffer that is missing or unknown,
+   * or a buffer that does not fit. */
   OCLTUNE_BAD_ARGUMENT,
   OCLTUNE_CANNOT_READ,
   OCLTUNE_DAMAGED_FILE,
@@ -25,7 +26,11 @@ typedef enum ocltune_status {
   OCLTUNE_NO_CONFIGURATION,
   OCLTUNE_OUT_OF_MEMORY,
   /* Several problems have this name and source. The message says how to name each. */
-  OCLTUNE_AMBIGUOUS_PROBLEM
+  OCLTUNE_AMBIGUOUS_PROBLEM,
+  /* The message holds the compiler's log. */
+  OCLTUNE_BUILD_FAILED,
+  /* OpenCL refused a call, or a step could not be evaluated. Earlier steps may have run. */
+  OCLTUNE_RUN_FAILED
 } ocltune_status;
 
 typedef enum ocltune_match {
@@ -56,8 +61,8 @@ typedef struct ocltune_value {
   double number;
 } ocltune_value;
 
-/* For a value and for local memory, `size` and `value` are what clSetKernelArg takes.
- * For the other kinds, `name` says which of the application's data is meant. */
+/* For a buffer, `name` says which is meant. For the other kinds, `size` and `value` are what
+ * clSetKernelArg takes; a plan of version 1 has only the `name` of a struct's file. */
 typedef struct ocltune_argument {
   ocltune_argument_kind kind;
   const char* name;
@@ -94,12 +99,22 @@ typedef struct ocltune_plan {
   const char* build_options;
   size_t value_count;
   const ocltune_value* values;
-  /* In order, with `when` applied and `for` loops unrolled. */
+  /* For launching by hand: in order, with `when` applied and `for` loops unrolled, after the setup
+   * of the scratch buffers. See `needs_enqueue`. */
   size_t launch_count;
   const ocltune_launch* launches;
   size_t scratch_count;
   const ocltune_scratch* scratch;
+  /* Null, or why no list of launches gives the verified result. Only ocltune_enqueue runs such a
+   * plan. Its list holds one launch, of a kernel that clCreateKernel does not find. */
+  const char* needs_enqueue;
 } ocltune_plan;
+
+/* A buffer or an image of the application's, under its name in the problem. */
+typedef struct ocltune_buffer {
+  const char* name;
+  cl_mem memory;
+} ocltune_buffer;
 
 typedef struct ocltune_bests ocltune_bests;
 
@@ -108,7 +123,8 @@ typedef struct ocltune_bests ocltune_bests;
 /* On failure, these set `*bests` to null. The text is copied. */
 ocltune_status ocltune_open_file(const char* path, ocltune_bests** bests);
 ocltune_status ocltune_open_text(const char* text, size_t length, ocltune_bests** bests);
-/* No look-up in it may be under way. Its plans stay valid. Null is ignored. */
+/* No look-up in it may be under way. Its plans stay valid; the programs, memory and queues that
+ * ocltune_enqueue has kept are released with the last of them. Null is ignored. */
 void ocltune_close(ocltune_bests* bests);
 
 /* `source` is the OpenCL C that the application will build. Each of the problem's sizes must be
@@ -118,6 +134,14 @@ ocltune_status ocltune_look_up(ocltune_bests* bests, const char* problem, const 
                                const ocltune_plan** plan);
 /* Once for each successful look-up. Null is ignored. */
 void ocltune_release_plan(const ocltune_plan* plan);
+
+/* Enqueues the whole plan after all that is in the queue. Pass each output, and each input that the
+ * problem has only sample data for. They are used as they are; the library makes, fills and sets up
+ * the other buffers, and builds the programs once. It waits for the device only where a loop or a
+ * launch depends on a result. `done` may be null; otherwise the caller releases the event, which is
+ * null on failure. */
+ocltune_status ocltune_enqueue(const ocltune_plan* plan, cl_command_queue queue,
+                               const ocltune_buffer* buffers, size_t buffer_count, cl_event* done);
 
 /* Null if the plan has no parameter or define of that name. */
 const ocltune_value* ocltune_find_value(const ocltune_plan* plan, const char* name);

@@ -31,7 +31,9 @@ const json every_kind = R"json({
     "known": {"type": "int", "count": "n", "fill": {"formula": "i"}, "expect": {"formula": "n"}},
     "spare": {"type": "float", "count": "n", "fill": [0, "n"]}},
   "launches": [{"for": "i", "in": [1, 2], "swap": [["out", "spare"]], "launches": [
-    {"kernel": "k", "global": "n", "args": ["in", {"float2": [1, "i"]}, {"local": 4}, {"bytes": "b"}]}]}],
+    {"kernel": "k", "global": "n", "args": ["in", {"float2": [1, "i"]}, {"local": 4}, {"bytes": "b"},
+      null, {"buffer": "known", "count": 1}, {"sampler": {"filter": "linear"}}, {"bytes": [0, 255]}]},
+    {"read": "known", "as": "first"}]}],
   "reference": {"command": ["true", 1]}})json"_json;
 
 /// The reader's complaint; empty if it has none.
@@ -95,6 +97,9 @@ TEST_CASE("the schema's keys are the reader's, at every level, and each is descr
       {"/$defs/program", "/buffers/in/fill"},
       {"/$defs/program", "/reference"},
       {"/$defs/formula", "/buffers/known/expect"},
+      {"/$defs/read", "/launches/0/launches/1"},
+      {"/$defs/sub_buffer", "/launches/0/launches/0/args/5"},
+      {"/$defs/sampler", "/launches/0/launches/0/args/6/sampler"},
       {"/$defs/loop", "/launches/0"},
       {"/$defs/launch", "/launches/0/launches/0"}};
   for (const auto& places_of_one : places) {

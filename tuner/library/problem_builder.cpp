@@ -2,6 +2,7 @@
 
 #include "ocltune/base/files.hpp"
 #include "ocltune/problem/problem_file.hpp"
+#include "ocltune/runtime/argument_json.hpp"
 #include "ocltune/runtime/hash.hpp"
 #include "ocltune/runtime/json.hpp"
 #include "ocltune/space/error.hpp"
@@ -12,12 +13,17 @@ namespace {
 Json launch_json(const KernelLaunch& launch) {
   Json json;
   json["kernel"] = launch.kernel;
-  for (const auto& [type, text] : launch.args) {
+  for (const auto& [type, text, whole] : launch.args) {
     Json& argument = json["args"].emplace_back();
-    (type.empty() ? argument : argument[type]) = text;
+    if (whole.empty()) {
+      (type.empty() ? argument : argument[type]) = text;
+    } else {
+      argument = parse_json(whole);
+    }
   }
   for (const Term& size : launch.global) json["global"].push_back(size.text());
   for (const Term& size : launch.local) json["local"].push_back(size.text());
+  for (const Term& first : launch.offset) json["offset"].push_back(first.text());
   if (launch.when) json["when"] = launch.when->text();
   return json;
 }
@@ -28,7 +34,29 @@ const std::string& program_fingerprint() {
   return hash;
 }
 
+KernelArgument as_json(const Argument& argument) {
+  return {.json = json_text(argument_json(argument))};
+}
+
 }  // namespace
+
+KernelArgument null_buffer() { return as_json({Argument::Kind::null}); }
+
+KernelArgument sub_buffer(const KernelArgument& buffer, const Term& offset,
+                          const std::optional<Term>& count) {
+  Argument part{.name = buffer.text, .values = {Expression(offset.text())}};
+  if (count) part.values.emplace_back(count->text());
+  return as_json(part);
+}
+
+KernelArgument image_sampler(const Sampler& sampler) {
+  return as_json({.kind = Argument::Kind::sampler, .sampler = sampler});
+}
+
+KernelArgument struct_bytes(std::span<const std::byte> bytes) {
+  return as_json({.kind = Argument::Kind::bytes,
+                  .bytes = {reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
+}
 
 struct ProblemBuilder::State {
   ProblemText text;

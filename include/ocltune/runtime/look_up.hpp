@@ -29,6 +29,9 @@ struct Choice {
 /// fail.
 Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestEntry> entries,
                std::span<const KnownFailure> failures = {});
+/// The same, where no winner may be used.
+Choice look_up_default(const Plan& plan, const DeviceInfo& device,
+                       std::span<const BestEntry> entries);
 
 /// "transpose at cols=64 rows=64 on DEVICE, driver 3.1"
 std::string entry_place(const BestEntry& entry);

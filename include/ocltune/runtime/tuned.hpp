@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -18,6 +19,10 @@ class LookUpError : public std::runtime_error {
       : runtime_error(message), status_(status) {}
   ocltune_status status() const { return status_; }
 
+  static void check(ocltune_status status) {
+    if (status != OCLTUNE_OK) throw LookUpError(status, ocltune_last_error());
+  }
+
  private:
   ocltune_status status_;
 };
@@ -27,9 +32,22 @@ class TunedPlan {
  public:
   explicit TunedPlan(const ocltune_plan* plan) : plan_(plan, ocltune_release_plan) {}
 
+  /// As ocltune_enqueue.
+  void enqueue(cl_command_queue queue, std::span<const ocltune_buffer> buffers,
+               cl_event* done = nullptr) const {
+    LookUpError::check(ocltune_enqueue(plan_.get(), queue, buffers.data(), buffers.size(), done));
+  }
+  void enqueue(cl_command_queue queue, std::initializer_list<ocltune_buffer> buffers,
+               cl_event* done = nullptr) const {
+    enqueue(queue, std::span(buffers.begin(), buffers.size()), done);
+  }
+
+  const ocltune_plan* get() const { return plan_.get(); }
   ocltune_match match() const { return plan_->match; }
   const char* description() const { return plan_->description; }
   const char* build_options() const { return plan_->build_options; }
+  /// Null, or why launches() cannot give the verified result.
+  const char* needs_enqueue() const { return plan_->needs_enqueue; }
   std::span<const ocltune_launch> launches() const {
     return {plan_->launches, plan_->launch_count};
   }
@@ -51,29 +69,25 @@ class TunedBests {
  public:
   static TunedBests from_file(const std::string& path) {
     ocltune_bests* bests = nullptr;
-    check(ocltune_open_file(path.c_str(), &bests));
+    LookUpError::check(ocltune_open_file(path.c_str(), &bests));
     return TunedBests(bests);
   }
   static TunedBests from_text(std::string_view text) {
     ocltune_bests* bests = nullptr;
-    check(ocltune_open_text(text.data(), text.size(), &bests));
+    LookUpError::check(ocltune_open_text(text.data(), text.size(), &bests));
     return TunedBests(bests);
   }
 
   TunedPlan look_up(const std::string& problem, const std::string& source, cl_device_id device,
                     const std::vector<ocltune_size>& sizes) const {
     const ocltune_plan* plan = nullptr;
-    check(ocltune_look_up(bests_.get(), problem.c_str(), source.c_str(), device, sizes.data(),
-                          sizes.size(), &plan));
+    LookUpError::check(ocltune_look_up(bests_.get(), problem.c_str(), source.c_str(), device,
+                                       sizes.data(), sizes.size(), &plan));
     return TunedPlan(plan);
   }
 
  private:
   explicit TunedBests(ocltune_bests* bests) : bests_(bests, ocltune_close) {}
-
-  static void check(ocltune_status status) {
-    if (status != OCLTUNE_OK) throw LookUpError(status, ocltune_last_error());
-  }
 
   std::unique_ptr<ocltune_bests, void (*)(ocltune_bests*)> bests_;
 };

@@ -4,20 +4,24 @@
 #include <memory>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "ocltune/measure/workloads/host_reference.hpp"
+#include "ocltune/runtime/plan.hpp"
 #include "ocltune/tuner/library/term.hpp"
 
 namespace ocltune {
 
-/// A buffer's handle, scalar<T>() or local_memory().
+/// A buffer's handle, or what one of the functions below gives.
 struct KernelArgument {
   /// Empty for a buffer.
   std::string type;
   /// A buffer's name, or an expression.
   std::string text;
+  /// For the other kinds, the argument as a problem file has it.
+  std::string json = {};
 };
 
 template <typename Number>
@@ -28,6 +32,13 @@ KernelArgument scalar(const Term& value) {
   return {std::string(scalar_name(scalar_of<Number>())), value.text()};
 }
 inline KernelArgument local_memory(const Term& bytes) { return {"local", bytes.text()}; }
+KernelArgument null_buffer();
+/// `offset` and `count` are in elements. Without a count it takes the rest.
+KernelArgument sub_buffer(const KernelArgument& buffer, const Term& offset,
+                          const std::optional<Term>& count = {});
+KernelArgument image_sampler(const Sampler& sampler);
+/// A struct by value, in the device's layout.
+KernelArgument struct_bytes(std::span<const std::byte> bytes);
 
 struct KernelLaunch {
   std::string kernel;
@@ -36,6 +47,8 @@ struct KernelLaunch {
   /// Empty: the driver chooses.
   std::vector<Term> local = {};
   std::optional<Term> when = {};
+  /// The global id of the first work-item. Empty: zeros.
+  std::vector<Term> offset = {};
 };
 
 /// Describes a problem in code. Each call stands for a key of the problem file, and build() gives
