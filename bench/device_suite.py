@@ -81,10 +81,12 @@ class Suite:
             bad = next(t for t in result["trials"] if t["status"] not in ("ok", "too_slow"))
             raise StepError(f"{dict(statuses)}; the first failure: {bad}")
         speedup = result["speedup"]
+        gain = "no interval"
+        if speedup:
+            gain = f"{speedup['value']:.2f}x ({speedup['low']:.2f} to {speedup['high']:.2f})"
         return (
             f"{result['default']['time_ms']:.3g} to {result['best']['time_ms']:.3g} ms, "
-            f"{speedup['value']:.2f}x ({speedup['low']:.2f} to {speedup['high']:.2f}); "
-            + ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+            f"{gain}; " + ", ".join(f"{count} {status}" for status, count in statuses.most_common())
         )
 
     def compare(self, *sizes: str) -> str:

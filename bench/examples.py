@@ -23,12 +23,15 @@ def table_row(name: str, ocltune: Path, options: list[str]) -> str:
         seconds = time.perf_counter() - start
     result = json.loads(output)
     speedup = result["speedup"]
+    gain = "no interval"
+    if speedup:
+        gain = f"{speedup['value']:.2f} ({speedup['low']:.2f} to {speedup['high']:.2f})"
     failed = sum(trial["status"] not in ("ok", "too_slow") for trial in result["trials"])
     cells = [
         name,
         f"{result['default']['time_ms']:.3g}",
         f"{result['best']['time_ms']:.3g}",
-        f"{speedup['value']:.2f} ({speedup['low']:.2f} to {speedup['high']:.2f})",
+        gain,
         f"{len(result['trials'])} ({failed})",
         f"{seconds:.0f}",
         " ".join(f"{key}={value}" for key, value in result["best"]["config"].items()),

@@ -77,9 +77,15 @@ TEST_CASE("a pool that runs behind another advances, but never while this host's
   // Its runs take no time, so only its builds can overlap.
   system.effect = [](const Run& run) { return Effect{run.worker == 0 ? 90.0 : 0.0}; };
   const Request request{.configs = {{{"X", 1}}}};
-  for (int count = 0; count < 3; ++count) behind.submit(request);
-  for (int count = 0; count < 20; ++count) tuning.ask(request);
-  CHECK(system.runs.size() == 3 + 20);
+  int replies = 0;
+  behind.submit(request);
+  for (int count = 0; count < 20; ++count) {
+    tuning.ask(request);
+    if (!behind.has_reply()) continue;
+    replies += behind.next_reply() ? 1 : 0;
+    behind.submit(request);
+  }
+  CHECK(replies >= 3);
   CHECK(system.builds_overlapped_ms == 0);
 }
 
