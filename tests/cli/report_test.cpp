@@ -98,6 +98,16 @@ TEST_CASE("a kernel's report has its winner, roofline and failures, whose comman
   far.check_shows("devices", {"Far &lt;GPU&gt;", "0.250 ms", "WAY=1"});
   far.check_shows("rates", {"ocltune probe"});
   CHECK(far.section("trials").empty());
+
+  Store store(folder.store());
+  for (BestEntry entry : store.bests()) {
+    entry.speedup = Speedup{1.27, 0.9, 1.5};
+    store.put_best(entry);
+  }
+  const ReportPage tie(folder, {name, "--size=n=512", "--device=far"},
+                       {"OCL_ICD_VENDORS=" + folder.path("no-drivers")});
+  tie.check_shows("summary", {"A tie", "0.900 to 1.50"});
+  CHECK(tie.section("summary").find("1.27×") == std::string::npos);
 }
 
 TEST_CASE("a command for a failure of mi names its input, or the check size at which it failed") {

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "ocltune/base/number_text.hpp"
 #include "ocltune/base/statistics.hpp"
 
 namespace ocltune {
@@ -63,6 +64,11 @@ TEST_CASE("a lead keeps its meaning for negated throughputs") {
   CHECK(lead(-6, -2) == 3);
   CHECK(lead(-1, 1) > 1);
   CHECK(lead(0, 0) == 1);
+}
+
+TEST_CASE("a tie is headlined as a tie") {
+  CHECK(speedup_text({1.3, 0.9, 1.5}) == "a tie; measured 1.30x (0.900 to 1.50)");
+  CHECK(speedup_text({1.3, 1.1, 1.5}) == "1.30x (1.10 to 1.50)");
 }
 
 TEST_CASE("losers get fewer runs than contenders") {
