@@ -56,11 +56,13 @@ class RunCommand : public Command {
                                           worker_.pool_settings(options_), output_folder_);
     if (options_.json) {
       print_json(trial_json(inspection.trial)
+                     .set("outputs_checked", problem.outputs_checked)
                      .set("options", inspection.options)
                      .set("build_log", inspection.build_log)
                      .set("launches", launches_json(inspection.launches)));
     } else {
       print_inspection(inspection);
+      if (!problem.outputs_checked) fmt::print("Unchecked its outputs were not checked\n");
     }
     return inspection.trial.status == Status::ok ? exit_done : exit_no_result;
   }

@@ -8,6 +8,7 @@
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
+#include "ocltune/tuner/tuning/failure_hints.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -26,7 +27,7 @@ void print_speedup(const Problem& problem, const BestEntry& best) {
 void print_evidence(const Problem& problem, const TuneResult& result) {
   const BestEntry& best = *result.best;
   if (!best.outputs_checked) {
-    fmt::print("Unchecked its outputs were compared with nothing\n");
+    fmt::print("Unchecked its outputs were not checked, so it may be wrong\n");
   } else if (problem.default_is_reference) {
     fmt::print("Checked   against the default configuration, as the problem gives no reference\n");
   }
@@ -110,6 +111,9 @@ void print_tune_summary(const Problem& problem, const TuneResult& result) {
              result.device.name);
   if (result.best) print_winner(problem, result);
   print_trials(result);
+  for (const std::string& hint : failure_hints(problem, result.trials)) {
+    fmt::print("Note      {}\n", hint);
+  }
   print_workers(result.workers);
   if (!result.best || !problem.traits.has_build_options) return;
   if (const std::string line = winner_options(*result.best); !line.empty()) {

@@ -114,6 +114,9 @@ void FaultReview::measure_rounding_if_near(const RunOutputs& actual, const Scope
         add_rounding(plain.at(output).view(), nudged.view(), most.at(output), output->rounding());
       }
     }
+    for (const auto& [output, bound] : most) {
+      share_rounding(output->beside({}, {}, reference_.scope()), output->rounding());
+    }
   } catch (const Failure& failure) {
     // A default that only stands in for a command or a file need not work.
     if (reference_.is_on_device()) throw;

@@ -119,7 +119,7 @@ class Comparison {
       // Many small steps each round to the last place of the value, not to that of the change.
       const double changed = std::abs(change(index));
       if (error >
-          std::max(relative * changed, std::min(changed / 256, 64 * precision_.epsilon * own))) {
+          std::max(relative * changed, std::min(changed / 64, 64 * precision_.epsilon * own))) {
         changes.push_back({index, error, changed});
       }
     }

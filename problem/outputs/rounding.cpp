@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <unordered_map>
 
 #include "ocltune/problem/outputs/scalars.hpp"
 #include "ocltune/problem/outputs/scales.hpp"
@@ -39,14 +40,15 @@ std::string RealInputs::nudged(Scalar scalar, std::string bytes, std::size_t res
                                 std::max(precision.relative_tolerance / 4, precision.epsilon));
   const Scalars inputs({scalar}, bytes);
   std::mt19937_64 random(seed);
-  std::uint64_t signs = 0;
+  std::uint64_t bits = 0;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    signs = index % 64 == 0 ? random() : signs >> 1;
+    bits = index % 16 == 0 ? random() : bits >> 4;
     const double value = inputs.number(index);
+    // One of sixteen even steps around zero, whose root mean square is `share`.
+    const double step = (static_cast<double>(bits % 16) - 7.5) / 4.6 * share;
     // A whole number must not shrink, as it may be an index that is truncated.
-    const bool grows = (signs & 1) != 0;
-    if (!(std::abs(value) < sentinel) || (!grows && value == std::trunc(value))) continue;
-    store_real(scalar, value * (grows ? 1 + share : 1 - share), &bytes[index * size_of(scalar)]);
+    if (!(std::abs(value) < sentinel) || (step < 0 && value == std::trunc(value))) continue;
+    store_real(scalar, value * (1 + step), &bytes[index * size_of(scalar)]);
   }
   return bytes;
 }
@@ -82,6 +84,29 @@ void add_rounding(const Output& plain, const Output& nudged, double most,
     }
     if (!std::isfinite(least)) continue;
     rounding[index] = std::max(rounding[index], std::min(safety_factor * least, most));
+  }
+}
+
+void share_rounding(const Output& output, std::vector<double>& rounding) {
+  struct Group {
+    std::size_t count = 0;
+    std::size_t moved = 0;
+    double sum = 0;
+  };
+  const Scalars expected = Scalars::expected(output);
+  const std::size_t count = std::min(expected.size(), rounding.size());
+  std::unordered_map<int, Group> by_exponent;
+  for (std::size_t index = 0; index < count; ++index) {
+    Group& group = by_exponent[std::ilogb(expected.number(index))];
+    ++group.count;
+    group.moved += rounding[index] > 0 ? 1 : 0;
+    group.sum += rounding[index];
+  }
+  for (std::size_t index = 0; index < count; ++index) {
+    if (rounding[index] > 0) continue;
+    const Group& group = by_exponent[std::ilogb(expected.number(index))];
+    if (2 * group.moved > group.count)
+      rounding[index] = group.sum / static_cast<double>(group.moved);
   }
 }
 

@@ -35,4 +35,8 @@ class RealInputs {
 void add_rounding(const Output& plain, const Output& nudged, double most,
                   std::vector<double>& rounding);
 
+/// Rounding error takes few values, so an element of it can stay put in every run by chance. One
+/// that did gets the mean of those of its magnitude, if most of them have moved.
+void share_rounding(const Output& output, std::vector<double>& rounding);
+
 }  // namespace ocltune

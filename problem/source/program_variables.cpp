@@ -11,13 +11,18 @@ namespace {
 /// From the first token of a declaration on.
 bool declares_variable(TokenSpan tokens) {
   bool is_constant = false;
+  bool has_name = false;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const std::string& token = tokens[at];
-    if (token == "=" || token == ";") return at > 1 && !is_constant && tokens[at - 1] != "}";
-    if (token == "typedef" || (token == "(" && at > 0 && tokens[at - 1] != "__attribute__")) break;
-    if (token == "(" || token == "[" || token == "{") {
+    if (token == "=" || token == ";") return at > 1 && has_name && !is_constant;
+    if (token == "typedef" || token == "(") break;
+    if (token == "__attribute__") {
+      at = closing_bracket(tokens, at + 1);
+    } else if (token == "[" || token == "{") {
+      has_name = has_name && token == "[";
       at = closing_bracket(tokens, at);
-      continue;
+    } else {
+      has_name = is_name_token(token);
     }
     // What a pointer points to says nothing of the pointer.
     if (token == "*") is_constant = false;

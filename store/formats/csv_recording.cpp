@@ -205,7 +205,7 @@ std::string recording_csv(const Recording& recording) {
   csv += "status,time_ms,cost_ms";
   if (recording.objective)
     csv += ',' + csv_cell(std::string(objective_prefix) + *recording.objective);
-  csv += '\n';
+  csv += recording.outputs_checked ? "\n" : ",remarks\n";
   for (const Observation& row : recording.rows) {
     for (std::size_t i = 0; i < cells.size(); ++i) csv += cells[i][row.point[i]] + ',';
     const bool has_value = row.status == Status::ok || (has_bound(row.status) && row.value != 0);
@@ -213,7 +213,7 @@ std::string recording_csv(const Recording& recording) {
     const std::string cost = Value(row.cost_ms).text();
     csv += status_name(row.status);
     csv += recording.objective ? ",," + cost + ',' + value : ',' + value + ',' + cost;
-    csv += '\n';
+    csv += recording.outputs_checked ? "\n" : ",outputs not checked\n";
   }
   return csv;
 }

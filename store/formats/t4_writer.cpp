@@ -60,10 +60,11 @@ Json result_json(const Trial& trial, const std::string& timestamp) {
 
 std::string recording_t4(const Recording& recording, const DeviceInfo& device) {
   const std::string timestamp = fmt::format("{:%F %T}+00:00", fmt::gmtime(std::time(nullptr)));
-  const Json metadata = {{"timeunit", "milliseconds"},     {"autotuner", "ocltune"},
-                         {"autotuner_version", version()}, {"timestamp", timestamp},
-                         {"compute_api", "OpenCL"},        {"platform", device.platform},
-                         {"device", device.name}};
+  Json metadata = {{"timeunit", "milliseconds"},     {"autotuner", "ocltune"},
+                   {"autotuner_version", version()}, {"timestamp", timestamp},
+                   {"compute_api", "OpenCL"},        {"platform", device.platform},
+                   {"device", device.name}};
+  if (!recording.outputs_checked) metadata["outputs_checked"] = false;
   std::string text =
       "{\"schema_version\": \"1.0.0\",\n\"metadata\": " + json_text(metadata) + ",\n\"results\": [";
   const char* separator = "\n";

@@ -59,6 +59,23 @@ TEST_CASE("terms keep C++'s grouping and its division") {
   CHECK(way.in(scope) == "tiles");
 }
 
+TEST_CASE("a function of the program accepts results that legitimately differ") {
+  ProblemBuilder builder("divisor", R"(
+    kernel void divisor(global const int* x, global int* y, int way) {
+      y[get_global_id(0)] = way == 0 ? 2 : way == 1 ? x[get_global_id(0)] / 2 : 3;
+    })");
+  const auto way = builder.parameter("WAY", {0, 1, 2});
+  const auto x = builder.input("x", std::vector{6, 10, 14});
+  builder.launch({"divisor", {x, builder.output<int>("y", 3), scalar<int>(way)}, {3}});
+  builder.verify(any_divisor_check());
+  const TemporaryFolder folder;
+  const TuneResult result =
+      tune(builder.build(), {.pool = {.workers = 1}, .store = folder.path("store.db")});
+  CHECK(status_at(result, way.set_to(0)) == Status::ok);
+  CHECK(status_at(result, way.set_to(1)) == Status::ok);
+  CHECK(status_at(result, way.set_to(2)) == Status::wrong_result);
+}
+
 TEST_CASE("a host function judges candidates on the program's own array") {
   ProblemBuilder builder("running_sum", R"(
     kernel void running_sum(global const int* x, global int* y, int n, int fault) {

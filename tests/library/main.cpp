@@ -5,6 +5,7 @@
 
 int main(int argc, char** argv) {
   using namespace ocltune::testing;
-  ocltune::serve_if_worker(argc, argv, {running_sum_reference(), parabola_workload()});
+  ocltune::serve_if_worker(argc, argv,
+                           {running_sum_reference(), any_divisor_check(), parabola_workload()});
   return doctest::Context(argc, argv).run();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
@@ -11,6 +12,14 @@ inline WorkloadType running_sum_reference() {
   return host_reference("running_sum", [](HostArrays& arrays) {
     const auto x = arrays.array<const int>("x").first(arrays.size("n"));
     std::partial_sum(x.begin(), x.end(), arrays.array<int>("y").begin());
+  });
+}
+
+/// Accepts any proper divisor of each input.
+inline WorkloadType any_divisor_check() {
+  return host_verify("any_divisor", [](HostArrays& arrays, const Config&) {
+    return std::ranges::equal(arrays.array<const int>("x"), arrays.array<const int>("y"),
+                              [](int x, int y) { return y > 1 && y < x && x % y == 0; });
   });
 }
 

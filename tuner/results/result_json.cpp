@@ -3,6 +3,7 @@
 #include <array>
 
 #include "ocltune/problem/objective.hpp"
+#include "ocltune/tuner/tuning/failure_hints.hpp"
 
 namespace ocltune {
 namespace {
@@ -82,6 +83,7 @@ JsonOutput entry_json(const BestEntry& entry) {
   json.set("device", entry.device.name).set("driver", entry.device.driver);
   json.set("sizes", entry.plan.sizes).set("config", entry.config).set("time_ms", entry.time_ms);
   json.set("speedup", entry.speedup ? speedup_json(*entry.speedup) : nullptr);
+  json.set("outputs_checked", entry.outputs_checked);
   return json.set("checked_sizes", entry.checked_sizes).set("measured_at", entry.measured_at);
 }
 
@@ -133,6 +135,8 @@ JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
            result.best && result.best->speedup ? speedup_json(*result.best->speedup) : nullptr);
   json.set("stored_best_kept", result.stored_best_kept);
   json.set("default_is_reference", problem.default_is_reference).set("skipped_checks", skipped);
+  json.set("outputs_checked", problem.outputs_checked)
+      .set("notes", failure_hints(problem, result.trials));
   json.set("workers", workers_json(result.workers));
   if (result.deployment) json.set("deployed", deployment_json(*result.deployment));
   return json.set("time_spent", time_spent_json(result)).set("trials", trials);

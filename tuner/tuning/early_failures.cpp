@@ -21,8 +21,11 @@ std::string failure_cause(const Trial& trial) {
   const std::string& detail = trial.detail;
   const std::size_t error =
       trial.status == Status::compile_error ? detail.find("error") : std::string::npos;
-  return error == std::string::npos ? detail.substr(0, detail.find('\n'))
-                                    : line_around(detail, error);
+  if (error != std::string::npos) return line_around(detail, error);
+  // The colon announces further lines, which are left out.
+  std::string line = detail.substr(0, detail.find('\n'));
+  if (line.ends_with(':')) line.pop_back();
+  return line;
 }
 
 EarlyFailures::EarlyFailures(const Space& space) {

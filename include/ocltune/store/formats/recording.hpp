@@ -18,6 +18,8 @@ struct Recording {
   std::vector<Observation> rows;
   /// What the values are, where they are not times: "energy (J)", "1 / GFLOP/s". Less is better.
   std::optional<std::string> objective;
+  /// If not, a file that is written from it says so.
+  bool outputs_checked = true;
 };
 
 /// CSV, T4 results or a cache of Kernel Tuner, told by content; plain or gzipped.
