@@ -41,6 +41,7 @@ target_compile_definitions(ocltune_base PRIVATE OCLTUNE_VERSION="${PROJECT_VERSI
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS kernels/*.cl)
 ocltune_embed_texts(ocltune_kernels ${kernel_sources})
+ocltune_embed_texts(ocltune_draft ${PROJECT_SOURCE_DIR}/draft/rewrite/merging.cl)
 file(GLOB page_parts CONFIGURE_DEPENDS analysis/report/*.css analysis/report/*.js)
 ocltune_embed_texts_in_source(analysis/report/page.cpp ${page_parts})
 include(cmake/results.cmake)

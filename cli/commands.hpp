@@ -10,6 +10,7 @@ CommandEntry space_command();
 CommandEntry tune_command();
 CommandEntry run_command();
 CommandEntry init_command();
+CommandEntry rewrite_command();
 
 CommandEntry best_command();
 CommandEntry check_command();

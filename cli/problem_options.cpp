@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "ocltune/device/devices.hpp"
+#include "ocltune/draft/variants.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/worker/worker.hpp"
 #include "ocltune/space/assignments.hpp"
@@ -100,6 +101,7 @@ Problem ProblemOptions::open() const {
     problem.objective = at_place("--objective", [&] { return Expression(*objective); });
   }
   if (problem.objective && problem.objective->text() == "time_ms") problem.objective.reset();
+  if (problem.wants_variants) problem = with_variants(problem, device).problem;
   if (no_check) leave_unchecked(problem);
   return problem;
 }

@@ -185,9 +185,10 @@ class TreeReader {
       while (const auto array = written.getUnqualifiedLoc().getAs<clang::ArrayTypeLoc>()) {
         const auto* sized = context_.getAsConstantArrayType(element);
         if (sized == nullptr) break;
-        result.extents.push_back(array.getSizeExpr() != nullptr
-                                     ? expression(array.getSizeExpr())
-                                     : number(static_cast<int>(sized->getSize().getZExtValue())));
+        const auto length = static_cast<std::int64_t>(sized->getSize().getZExtValue());
+        const bool may_change = array.getSizeExpr() != nullptr && !request_.symbols.empty();
+        result.extents.push_back(may_change ? expression(array.getSizeExpr()) : number(length));
+        result.extents.back().number = length;
         element = sized->getElementType();
         written = array.getElementLoc();
       }

@@ -82,6 +82,10 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
     problem.source =
         at_place("source", [&] { return read_source(problem.folder, files, plan.options); });
   }
+  problem.wants_variants = file.optional("rewrite", read_flag).value_or(false);
+  if (const auto hash = file.optional("original_hash", read_string)) {
+    problem.plan.generated = {*hash, problem.source};
+  }
   Json kept = Json::object();
   for (const std::string& key : kernel_description_keys()) {
     if (file.has(key)) kept[key] = file.at(key);
@@ -177,7 +181,7 @@ std::vector<std::string> problem_file_keys() {
   std::vector<std::string> keys = plan_keys();
   for (const std::string& key : kernel_description_keys()) keys.push_back(key);
   keys.insert(keys.end(), {"source", "command", "depends", "check_sizes", "objective", "flops",
-                           "bytes", "local_bytes", "$schema"});
+                           "bytes", "local_bytes", "rewrite", "original_hash", "$schema"});
   return keys;
 }
 

@@ -159,6 +159,11 @@ LaunchList list_launches(const Plan& plan, const Scope& scope) {
     }
     append(list, plan.launches, scope,
            [&](const std::string& name) { return !is_scratch(plan, name); });
+    for (const Launch& launch : list.launches) {
+      if (!plan.generated || !launch.step.kernel.ends_with(GeneratedSource::kernel_suffix))
+        continue;
+      throw NotListable("the kernel '" + launch.step.kernel + "' is in a generated source");
+    }
   } catch (const NotListable& reason) {
     return {.needs_enqueue = reason.what()};
   }

@@ -50,9 +50,15 @@ const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name,
   for (const KnownSource& known : sources_) {
     if (known.name == name && *known.text == source) return known;
   }
+  std::string hash = source_hash(source);
+  for (const ProblemBests& entries : problems_) {
+    // A generated source stands for the one that it was made from.
+    const std::optional<GeneratedSource>& generated = entries.front().plan.generated;
+    if (generated && source_hash(generated->text) == hash) hash = generated->original_hash;
+  }
   std::shared_ptr<const ChosenProblem> problem;
   try {
-    problem = std::make_shared<ChosenProblem>(choose_problem(problems_, name, source_hash(source)));
+    problem = std::make_shared<ChosenProblem>(choose_problem(problems_, name, hash));
   } catch (const Error& error) {
     throw StatusError(OCLTUNE_AMBIGUOUS_PROBLEM, error.what());
   }
@@ -93,7 +99,7 @@ std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::st
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   const DeviceInfo& info = describe(device);
   const std::shared_ptr<const ChosenProblem> problem = known.problem;
-  const std::shared_ptr<const std::string> text = known.text;
+  std::shared_ptr<const std::string> text = known.text;
   lock.unlock();
 
   const ProblemBests& entries = problem->entries;
@@ -102,6 +108,7 @@ std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::st
   plan.sizes = all_sizes(plan, sizes);
   // Another source may mention any parameter.
   if (!is_tuned) plan.launch_only.clear();
+  if (is_tuned && plan.generated) text = std::make_shared<const std::string>(plan.generated->text);
   const auto bound = at_place(plan.name, [&] {
     Choice choice = look_up(plan, info, std::span(entries).first(is_tuned ? entries.size() : 0));
     if (!is_tuned) choice.reason = problem->why_untuned;

@@ -197,7 +197,7 @@ Plan read_plan(const JsonObject& file) {
 void from_json(const Json& json, Plan& plan) {
   std::vector<std::string> keys = plan_keys();
   keys.insert(keys.end(), {"launch_only", "unroll_factors", "buffers", "setup", "tuned_setup",
-                           "argument_files", "scratch_counts"});
+                           "argument_files", "scratch_counts", "generated"});
   const JsonObject object(json, "", keys);
   plan = read_plan(object);
   for (const std::string& name : object.list("launch_only", read_string)) {
@@ -212,6 +212,11 @@ void from_json(const Json& json, Plan& plan) {
     if (plan.launch_only.erase(mark) == 0) continue;
     std::erase_if(plan.space.defines, [&](const Define& define) { return define.name == mark; });
     plan.unroll_factors.insert(parameter.name);
+  }
+  if (object.has("generated")) {
+    const JsonObject source(object.at("generated"), "generated", {"original_hash", "text"});
+    plan.generated = {source.required("original_hash", read_string),
+                      source.required("text", read_string)};
   }
   read_buffers(object, plan);
 }

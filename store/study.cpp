@@ -44,8 +44,9 @@ std::string now_text() {
 }
 
 BestEntry blank_entry(const Problem& problem, const DeviceInfo& device) {
+  const std::optional<GeneratedSource>& generated = problem.plan.generated;
   BestEntry entry{.plan = problem.plan,
-                  .source_hash = source_hash(problem.source),
+                  .source_hash = generated ? generated->original_hash : source_hash(problem.source),
                   .objective = problem.objective ? problem.objective->text() : "",
                   .device = device,
                   .measured_at = now_text(),

@@ -106,6 +106,7 @@ struct Variable {
   Type type;
   /// The type without its outermost qualifiers and its `extents`, with "@" in place of the name.
   std::string declarator;
+  /// Each has its `number` even if it depends on a symbol.
   std::vector<Node> extents;
   AddressSpace space = AddressSpace::in_private;
   /// In bytes, where an attribute states it.

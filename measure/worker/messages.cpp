@@ -25,8 +25,9 @@ OCLTUNE_JSON_MEMBERS(WorkloadTraits, uses_device, reports_metrics, starts_progra
                      has_build_options)
 OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, counts, objective, workload,
                      description, files, fingerprints, headers, programs, file, folder, traits,
-                     default_is_reference, outputs_checked, derives_sizes, folder_files,
-                     budget_trials, budget_seconds, why_not_runnable, functions, fixed_runs)
+                     default_is_reference, outputs_checked, derives_sizes, wants_variants,
+                     folder_files, budget_trials, budget_seconds, why_not_runnable, functions,
+                     fixed_runs)
 OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
                      failed_sizes, verified, sizes, runs)
 OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms, local_bytes)

@@ -45,6 +45,7 @@ TEST_CASE("a problem reaches a worker whole") {
                      .default_is_reference = true,
                      .outputs_checked = false,
                      .derives_sizes = true,
+                     .wants_variants = true,
                      .folder_files = {"run.sh"},
                      .budget_trials = 5,
                      .budget_seconds = 1.5,
@@ -55,8 +56,8 @@ TEST_CASE("a problem reaches a worker whole") {
   // A new member of Problem stops this from compiling until it is checked here too.
   const auto [origin, plan, source, check_sizes, counts, objective, workload, description, files,
               fingerprints, headers, programs, file, folder, traits, default_is_reference,
-              outputs_checked, derives_sizes, folder_files, budget_trials, budget_seconds,
-              why_not_runnable, functions, fixed_runs, points] =
+              outputs_checked, derives_sizes, wants_variants, folder_files, budget_trials,
+              budget_seconds, why_not_runnable, functions, fixed_runs, points] =
       std::get<Setup>(take_message(frame).value()).problem;
   CHECK(origin == sent.origin);
   CHECK(plan.name == "p");
@@ -80,6 +81,7 @@ TEST_CASE("a problem reaches a worker whole") {
   CHECK(default_is_reference);
   CHECK_FALSE(outputs_checked);
   CHECK(derives_sizes);
+  CHECK(wants_variants);
   CHECK(folder_files == sent.folder_files);
   CHECK(budget_trials == 5);
   CHECK(budget_seconds == 1.5);

@@ -82,6 +82,8 @@ struct Problem {
   bool outputs_checked = true;
   /// It consists of buffers and launches, so its winner is also tried at derived sizes.
   bool derives_sizes = false;
+  /// Its file asks for generated variants, which with_variants() has not added yet.
+  bool wants_variants = false;
   /// The programs and files in `folder` that commands need. They travel to launched workers.
   std::vector<std::string> folder_files;
 

@@ -20,6 +20,16 @@ struct Sampler {
   bool is_linear = false;
 };
 
+/// A source that `rewrite` made from the user's.
+struct GeneratedSource {
+  /// It ends the name of each kernel that the user's source lacks.
+  static constexpr const char* kernel_suffix = "_variant";
+
+  /// The source_hash() of the user's, by which its bests are found.
+  std::string original_hash;
+  std::string text;
+};
+
 struct Argument {
   enum class Kind { buffer, value, local, bytes, null, sampler };
   Kind kind = Kind::buffer;
@@ -91,6 +101,8 @@ struct Plan {
   std::set<std::size_t> tuned_setup;
   /// The content of each file that an argument names.
   std::map<std::string, std::string> argument_files;
+  /// What to build in place of the user's source.
+  std::optional<GeneratedSource> generated;
   /// False for a plan of version 1. That has no setup, and `buffers` holds only the names and
   /// counts of its scratch buffers.
   bool describes_buffers = true;

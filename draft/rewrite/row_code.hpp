@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ocltune/draft/rewrite/printer.hpp"
+#include "ocltune/draft/rewrite/shapes.hpp"
+
+namespace ocltune::syntax {
+
+/// "ot_float": a vector with a lane for each item of a row. A bool is held as an int.
+std::string vector_type(const Type& type);
+
+/// `chosen` in the lanes of the mask, and `other` in the rest.
+std::string selection(const Type& type, const std::string& mask, const std::string& chosen,
+                      const std::string& other);
+
+/// Whether evaluating it for an inactive item could fault.
+bool may_fault(const Program& program, const Node& expression);
+
+/// Whether the vector form of a built-in function may round differently from the scalar one.
+bool is_inexact_function(const std::string& name);
+
+/// Writes the code of one statement for the row `ot_row`. A mask is the text of an `ot_int` that
+/// has all bits set in the lanes of active items; an empty one stands for all lanes.
+class RowCode {
+ public:
+  RowCode(const Program& program, const Shapes& shapes) : program_(program), shapes_(shapes) {}
+
+  /// Prints code as the item in `lane` would run it.
+  Printer item(const std::string& lane) const;
+
+  /// The mask of the lanes in which it is true. It means nothing in inactive lanes.
+  std::string condition(const Node& node, const std::string& mask);
+  /// With `keeps_old_values`, the inactive lanes of a variable stay as they are.
+  void assign(const Node& target, const Node& value, const std::string& mask,
+              bool keeps_old_values);
+  /// Gives a value a name, so that it is computed here and once.
+  std::string named(const std::string& type, const std::string& value);
+
+  /// The lines that were written since the last call. The texts above depend on them.
+  std::string take_lines();
+
+ private:
+  /// A vector for each component of the type.
+  using Parts = std::vector<std::string>;
+
+  std::optional<std::string> item_variable(const Node& node, const std::string& lane) const;
+  std::optional<Parts> variable_parts(const Node& place, const std::string& lane) const;
+
+  Parts value(const Node& node, const std::string& mask);
+  Parts named_parts(const Node& node, const std::string& mask);
+  Parts operand(const Node& node, ElementType as, const std::string& mask);
+  Parts shared(const Node& node, const std::string& mask);
+  std::optional<Parts> operation(const Node& node, const std::string& mask);
+  std::optional<Parts> arithmetic(const Node& node, const std::string& mask);
+  std::optional<Parts> call(const Node& node, const std::string& mask);
+  Parts choice(const Node& node, const std::string& mask);
+  Parts load(const Node& node, const std::string& mask);
+  void store(const Node& place, const Parts& parts, const std::string& mask);
+  std::string gather(const Node& node, const Parts& to, const std::string& mask);
+  Parts new_parts(const Type& type);
+
+  const Program& program_;
+  const Shapes& shapes_;
+  std::string lines_;
+  int names_ = 0;
+};
+
+}  // namespace ocltune::syntax
