@@ -11,6 +11,7 @@
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/runtime/problem_choice.hpp"
+#include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/store/deploy/transfer.hpp"
 #include "ocltune/store/formats/t4_writer.hpp"
@@ -52,7 +53,10 @@ class ExportCommand : public Command {
     Store store(options_.store_path());
     if (writes_trials()) {
       const Study study = chosen_study(store);
-      const Recording recording = export_trials(store, study);
+      Recording recording = export_trials(store, study);
+      recording.outputs_checked = options_.name.empty()
+                                      ? !is_unchecked_kernel(store.bests().front())
+                                      : options_.open().outputs_checked;
       write(format_ == "t4" ? recording_t4(recording, study.device) : recording_csv(recording),
             "trials", recording.rows.size());
       return exit_done;

@@ -80,6 +80,8 @@ Study study_of(const Problem& problem, const DeviceInfo& device) {
   study.key = content_hash(parts);
   std::string checks;
   for (const Scope& sizes : problem.check_sizes) checks += to_text(sizes) + ";";
+  // What earlier versions verified has not passed the varied poison, nor today's comparison.
+  if (problem.derives_sizes) checks += "poison";
   if (!checks.empty()) study.checks += std::stoll(content_hash(checks).substr(0, 15), nullptr, 16);
   if (problem.outputs_checked) add_version_1_key(problem, study);
   return study;

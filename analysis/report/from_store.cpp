@@ -12,6 +12,7 @@
 #include "ocltune/problem/problem_file.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/runtime/json.hpp"
+#include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/deployment.hpp"
@@ -169,7 +170,10 @@ class Gathering {
       lines = {{"Build with", build_options(plan, scope)}, {"Launch with", to_text(launch_only)}};
       std::erase_if(lines, [](const PasteLine& line) { return line.text.empty(); });
     }
-    if (problem_.default_is_reference) {
+    const BestEntry* best = stored_best();
+    if (!problem_.outputs_checked || (best != nullptr && is_unchecked_kernel(*best))) {
+      report_.cautions.emplace_back("Outputs were not checked, so the winner may be wrong.");
+    } else if (problem_.default_is_reference) {
       report_.cautions.emplace_back(
           "Results were checked against the default configuration, as the problem gives no "
           "reference.");

@@ -12,9 +12,9 @@ inline std::string write_scale_problem(const Workspace& workspace,
                                        const std::string& changes = "") {
   workspace.write("scale.cl", R"(
     kernel void scale(global float* out, int wrong) {
-      out[get_global_id(0)] = get_global_id(0) > 0 ? 2 : 2 + 0x1p-20f + wrong;
+      out[get_global_id(0)] = get_global_id(0) > 0 ? 3 : 2 + 0x1p-20f + wrong;
     }
-    kernel void reference(global float* out) { out[get_global_id(0)] = 2; })");
+    kernel void reference(global float* out) { out[get_global_id(0)] = 2 + !!get_global_id(0); })");
   nlohmann::json problem = nlohmann::json::parse(R"({
     "name": "scale", "source": "scale.cl", "sizes": {"n": 1024},
     "parameters": {"WAY": [1, 2]}, "defines": {"WRONG": 0},

@@ -132,6 +132,16 @@ TEST_CASE("one value that explains all failures is named, and --no-check goes on
   for (const auto& trial : unchecked["trials"]) CHECK(trial["status"] == "ok");
   CHECK(unchecked["best"]["outputs_checked"] == false);
   CHECK(unchecked["best"]["checked_sizes"].empty());
+  const auto check_marked = [&](std::vector<std::string> arguments, const char* mark) {
+    arguments.insert(arguments.end(), {"t1.json", "--no-check"});
+    check_says(unrelated.ocltune(arguments), 0, {mark});
+  };
+  check_marked({"best"}, "not checked");
+  check_marked({"export"}, "\"outputs_checked\"");
+  check_marked({"export", "--trials"}, "outputs not checked");
+  check_marked({"export", "--format=t4"}, "\"outputs_checked\":false");
+  REQUIRE(unrelated.ocltune({"report", "t1.json", "--no-check", "-o", "page.html"}).status == 0);
+  CHECK(read_text(unrelated.path("page.html"), mebibyte).find("not checked") != std::string::npos);
 
   const Outcome checked = unrelated.ocltune({"tune", "t1.json", "--workers=1"});
   check_says(checked, 0, {"every trial with SPLIT=1 disagrees with the default", "--no-check"});

@@ -27,7 +27,8 @@ const json every_kind = R"json({
   "parameters": {"A": {"values": [1, 2], "when": "n > 1"}, "B": ["x", "y"]},
   "buffers": {
     "in": {"type": "uchar4", "image": [4, 4], "normalized": true, "fill": {"command": ["true"]}},
-    "out": {"type": "float", "count": "n", "output": true, "tolerance": {"absolute": 1}},
+    "out": {"type": "float", "count": "n", "output": true, "tolerance": {"absolute": 1},
+            "compare": {"as": "unordered", "except": [0, 1]}},
     "known": {"type": "int", "count": "n", "fill": {"formula": "i"}, "expect": {"formula": "n"}},
     "spare": {"type": "float", "count": "n", "fill": [0, "n"]}},
   "launches": [{"for": "i", "in": [1, 2], "swap": [["out", "spare"]], "launches": [
@@ -93,6 +94,7 @@ TEST_CASE("the schema's keys are the reader's, at every level, and each is descr
       {"", ""},
       {"/$defs/conditional_parameter", "/parameters/A"},
       {"/$defs/buffer", "/buffers/out"},
+      {"/$defs/compare", "/buffers/out/compare"},
       {"/$defs/tolerance", "/buffers/out/tolerance"},
       {"/$defs/program", "/buffers/in/fill"},
       {"/$defs/program", "/reference"},
