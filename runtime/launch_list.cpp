@@ -1,8 +1,10 @@
 #include "ocltune/runtime/launch_list.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "ocltune/runtime/buffer_uses.hpp"
+#include "ocltune/runtime/images.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -98,17 +100,47 @@ void require_no_fills(const Plan& plan, const Scope& scope, std::set<std::string
   }
 }
 
-/// `stays` says which buffers must end under their own names.
-void append(LaunchList& list, std::span<const Step> steps, const Scope& scope,
-            const std::function<bool(const std::string&)>& stays) {
+/// Whether a buffer starts with no content, and has the size of another.
+bool may_stand_in(const Plan& plan, const Scope& scope, const std::string& name,
+                  const std::string& other) {
+  if (!plan.describes_buffers || buffers_used(plan.setup, scope).contains(name)) return false;
+  const auto one = std::ranges::find(plan.buffers, name, &PlanBuffer::name);
+  const auto two = std::ranges::find(plan.buffers, other, &PlanBuffer::name);
+  return one != plan.buffers.end() && two != plan.buffers.end() &&
+         one->fill.kind == Fill::Kind::none && one->type.lanes == two->type.lanes &&
+         region_of(*one, scope) == region_of(*two, scope);
+}
+
+/// Where swaps would leave content under the wrong name, the buffers start the other way round.
+/// After the launches only the application's own must be in place, but after the setup all must.
+void end_in_place(UnrolledSteps& unrolled, const Plan& plan, const Scope& scope,
+                  const std::set<std::string>& used, bool is_setup) {
+  std::map<std::string, std::string> name_of_holder;
+  std::string misplaced;
+  bool may_rename = true;
+  for (const std::string& name : used) {
+    const std::string& holder = unrolled.final_names.resolve(name);
+    name_of_holder[holder] = name;
+    if (holder == name) continue;
+    may_rename = may_rename && may_stand_in(plan, scope, name, holder);
+    if (is_setup || !is_scratch(plan, name)) misplaced = "'" + name + "' in '" + holder + "'";
+  }
+  if (misplaced.empty()) return;
+  if (!may_rename) throw NotListable("its swaps leave the content of " + misplaced);
+  name_of_holder[""] = "";
+  for (Launch& launch : unrolled.launches) {
+    for (BoundArgument& argument : launch.args)
+      argument.buffer = name_of_holder.at(argument.buffer);
+  }
+  for (std::string& flag : unrolled.repeat_while) flag = name_of_holder.at(flag);
+}
+
+void append(LaunchList& list, std::span<const Step> steps, const Plan& plan, const Scope& scope,
+            bool is_setup) {
   require_plain_steps(steps, scope);
   std::optional<UnrolledSteps> unrolled = unroll(steps, scope, most_listed);
   if (!unrolled) throw NotListable("its loops make too many passes to list");
-  for (const std::string& name : buffers_used(steps, scope)) {
-    const std::string& holder = unrolled->final_names.resolve(name);
-    if (holder == name || !stays(name)) continue;
-    throw NotListable("its swaps leave the content of '" + name + "' in '" + holder + "'");
-  }
+  end_in_place(*unrolled, plan, scope, buffers_used(steps, scope), is_setup);
   for (std::size_t index = 0; index < unrolled->launches.size(); ++index) {
     require_plain_launch(unrolled->launches[index]);
     list.launches.push_back(std::move(unrolled->launches[index]));
@@ -155,14 +187,13 @@ LaunchList list_launches(const Plan& plan, const Scope& scope) {
     require_plain_setup(plan, scope, needed);
     require_no_fills(plan, scope, needed.buffers);
     for (const std::size_t position : needed.positions) {
-      append(list, {&plan.setup[position], 1}, scope, [](const std::string&) { return true; });
+      append(list, {&plan.setup[position], 1}, plan, scope, true);
     }
-    append(list, plan.launches, scope,
-           [&](const std::string& name) { return !is_scratch(plan, name); });
+    append(list, plan.launches, plan, scope, false);
     for (const Launch& launch : list.launches) {
-      if (!plan.generated || !launch.step.kernel.ends_with(GeneratedSource::kernel_suffix))
-        continue;
-      throw NotListable("the kernel '" + launch.step.kernel + "' is in a generated source");
+      if (plan.generated && launch.step.kernel.ends_with(GeneratedSource::kernel_suffix)) {
+        throw NotListable("the kernel '" + launch.step.kernel + "' is in a generated source");
+      }
     }
   } catch (const NotListable& reason) {
     return {.needs_enqueue = reason.what()};

@@ -233,6 +233,16 @@ TEST_CASE("the list of launches holds the setup of the scratch buffers") {
   CHECK(plan.launches()[0].kernel == std::string("pack"));
 }
 
+TEST_CASE("a list starts swapped buffers without content the other way round") {
+  json keys = patched(swapping, R"({"buffers": {"a": {"fill": null}}})");
+  keys["launches"].insert(keys["launches"].begin(),
+                          R"({"kernel": "invent", "args": "a", "global": 4})"_json);
+  const TunedPlan plan = Application().plan(source, keys, {{"FUSE", 4}});
+  REQUIRE(plan.launches().size() == 4);
+  CHECK(plan.launches().front().arguments[0].name == std::string("b"));
+  CHECK(plan.launches().back().arguments[1].name == std::string("a"));
+}
+
 TEST_CASE("a list that alone would be wrong cannot be launched") {
   const Application app;
   const TunedPlan plan = app.plan(source, packing, {{"SHIFT", 2}});
