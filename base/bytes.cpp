@@ -49,6 +49,12 @@ Bytes Bytes::from_location(const std::string& location) {
   return mapped(descriptor);
 }
 
+Bytes Bytes::last(std::size_t count) const {
+  Bytes end = *this;
+  end.view_ = view_.substr(size() - count);
+  return end;
+}
+
 Bytes Bytes::mapped(int descriptor) {
   const auto size = static_cast<std::size_t>(lseek(descriptor, 0, SEEK_END));
   // Read-only pages also keep a candidate's stray write from reaching the other workers.

@@ -159,6 +159,13 @@ std::string npy_elements(std::string_view file_bytes, Scalar scalar) {
   return elements;
 }
 
+Bytes npy_content(const Bytes& file_bytes, Scalar scalar) {
+  const Array array = read_array(file_bytes, scalar);
+  const bool is_ready =
+      array.scalar == scalar && !array.is_big_endian && !array.is_in_fortran_order;
+  return is_ready ? file_bytes.last(array.data.size()) : npy_elements(file_bytes, scalar);
+}
+
 void write_npy(const std::filesystem::path& file, Scalar scalar,
                const std::vector<std::size_t>& shape, std::string_view elements) {
   std::string header =

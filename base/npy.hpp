@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ocltune/base/bytes.hpp"
 #include "ocltune/runtime/element_type.hpp"
 
 namespace ocltune {
@@ -14,6 +15,8 @@ bool is_npy(std::string_view file_bytes);
 /// The elements of a NumPy file in C order, converted to `scalar`.
 /// Throws Error where an integer type cannot hold one.
 std::string npy_elements(std::string_view file_bytes, Scalar scalar);
+/// The same, in the file's own memory where they need no conversion.
+Bytes npy_content(const Bytes& file_bytes, Scalar scalar);
 
 /// Throws what npy_elements() would, and converts only where that can fail.
 void check_npy(std::string_view file_bytes, Scalar scalar);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing, and builds the given targets (default: all).
-# Further packages can be named in EXTRA_PACKAGES.
+# Further packages can be named in EXTRA_PACKAGES. With --packages-only, it builds nothing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -24,6 +24,7 @@ if ((${#missing[@]} > 0)); then
   "${as_root[@]}" apt-get update
   "${as_root[@]}" apt-get install -y --no-install-recommends "${missing[@]}"
 fi
+[[ ${1:-} != --packages-only ]] || exit 0
 
 cmake --preset default
 cmake --build --preset default -j "$(nproc)" --target "${@:-all}"

@@ -10,11 +10,13 @@
 namespace ocltune {
 
 inline void to_json(Json& json, const Bytes& bytes) {
-  json = bytes.location().empty() ? Json(bytes.view()) : Json{{"location", bytes.location()}};
+  json = bytes.location().empty() ? Json(bytes.view())
+                                  : Json{{"location", bytes.location()}, {"size", bytes.size()}};
 }
 inline void from_json(const Json& json, Bytes& bytes) {
   bytes = json.is_string() ? Bytes(json.get<std::string>())
-                           : Bytes::from_location(json.at("location").get<std::string>());
+                           : Bytes::from_location(json.at("location").get<std::string>())
+                                 .last(json.at("size").get<std::size_t>());
 }
 OCLTUNE_JSON_MEMBERS(Functions, names)
 OCLTUNE_JSON_MEMBERS(FunctionCall, function, config, values, arrays)

@@ -110,7 +110,7 @@ BufferSet::Contents BufferSet::changed_fills(const Change& change) const {
 
 void BufferSet::exchange_fills(Contents& contents) {
   for (auto& [name, content] : contents) {
-    std::optional<std::string> former = buffers_.at(name).initial();
+    std::optional<Bytes> former = buffers_.at(name).initial();
     buffers_.at(name).set_initial(std::exchange(content, std::move(former)));
   }
 }

@@ -53,7 +53,7 @@ class BufferSet {
   }
 
  private:
-  using Contents = std::map<std::string, std::optional<std::string>>;
+  using Contents = std::map<std::string, std::optional<Bytes>>;
 
   void allocate(const BufferSpec& spec, const Scope& scope);
   void fill_by_commands();

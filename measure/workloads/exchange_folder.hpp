@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,8 @@ class CommandFailed : public Error {
 };
 
 /// The folder through which a `fill`, `reference` or `verify` command gets sizes.json and the
-/// arrays, and leaves NAME.npy for each buffer that it makes.
+/// arrays, and leaves NAME.npy for each buffer that it makes. A command that names one of the
+/// problem's functions gets and gives them in memory instead.
 class ExchangeFolder {
  public:
   /// Writes the arrays, then runs the command, which may name the parameters of `config`.
@@ -37,11 +39,16 @@ class ExchangeFolder {
                  const WorkloadContext& context, const Config& config = {});
 
   /// What the command wrote for a buffer: all its bytes, or just `leading_bytes`.
-  std::string take(const KernelBuffer& buffer, std::size_t leading_bytes) const;
+  Bytes take(const KernelBuffer& buffer, std::size_t leading_bytes) const;
 
  private:
+  void call(const std::string& function, const std::vector<ExchangedArray>& arrays,
+            const WorkloadContext& context, const Config& config);
+
   std::string program_;
-  TemporaryFolder folder_;
+  /// Unset for a function.
+  std::optional<TemporaryFolder> folder_;
+  NamedBytes returned_;
 };
 
 }  // namespace ocltune

@@ -105,8 +105,8 @@ void FaultReview::measure_rounding_if_near(const RunOutputs& actual, const Scope
     for (std::uint64_t seed = 0; seed < nudged_runs; ++seed) {
       const auto nudge = [&](const KernelBuffer& buffer) -> std::optional<std::string> {
         if (!is_real(buffer.spec().type.scalar)) return std::nullopt;
-        return inputs.nudged(buffer.spec().type.scalar, *buffer.initial(), fewest_results,
-                             seed + std::hash<std::string>()(buffer.spec().name));
+        return inputs.nudged(buffer.spec().type.scalar, std::string(*buffer.initial()),
+                             fewest_results, seed + std::hash<std::string>()(buffer.spec().name));
       };
       for (const auto& [output, nudged] : buffers_.with_changed_fills(nudge, held_run)) {
         output->rounding().resize(output->buffer().bytes() /

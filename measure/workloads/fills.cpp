@@ -9,22 +9,22 @@
 
 namespace ocltune {
 
-std::string make_fill(const BufferSpec& buffer, std::size_t bytes, const Scope& scope,
-                      const WorkloadContext& context) {
+Bytes make_fill(const BufferSpec& buffer, std::size_t bytes, const Scope& scope,
+                const WorkloadContext& context) {
   return buffer.fill.kind == Fill::Kind::file
              ? file_elements(buffer.fill.file, buffer, {bytes}, context)
              : generated_fill(buffer, bytes, scope, context.sizes, context.seed);
 }
 
-std::string fitted(std::string elements, const BufferSpec& buffer,
-                   std::initializer_list<std::size_t> allowed_bytes) {
+Bytes fitted(const Bytes& elements, const BufferSpec& buffer,
+             std::initializer_list<std::size_t> allowed_bytes) {
   if (std::ranges::count(allowed_bytes, elements.size()) > 0) return elements;
   const std::size_t width = size_of(buffer.type.scalar);
   if (buffer.type.lanes == 3 && elements.size() % (3 * width) == 0 &&
       std::ranges::count(allowed_bytes, elements.size() / 3 * 4) > 0) {
     std::string padded;
     for (std::size_t at = 0; at < elements.size(); at += 3 * width) {
-      padded.append(elements, at, 3 * width).append(width, '\0');
+      padded.append(elements.view(), at, 3 * width).append(width, '\0');
     }
     return padded;
   }
@@ -34,13 +34,13 @@ std::string fitted(std::string elements, const BufferSpec& buffer,
                   buffer.type.name(), buffer.name, *allowed_bytes.begin() / buffer.type.bytes()));
 }
 
-std::string file_elements(const std::string& file, const BufferSpec& buffer,
-                          std::initializer_list<std::size_t> allowed_bytes,
-                          const WorkloadContext& context) {
-  const std::string_view bytes = context.problem.files.at(file);
+Bytes file_elements(const std::string& file, const BufferSpec& buffer,
+                    std::initializer_list<std::size_t> allowed_bytes,
+                    const WorkloadContext& context) {
+  const Bytes& bytes = context.problem.files.at(file);
   try {
-    return fitted(is_npy(bytes) ? npy_elements(bytes, buffer.type.scalar) : std::string(bytes),
-                  buffer, allowed_bytes);
+    return fitted(is_npy(bytes) ? npy_content(bytes, buffer.type.scalar) : bytes, buffer,
+                  allowed_bytes);
   } catch (const Error& error) {
     const std::string message = file + ": " + error.what();
     if (context.sizes != context.problem.plan.sizes) throw SizesSkipped(message);

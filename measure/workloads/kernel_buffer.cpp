@@ -45,7 +45,7 @@ const cl::Memory& KernelBuffer::argument() const {
   return storage_.memory();
 }
 
-void KernelBuffer::set_initial(std::optional<std::string> data) {
+void KernelBuffer::set_initial(std::optional<Bytes> data) {
   initial_ = std::move(data);
   reset();
 }

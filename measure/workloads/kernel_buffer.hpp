@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "ocltune/base/bytes.hpp"
 #include "ocltune/device/guarded_buffer.hpp"
 #include "ocltune/problem/kernel_description.hpp"
 #include "ocltune/runtime/images.hpp"
@@ -25,8 +26,8 @@ class KernelBuffer {
   const cl::Memory& argument() const;
   GuardedBuffer& storage() { return storage_; }
 
-  const std::optional<std::string>& initial() const { return initial_; }
-  void set_initial(std::optional<std::string> data);
+  const std::optional<Bytes>& initial() const { return initial_; }
+  void set_initial(std::optional<Bytes> data);
   /// Writes the initial content, or else poison.
   void reset();
   std::string_view read();
@@ -48,7 +49,7 @@ class KernelBuffer {
   DeviceMemory image_memory_;
   /// The C++ bindings read and write an image of any type through this one.
   std::optional<cl::Image2D> image_;
-  std::optional<std::string> initial_;
+  std::optional<Bytes> initial_;
 };
 
 using KernelBuffers = std::map<std::string, KernelBuffer>;

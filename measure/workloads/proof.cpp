@@ -119,7 +119,7 @@ class Proof {
     const bool has_fixed_input = std::ranges::any_of(buffers_.all(), [&](const auto& entry) {
       const KernelBuffer& buffer = entry.second;
       return !buffer.spec().is_writable() && !can_vary(buffer) &&
-             buffer.initial()->find_first_not_of('\0') != std::string::npos;
+             buffer.initial()->view().find_first_not_of('\0') != std::string::npos;
     });
     const bool has_only_arguments = std::ranges::all_of(
         buffers_.all(), [](const auto& entry) { return entry.second.spec().is_writable(); });
@@ -138,13 +138,13 @@ class Proof {
     const auto other = [&](const KernelBuffer& buffer) -> std::optional<std::string> {
       const BufferSpec& spec = buffer.spec();
       if (is_real(spec.type.scalar) && (!is_random(spec) || !context_.problem.plan.setup.empty())) {
-        return shrunk(spec.type.scalar, *buffer.initial());
+        return shrunk(spec.type.scalar, std::string(*buffer.initial()));
       }
-      return make_fill(spec, buffer.bytes(), reference_.scope(), reseeded);
+      return std::string(make_fill(spec, buffer.bytes(), reference_.scope(), reseeded));
     };
     const auto level = [](bool to_largest) {
       return [to_largest](const KernelBuffer& buffer) -> std::optional<std::string> {
-        return levelled(buffer.spec().type.scalar, *buffer.initial(), to_largest);
+        return levelled(buffer.spec().type.scalar, std::string(*buffer.initial()), to_largest);
       };
     };
     return differ_with(other) ||

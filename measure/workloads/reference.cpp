@@ -68,10 +68,11 @@ RunOutputs Reference::run_on_host(BufferSet& buffers) {
   for (const auto& [name, buffer] : buffers.all()) {
     const BufferSpec& spec = buffer.spec();
     if (!spec.output || spec.has_expect()) continue;
-    outputs[name] = {folder ? folder->take(buffer, leading_bytes(spec.compare, spec.type,
-                                                                 buffer.bytes(), scope_))
-                            : std::move(host.bytes(name, spec.type.scalar)),
-                     std::string(buffer.poison_element())};
+    outputs[name] = {
+        folder ? std::string(folder->take(
+                     buffer, leading_bytes(spec.compare, spec.type, buffer.bytes(), scope_)))
+               : std::move(host.bytes(name, spec.type.scalar)),
+        std::string(buffer.poison_element())};
   }
   return outputs;
 }
@@ -87,7 +88,7 @@ std::string Reference::expected_by_file_or_formula(const KernelBuffer& buffer) c
     throw SizesSkipped(spec.expect.file + " holds the result for the tuned sizes only");
   }
   const std::size_t leading = leading_bytes(spec.compare, spec.type, buffer.bytes(), scope_);
-  return file_elements(spec.expect.file, spec, {buffer.bytes(), leading}, context_);
+  return std::string(file_elements(spec.expect.file, spec, {buffer.bytes(), leading}, context_));
 }
 
 }  // namespace ocltune

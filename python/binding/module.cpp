@@ -147,4 +147,5 @@ PYBIND11_MODULE(_core, module) {
   bind_mutual_information(module);
   bind_problems(module);
   bind_tuning(module);
+  bind_plans(module);
 }

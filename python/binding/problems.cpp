@@ -4,6 +4,7 @@
 #include "binding.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/workloads/generated_workload.hpp"
+#include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/problem/problem_file.hpp"
 
 namespace ocltune::python {
@@ -23,6 +24,15 @@ void generate_kernel(Problem& problem, const std::string& description, const Nam
   problem.traits.has_build_options = false;
   problem.default_is_reference = default_is_reference;
   problem.fixed_runs = {runs, default_is_reference};
+}
+
+/// The tuned sizes, and each of the check sizes laid over them.
+std::vector<py::dict> stated_sizes(const Problem& problem) {
+  std::vector<py::dict> all = {from_scope(problem.plan.sizes)};
+  for (const Scope& changes : problem.check_sizes) {
+    all.push_back(from_scope(with_sizes(problem.plan.sizes, changes)));
+  }
+  return all;
 }
 
 /// Each valid point's levels, end to end.
@@ -65,6 +75,7 @@ void bind_problems(py::module_& module) {
              problem.functions.names.insert(name);
              problem.fingerprints += name + " " + fingerprint + "\n";
            })
+      .def("stated_sizes", &stated_sizes)
       .def("generate_kernel", &generate_kernel)
       .def("count_points",
            [](const Problem& problem) { return open_space(problem, {}).count().valid; })

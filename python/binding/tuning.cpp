@@ -11,8 +11,8 @@
 #include "ocltune/device/devices.hpp"
 #include "ocltune/measure/pool/worker_pool.hpp"
 #include "ocltune/measure/worker/worker.hpp"
-#include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/store/deploy/transfer.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
 
 namespace ocltune::python {
@@ -98,10 +98,10 @@ struct Outcome {
 
   void export_bests(const std::string& file) const {
     Store store(store_file);
-    const std::vector<BestEntry> bests = current_bests(problem, store.bests(problem.plan.name));
+    const std::vector<BestEntry> bests = current_bests(problem, stored_bests(problem, store));
     if (bests.empty()) throw Error("there is no winner to export");
     cli::refuse_to_replace_other_kinds(file, cli::bests_output);
-    write_file(file, {bests_file_text(bests)});
+    ocltune::export_bests(store, bests, {.file = file, .problem = &problem});
   }
 };
 

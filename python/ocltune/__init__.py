@@ -2,6 +2,7 @@
 
 from ._core import Error
 from ._core import version as __version__
+from .bests import Bests, Plan, load
 from .kernel_tuner import run_kernel, tune_kernel
 from .models import Model, explain, fit, predict, replay
 from .mutual_information import mi
@@ -10,8 +11,10 @@ from .result import Result
 from .tuning import tune
 
 __all__ = [
+    "Bests",
     "Error",
     "Model",
+    "Plan",
     "Problem",
     "Result",
     "__version__",
@@ -19,6 +22,7 @@ __all__ = [
     "explain",
     "fit",
     "launch",
+    "load",
     "mi",
     "output",
     "predict",

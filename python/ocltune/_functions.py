@@ -1,6 +1,7 @@
 """A problem's Python functions, as its workers call them."""
 
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,7 +27,10 @@ class Layout:
 
     def view(self, content: _core.Bytes, sizes: Values) -> Array:
         shape = [int(_core.evaluate(str(extent), sizes)) for extent in self.extents]
-        return as_array(content, self.dtype).reshape([*shape, *self.lanes])
+        elements = as_array(content, self.dtype)
+        # What is expected of an output may be only its leading part.
+        is_whole = math.prod([*shape, *self.lanes]) == elements.size
+        return elements.reshape([*(shape if is_whole else [-1]), *self.lanes])
 
 
 @dataclass
@@ -42,6 +46,7 @@ class Functions:
         self.layouts: dict[str, Layout] = {}
         self._functions: dict[str, _Function] = {}
         self._results: dict[str, Arrays] = {}
+        self._stated_sizes: list[Values] = []
 
     def command(self, code: Callable[..., Any], role: str, targets: list[str]) -> Values:
         """What stands for the function in the problem. Buffers with one fill share its call."""
@@ -54,10 +59,22 @@ class Functions:
         return {"command": [name]}
 
     def add_to(self, problem: _core.Problem) -> None:
+        self._stated_sizes = problem.stated_sizes()
         for name, function in self._functions.items():
             problem.add_function(name, fingerprint(function.code))
 
     def call(
+        self, name: str, config: Values, values: Values, arrays: Arrays
+    ) -> tuple[Values, Arrays]:
+        try:
+            return self._answer(name, config, values, arrays)
+        except Exception as error:
+            if any(sizes.items() <= values.items() for sizes in self._stated_sizes):
+                raise
+            # ocltune chose these sizes for a further check, and the function need not work at them.
+            return {"cannot": f"{name} raised {error!r}"}, {}
+
+    def _answer(
         self, name: str, config: Values, values: Values, arrays: Arrays
     ) -> tuple[Values, Arrays]:
         function = self._functions[name]
@@ -75,7 +92,9 @@ class Functions:
 
     def _invoke(self, name: str, values: Values, arrays: Arrays) -> Any:
         code = self._functions[name].code
-        views = {key: self.layouts[key].view(item, values) for key, item in arrays.items()}
+        views = {
+            key.replace(".", "_"): self._view(key, item, values) for key, item in arrays.items()
+        }
         offered: Values = {"rng": np.random.default_rng(values["seed"])} | values | views
         parameters = inspect.signature(code).parameters.values()
         for one in parameters:
@@ -87,6 +106,11 @@ class Functions:
         if any(one.kind is one.VAR_KEYWORD for one in parameters):
             return code(**offered)
         return code(**{one.name: offered[one.name] for one in parameters if one.name in offered})
+
+    def _view(self, key: str, content: _core.Bytes, sizes: Values) -> Array:
+        """`key` is a buffer's name, or for a check also NAME.before or NAME.expected."""
+        layout = self.layouts[key if key in self.layouts else key.rpartition(".")[0]]
+        return layout.view(content, sizes)
 
     def _contents(self, name: str, returned: Any) -> Arrays:
         targets = self._functions[name].targets

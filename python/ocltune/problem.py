@@ -1,6 +1,5 @@
 """Problems built in Python. They have the problem file's keys, with arrays and functions."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -23,7 +22,7 @@ class Problem:
     `source` is OpenCL C, a file or a list of files. An array among `buffers` is an input.
 
     A function names what it needs as its parameters: buffers, sizes, `seed`, `rng`, and for `check`
-    also the configuration's parameters. `reference` returns the right output, or a dictionary of
+    also parameters, NAME_before and NAME_expected. `reference` returns the right output, or a dictionary of
     several. `check` returns whether a candidate's outputs are right.
     """
 
@@ -154,8 +153,6 @@ def _buffer(
     elif example is not None and not spec.keys() & {"count", "image"}:
         spec["count"] = next(iter(arrays.values())).size // element_bytes
         layout.extents, layout.lanes = list(example.shape), ()
-        if math.prod(example.shape) * layout.dtype.itemsize != spec["count"] * element_bytes:
-            layout.extents = [-1]
     functions.layouts[name] = layout
     if callable(spec.get("fill")):
         spec["fill"] = functions.command(spec["fill"], "fill", [name])

@@ -48,6 +48,8 @@ class Export {
     result.stale = std::erase_if(entries, [](const BestEntry& entry) { return entry.stale; });
     result.added = entries.size();
 
+    if (!entries.empty())
+      std::erase_if(existing, [&](const BestEntry& old) { return is_replaced(old); });
     MergedBests merged(without_superseded(existing, entries));
     merged.add_failures(entries);
     merged.add_failures(failures_in_store_);
@@ -72,6 +74,12 @@ class Export {
           std::make_shared<const std::vector<KnownFailure>>(store_.failures(key));
     }
     entry = with_relative_paths(std::move(entry), folder_);
+  }
+
+  /// Of a problem that a program builds, only the name tells that an entry is an earlier version.
+  bool is_replaced(const BestEntry& entry) const {
+    return named_ && named_->problem_files.empty() && entry.problem_files.empty() &&
+           entry.plan.name == named_->plan.name && why_stale(entry, *named_);
   }
 
   static std::vector<BestEntry> without_superseded(std::vector<BestEntry> existing,

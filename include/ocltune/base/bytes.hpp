@@ -18,13 +18,15 @@ class Bytes {
   /// Where `content` is large, the copy lies in memory that other processes can map.
   /// Throws Error if there is no room for it.
   static Bytes shared_copy(std::string_view content);
-  /// Maps the bytes that have this location() in another process.
+  /// Maps all of another process's location().
   static Bytes from_location(const std::string& location);
 
   /// These very bytes if other processes can map them already, and otherwise a shared_copy().
   Bytes shared() const { return location_.empty() ? shared_copy(view_) : *this; }
-  /// A path at which other processes find the content while this object or a copy of it lives.
-  /// Empty if they cannot.
+  /// The last `count` bytes, in the same memory.
+  Bytes last(std::size_t count) const;
+  /// A file that ends with the content, which other processes can open while this object or a copy
+  /// of it lives. Empty if they cannot.
   const std::string& location() const { return location_; }
   /// For bytes that are bound for another host, where the path means nothing.
   void forget_location() { location_.clear(); }

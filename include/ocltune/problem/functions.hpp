@@ -19,6 +19,8 @@ struct FunctionCall {
 };
 
 struct FunctionResult {
+  /// An objective gives `score`, and a check `is_right`. In `cannot`, a function may say why it
+  /// does not work at the call's sizes.
   Scope values;
   NamedBytes arrays;
 };
