@@ -98,7 +98,7 @@ Evidence::Evidence(const Scope& sizes, const DeviceInfo& device, std::span<const
   std::ranges::for_each(implied_, add);
 }
 
-const Evidence::Results& Evidence::results_of(const Config& config) {
+Evidence::Results& Evidence::results_of(const Config& config) {
   const auto [found, is_new] = results_.try_emplace(config);
   Results& results = found->second;
   if (!is_new) return results;
@@ -147,6 +147,14 @@ bool Evidence::has_failed_anywhere(const Config& config) {
 }
 
 std::optional<std::string> Evidence::objection(const Config& config, const DeviceInfo& source) {
+  const auto [found, is_new] =
+      results_of(config).objections.try_emplace(source.identity() + source.driver);
+  if (is_new) found->second = find_objection(config, source);
+  return found->second;
+}
+
+std::optional<std::string> Evidence::find_objection(const Config& config,
+                                                    const DeviceInfo& source) {
   if (auto failure = failure_here(config)) return failure;
   const Results& results = results_of(config);
   const bool is_own = is_same_device(source, device_);

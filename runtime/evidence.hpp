@@ -41,9 +41,12 @@ class Evidence {
   struct Results {
     std::vector<Pass> passes;
     std::vector<const KnownFailure*> failures;
+    /// By the device that the passes are from. Thousands of entries may share a winner.
+    std::map<std::string, std::optional<std::string>> objections;
   };
 
-  const Results& results_of(const Config& config);
+  Results& results_of(const Config& config);
+  std::optional<std::string> find_objection(const Config& config, const DeviceInfo& source);
   bool is_here(const DeviceInfo& device) const;
   std::string failure_text(const KnownFailure& failure) const;
 

@@ -40,17 +40,11 @@ std::vector<BestEntry> read_bests(Database& database, const std::string& rest,
   return found;
 }
 
-void attach_failures(Database& database, std::vector<BestEntry>& entries) {
+void attach_failures(Store& store, std::vector<BestEntry>& entries) {
   std::map<std::string, std::shared_ptr<const std::vector<KnownFailure>>> lists;
   for (BestEntry& entry : entries) {
-    const std::string id = problem_id(entry);
-    auto& list = lists[id];
-    if (!list) {
-      // An entry of version 1 may belong to any problem with its source and launches.
-      list = std::make_shared<const std::vector<KnownFailure>>(
-          is_version_1(entry) ? read_failures(database, "code = ?", {code_id(entry)})
-                              : read_failures(database, "problem = ?", {id}));
-    }
+    auto& list = lists[problem_id(entry)];
+    if (!list) list = std::make_shared<const std::vector<KnownFailure>>(store.failures_of(entry));
     entry.failures = list;
   }
 }
@@ -86,14 +80,14 @@ std::vector<BestEntry> Store::bests(const std::optional<std::string>& name) {
   if (readable() == nullptr) return {};
   std::vector<BestEntry> found = name ? read_bests(*database_, "WHERE name = ?", {*name})
                                       : read_bests(*database_, "ORDER BY name", {});
-  attach_failures(*database_, found);
+  attach_failures(*this, found);
   return found;
 }
 
 std::optional<BestEntry> Store::best_in_place_of(const BestEntry& entry) {
   if (readable() == nullptr) return std::nullopt;
   std::vector<BestEntry> found = read_bests(*database_, "WHERE place = ?", {place_of(entry)});
-  attach_failures(*database_, found);
+  attach_failures(*this, found);
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
@@ -119,6 +113,12 @@ std::vector<KnownFailure> Store::failures(const ProblemKey& problem, bool same_i
   return same_input
              ? read_failures(*database_, "problem = ? AND input = ?", {problem.id, problem.input})
              : read_failures(*database_, "problem = ?", {problem.id});
+}
+
+std::vector<KnownFailure> Store::failures_of(const BestEntry& entry) {
+  if (readable() == nullptr) return {};
+  return is_version_1(entry) ? read_failures(*database_, "code = ?", {code_id(entry)})
+                             : failures(key_of(entry));
 }
 
 void Store::add_failures(const ProblemKey& problem, const std::vector<KnownFailure>& failures) {

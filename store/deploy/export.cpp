@@ -67,11 +67,10 @@ class Export {
     if (version != nullptr) take_plan(entry, version->plan);
     // The store may know of failures, from a check, without holding an entry.
     const BestEntry& known_as = version != nullptr ? *version : entry;
-    const ProblemKey key = key_of(known_as);
-    if (problems_seen_.insert(key.id).second) {
+    if (problems_seen_.insert(problem_id(known_as)).second) {
       failures_in_store_.push_back(with_relative_paths(known_as, folder_));
       failures_in_store_.back().failures =
-          std::make_shared<const std::vector<KnownFailure>>(store_.failures(key));
+          std::make_shared<const std::vector<KnownFailure>>(store_.failures_of(known_as));
     }
     entry = with_relative_paths(std::move(entry), folder_);
   }

@@ -17,10 +17,18 @@ std::string slot_of(const BestEntry& entry) {
                     entry.device.identity(), entry.device.driver});
 }
 
+/// By the values and constraints that `later` was tuned under.
+bool is_allowed_by(const BestEntry& later, const Config& config) {
+  const Space space(later.plan.space, constants_of(later.plan.sizes, later.device));
+  const std::optional<Point> point = space.point(config);
+  return config == later.default_config || (point && space.contains(*point));
+}
+
 /// Times from two days or machines compare badly, so a tuning that measured both decides first.
 bool supersedes(const BestEntry& entry, const BestEntry& other) {
   return entry.measured_at > other.measured_at &&
-         (entry.config == other.config || entry.rivals.contains(to_text(other.config)));
+         (entry.config == other.config || entry.rivals.contains(to_text(other.config)) ||
+          !is_allowed_by(entry, other.config));
 }
 
 bool is_better(const BestEntry& entry, const BestEntry& stored) {
@@ -89,10 +97,9 @@ ImportedBest MergedBests::add(const BestEntry& entry, bool overwrite) {
     return {Outcome::added, entry};
   }
   ImportedBest result{Outcome::declined, entry, *stored};
-  const std::optional<std::string> failure = failure_of(entry);
   if (is_same_result(entry, *stored)) {
     result.outcome = Outcome::unchanged;
-  } else if (failure) {
+  } else if (const std::optional<std::string> failure = failure_of(entry)) {
     result.failure = *failure;
   } else if (overwrite || failure_of(*stored) || is_better(entry, *stored)) {
     result.outcome = Outcome::replaced;

@@ -136,6 +136,25 @@ TEST_CASE("an old time does not displace a later winner that was measured agains
   CHECK(before.result({"import", after.exported()})["replaced"] == 1);
 }
 
+TEST_CASE("a winner that the problem no longer allows gives way in the file") {
+  const Timed workspace;
+  workspace.tune();
+  workspace.exported();
+  workspace.write("timed.json", R"json({"parameters": {"WAY": "range(9)"}, "default": {"WAY": 0},
+                                        "command": ["cat", "{WAY}.ms"]})json");
+  workspace.tune();
+  CHECK(workspace.result({"best", "timed.json", "--bests", workspace.exported()})["match"] ==
+        "exact");
+}
+
+TEST_CASE("import refuses a file past its limit, even one that a recording's limit would allow") {
+  const Workspace workspace;
+  fs::resize_file(workspace.write("large.json", R"({"results": [)"), 65 * mebibyte);
+  const Outcome outcome = workspace.ocltune({"import", "large.json"});
+  CHECK(outcome.status == 2);
+  CHECK(outcome.says("limit of 64 MiB"));
+}
+
 TEST_CASE("imported bests and recordings lead the next search") {
   const Timed tuned, from_bests, from_trials;
   tuned.tune();

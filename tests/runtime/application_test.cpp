@@ -5,6 +5,7 @@
 #include <cstring>
 #include <thread>
 
+#include "ocltune/base/files.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/tuned.hpp"
 #include "sample_bests.hpp"
@@ -76,6 +77,33 @@ TEST_CASE("only the source that was tuned gets the winner") {
   CHECK(match(sample_source) == OCLTUNE_MATCH_EXACT);
   CHECK(match("#line 1 \"a.cl\"\r\nkernel void work() {}\r\n\r\n") == OCLTUNE_MATCH_EXACT);
   CHECK(match("kernel void work() {;}\n") == OCLTUNE_MATCH_DEFAULT);
+}
+
+TEST_CASE("two problems with one name and source must be told apart") {
+  std::vector<BestEntry> entries(2, entry(describe_device(first_device()), config(8)));
+  entries[0].plan.options = "-DREAL=float";
+  entries[1].plan.options = "-DREAL=double";
+  const std::string text = bests_file_text(entries);
+  CHECK(status_of(text) == OCLTUNE_AMBIGUOUS_PROBLEM);
+  const std::string name = "sample@" + problem_id(entries[0]).substr(0, 8);
+  CHECK(std::strstr(ocltune_last_error(), name.c_str()) != nullptr);
+  const TunedPlan plan =
+      TunedBests::from_text(text).look_up(name, sample_source, first_device(), {{"n", 1024}});
+  CHECK(std::string(plan.build_options()).starts_with("-DREAL=float"));
+}
+
+TEST_CASE("a header that has changed gets the default") {
+  const TemporaryFolder folder;
+  BestEntry tuned = entry(describe_device(first_device()), config(8));
+  tuned.identity = {{{"checks", "0"}}, {{folder.write("scale.h", "1"), source_hash("1")}}};
+  const auto match = [&] {
+    return TunedBests::from_text(bests_file_text({tuned}))
+        .look_up("sample", sample_source, first_device(), {{"n", 1024}})
+        .match();
+  };
+  CHECK(match() == OCLTUNE_MATCH_EXACT);
+  folder.write("scale.h", "2");
+  CHECK(match() == OCLTUNE_MATCH_DEFAULT);
 }
 
 TEST_CASE("each failure has its code") {

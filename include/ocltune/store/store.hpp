@@ -52,6 +52,8 @@ class Store {
 
   /// They stay when trials are replaced and entries are removed.
   std::vector<KnownFailure> failures(const ProblemKey& problem, bool same_input = false);
+  /// Those of every problem that the entry may belong to.
+  std::vector<KnownFailure> failures_of(const BestEntry& entry);
   void add_failures(const ProblemKey& problem, const std::vector<KnownFailure>& failures);
   /// Those on the study's device and driver.
   void remove_failures(const Study& study, const Config& config, const Scope& sizes);
