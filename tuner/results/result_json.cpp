@@ -83,7 +83,8 @@ JsonOutput entry_json(const BestEntry& entry) {
   json.set("device", entry.device.name).set("driver", entry.device.driver);
   json.set("sizes", entry.plan.sizes).set("config", entry.config).set("time_ms", entry.time_ms);
   json.set("speedup", entry.speedup ? speedup_json(*entry.speedup) : nullptr);
-  json.set("outputs_checked", entry.outputs_checked);
+  json.set("outputs_checked", entry.outputs_checked).set("failed_sizes", entry.failed_sizes);
+  json.set("id", problem_id(entry)).set("stale", entry.stale);
   return json.set("checked_sizes", entry.checked_sizes).set("measured_at", entry.measured_at);
 }
 
