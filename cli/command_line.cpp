@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "ocltune/base/version.hpp"
 #include "ocltune/cli/commands.hpp"
@@ -58,6 +59,12 @@ int parse_and_run(int argc, char** argv, const std::vector<CommandEntry>& comman
         declared.emplace_back(app.add_subcommand(entry.name, entry.summary), entry.create());
     Arguments arguments(*parser);
     command->declare(arguments);
+    if (arguments.program_words() == nullptr || argc < 2 || entry.name != argv[1]) continue;
+    // CLI11 would split a word such as "[a,b]", and take "tune" for a command.
+    char** const end = argv + argc;
+    char** const dashes = std::find(argv, end, std::string_view("--"));
+    if (dashes != end) arguments.program_words()->assign(dashes + 1, end);
+    argc = static_cast<int>(dashes - argv);
   }
   app.footer("Start with:\n  ocltune init KERNEL.cl\n  ocltune tune KERNEL.json");
   if (argc < 2) {
@@ -109,6 +116,12 @@ template void Arguments::add(Text, std::optional<double>&, Text);
 template void Arguments::add(Text, std::vector<std::string>&, Text);
 template void Arguments::require(Text, std::string&, Text);
 template void Arguments::require(Text, std::vector<std::string>&, Text);
+
+void Arguments::program(Text name, std::vector<std::string>& words, Text help) {
+  program_words_ = &words;
+  app_.add_option(name)->description(help)->expected(1, -1)->check(
+      [](const std::string& word) { return "put -- before the program, as in: -- " + word; });
+}
 
 void Arguments::repeated(Text name, std::vector<std::string>& values, Text help) {
   app_.add_option(name, values, help)->allow_extra_args(false);

@@ -30,6 +30,8 @@ class Arguments {
   /// For std::string and std::vector<std::string>.
   template <typename Variable>
   void require(const std::string& name, Variable& variable, const std::string& help);
+  /// Takes the words after `--` as they are. The command must refuse an empty list.
+  void program(const std::string& name, std::vector<std::string>& words, const std::string& help);
   /// An option that takes one value each time it is given.
   void repeated(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void choice(const std::string& name, std::string& variable, const std::vector<std::string>& among,
@@ -38,8 +40,12 @@ class Arguments {
   /// Shown at the end of --help.
   void example(const std::string& command_line);
 
+  /// Null unless program() was called.
+  std::vector<std::string>* program_words() const { return program_words_; }
+
  private:
   CLI::App& app_;
+  std::vector<std::string>* program_words_ = nullptr;
 };
 
 class Command {

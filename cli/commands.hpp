@@ -11,6 +11,8 @@ CommandEntry tune_command();
 CommandEntry run_command();
 CommandEntry init_command();
 CommandEntry rewrite_command();
+CommandEntry capture_command();
+CommandEntry exec_command();
 
 CommandEntry best_command();
 CommandEntry check_command();

@@ -7,6 +7,7 @@
 #include "ocltune/base/files.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/output_guard.hpp"
+#include "ocltune/cli/problem_folder.hpp"
 #include "ocltune/cli/training_options.hpp"
 #include "ocltune/device/device_name.hpp"
 #include "ocltune/device/devices.hpp"
@@ -28,7 +29,7 @@ std::string selector_for(const Device& device) {
 class ReportCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.require("SOURCE", options_.name,
-                      "A problem whose results are in the store, or a recording");
+                      "A problem whose results are in the store, a folder of them, or a recording");
     arguments.require("-o,--output", output_, "The HTML file to write");
     options_.declare_options(arguments);
     arguments.example("ocltune report examples/transpose/transpose.json -o transpose.html");
@@ -37,7 +38,9 @@ class ReportCommand : public Command {
   int run() override {
     refuse_to_replace(output_, {options_.name, options_.store_path(), options_.input.value_or("")});
     if (!output_.ends_with(".html")) refuse_to_replace_other_kinds(output_, page_output);
-    const report::Report report = options_.is_problem() ? stored_report() : recorded_report();
+    if (names_folder(options_)) return write_folder_page();
+    const report::Report report =
+        options_.is_problem() ? stored_report(options_) : recorded_report();
     write_file(output_, {report::page_of(report, options_.seed)});
     if (options_.json) {
       JsonOutput json;
@@ -51,6 +54,36 @@ class ReportCommand : public Command {
     return exit_done;
   }
 
+  int write_folder_page() const {
+    ProblemFolder folder = open_folder(options_);
+    std::size_t tuned = 0;
+    for (std::size_t at = 0; at < folder.options.size(); ++at) {
+      report::FolderPart& part = folder.report.parts[at];
+      refuse_to_replace(output_, {folder.options[at].name});
+      try {
+        part.report = stored_report(folder.options[at]);
+      } catch (const Error& error) {
+        part.note = error.what();
+        continue;
+      }
+      ++tuned;
+      // The options of a winner are for exec to apply, not for pasting into the program.
+      if (part.time_ms > 0) part.report->paste_lines.clear();
+      if (const auto& speedup = part.report->speedup; speedup && speedup->low > 1) {
+        part.speedup = speedup->value;
+      }
+    }
+    if (tuned == 0) throw Error(options_.name + ": " + folder.report.parts.front().note);
+    write_file(output_, {report::page_of(folder.report)});
+    if (options_.json) {
+      print_json(
+          JsonOutput().set("file", output_).set("name", options_.name).set("problems", tuned));
+    } else {
+      fmt::print(stderr, "Wrote {}: {} (tuned problems: {})\n", output_, options_.name, tuned);
+    }
+    return exit_done;
+  }
+
   report::Report recorded_report() const {
     auto [subject, data] = options_.read();
     report::Report report = report::report_of(subject.name, std::move(data));
@@ -59,29 +92,31 @@ class ReportCommand : public Command {
     return report;
   }
 
-  report::Report stored_report() const {
-    const Problem problem = options_.open();
-    Store store(options_.store_path());
-    const auto [device, selector] = choose(problem, report::devices_with_results(problem, store));
+  static report::Report stored_report(const ProblemOptions& options) {
+    const Problem problem = options.open();
+    Store store(options.store_path());
+    const auto [device, selector] =
+        choose(options, problem, report::devices_with_results(problem, store));
     report::Report report = report::report_of(problem, device, store);
     report.ceilings = ceilings_of(store.limits(device).value_or(Scope()));
     const bool is_file =
-        fs::path(options_.name).has_extension() || fs::path(options_.name).has_parent_path();
-    report.origin.problem = is_file ? fs::absolute(options_.name).string() : options_.name;
-    if (options_.input) report.origin.input = fs::absolute(*options_.input);
+        fs::path(options.name).has_extension() || fs::path(options.name).has_parent_path();
+    report.origin.problem = is_file ? fs::absolute(options.name).string() : options.name;
+    if (options.input) report.origin.input = fs::absolute(*options.input);
     if (problem.traits.uses_device) report.origin.device = selector;
     return report;
   }
 
   /// The device that `tune` would take, if it has results; else the first stored one that fits
   /// --device. With it, what selects it again.
-  std::pair<DeviceInfo, std::string> choose(const Problem& problem,
-                                            const std::vector<DeviceInfo>& stored) const {
+  static std::pair<DeviceInfo, std::string> choose(const ProblemOptions& options,
+                                                   const Problem& problem,
+                                                   const std::vector<DeviceInfo>& stored) {
     std::optional<Device> here;
     try {
       if (problem.traits.uses_device) {
-        here = select_device(options_.device);
-      } else if (options_.device.empty()) {
+        here = select_device(options.device);
+      } else if (options.device.empty()) {
         here = {.info = describe_host()};
       }
     } catch (const Error&) {
@@ -92,14 +127,14 @@ class ReportCommand : public Command {
         return {device, problem.traits.uses_device ? selector_for(*here) : ""};
       }
     }
-    const bool is_index = here && Value::from_text(options_.device) == here->index;
+    const bool is_index = here && Value::from_text(options.device) == here->index;
     std::set<std::string> names;
     for (const DeviceInfo& device : stored) {
-      if (!is_index && is_named_by(device, options_.device)) return {device, device.name};
+      if (!is_index && is_named_by(device, options.device)) return {device, device.name};
       names.insert(device.name);
     }
     throw Error(fmt::format("--device: the store holds no results of {} on {}; choose from:\n  {}",
-                            problem.plan.name, in_quotes(options_.device),
+                            problem.plan.name, in_quotes(options.device),
                             fmt::join(names, "\n  ")));
   }
 

@@ -3,8 +3,10 @@
 #include "ocltune/analysis/learning/model_goal.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/number_text.hpp"
+#include "ocltune/cli/problem_folder.hpp"
 #include "ocltune/cli/progress_line.hpp"
 #include "ocltune/cli/roofline_text.hpp"
+#include "ocltune/cli/tune_folder.hpp"
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/space/error.hpp"
@@ -61,6 +63,10 @@ class TuneCommand : public Command {
     std::optional<double> target;
     if (target_error_) {
       target = at_place("--target-error", [&] { return parse_share(*target_error_); });
+    }
+    if (names_folder(options_)) {
+      if (goal_ == "model") throw Error("--goal model is for one problem, not for a folder");
+      return tune_folder(options_, search_, launch_);
     }
     const Problem problem = options_.open();
     TuneSettings settings = search_.tune_settings(options_);

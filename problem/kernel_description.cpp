@@ -113,7 +113,7 @@ bool KernelDescription::checks_outputs(const Scope& sizes) const {
 }
 
 std::vector<std::string> kernel_description_keys() {
-  return {"buffers", "setup", "reference", "verify"};
+  return {"buffers", "setup", "reference", "verify", "samples"};
 }
 
 KernelDescription read_kernel_description(const JsonObject& file,
@@ -123,6 +123,7 @@ KernelDescription read_kernel_description(const JsonObject& file,
                        [&](const std::string& name, const Json& json, const std::string& place) {
                          description.buffers.push_back(read_buffer(name, json, place));
                        });
+  description.samples = read_samples(file, description.buffers);
   description.setup = file.list("setup", read_step);
   if (file.has("reference") && file.at("reference").contains("command")) {
     description.reference_command =

@@ -6,6 +6,7 @@
 
 #include "ocltune/problem/output.hpp"
 #include "ocltune/problem/outputs/compared_part.hpp"
+#include "ocltune/problem/samples.hpp"
 #include "ocltune/runtime/plan.hpp"
 
 namespace ocltune {
@@ -29,6 +30,9 @@ struct KernelDescription {
   std::vector<Step> reference;
   std::vector<std::string> reference_command;
   std::vector<std::string> verify_command;
+  std::vector<Sample> samples;
+  /// `buffers` has the files of one of them.
+  bool is_at_sample = false;
 
   /// Some output has neither a reference nor an `expect`, and there is no `verify`.
   bool default_is_reference() const;
@@ -36,7 +40,7 @@ struct KernelDescription {
   bool checks_outputs(const Scope& sizes) const;
 };
 
-/// "buffers", "setup", "reference" and "verify".
+/// "buffers", "setup", "reference", "verify" and "samples".
 std::vector<std::string> kernel_description_keys();
 /// A buffer that a loop among `launches` swaps or clears counts as scratch, unless it is an output.
 KernelDescription read_kernel_description(const JsonObject& file,

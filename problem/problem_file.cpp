@@ -4,6 +4,7 @@
 
 #include "ocltune/base/command_template.hpp"
 #include "ocltune/base/files.hpp"
+#include "ocltune/problem/captured_source.hpp"
 #include "ocltune/problem/data_file.hpp"
 #include "ocltune/problem/dependencies.hpp"
 #include "ocltune/problem/kernel_description.hpp"
@@ -51,6 +52,12 @@ void load_data(Problem& problem, const KernelDescription& description) {
     load(buffer.expect.file, "buffers." + buffer.name + ".expect", buffer.type.scalar);
     fingerprint(buffer.fill.command);
   }
+  for (const Sample& sample : description.samples) {
+    for (const BufferSpec& buffer : at_sample(description, sample.sizes).buffers) {
+      load(buffer.fill.file, "samples", buffer.type.scalar);
+      load(buffer.expect.file, "samples", buffer.type.scalar);
+    }
+  }
   fingerprint(description.reference_command);
   fingerprint(description.verify_command);
   problem.fingerprints += programs;
@@ -93,12 +100,18 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
   problem.workload = kernel_workload_name;
   problem.description = json_text(kept);
   problem.default_is_reference = description.default_is_reference();
-  problem.derives_sizes = true;
+  // Captured data fit only the scalars that they were captured with.
+  problem.derives_sizes = !plan.captured;
   check_kernel_description(plan, description);
   if (!description.checks_outputs(plan.sizes)) leave_unchecked(problem);
   problem.plan.buffers.assign(description.buffers.begin(), description.buffers.end());
   problem.plan.setup = description.setup;
   link_to_source(problem.plan, problem.source);
+  if (plan.captured) link_captured_launch(problem.plan, problem.source);
+  for (const Sample& sample : description.samples) {
+    problem.check_sizes.push_back(
+        at_place("samples", [&] { return with_sizes(plan.sizes, sample.sizes); }));
+  }
   load_data(problem, description);
 }
 

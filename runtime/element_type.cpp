@@ -3,6 +3,7 @@
 #include <CL/cl_half.h>
 
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "ocltune/space/error.hpp"
@@ -67,6 +68,16 @@ std::string encode(Scalar scalar, const Value& value) {
   }
   std::memcpy(bytes.data(), &whole, bytes.size());
   return bytes;
+}
+
+std::optional<Value> decode(Scalar scalar, const char* from) {
+  if (scalar == Scalar::i64 || scalar == Scalar::u64) {
+    const auto whole = load<std::int64_t>(from);
+    return whole < 0 && scalar == Scalar::u64 ? std::nullopt : std::optional<Value>(whole);
+  }
+  const double number = load_number(scalar, from);
+  if (!std::isfinite(number)) return std::nullopt;
+  return is_real(scalar) ? Value(number) : Value(static_cast<std::int64_t>(number));
 }
 
 void store_real(Scalar scalar, double value, char* to) {

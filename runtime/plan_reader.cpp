@@ -124,6 +124,19 @@ void read_buffers(const JsonObject& object, Plan& plan) {
   link_buffers(plan.setup, "setup", plan.buffers);
 }
 
+CapturedLaunch read_captured(const Json& json, const std::string& place) {
+  const JsonObject object(
+      json, place, {"programs", "unedited", "layout", "launch", "between", "macros", "source"});
+  const std::vector<std::string> macros = object.list("macros", read_string);
+  return {.programs = object.list("programs", read_string),
+          .unedited = object.required("unedited", read_string),
+          .layout = object.required("layout", read_string),
+          .launch = object.required("launch", read_step),
+          .between = object.optional("between", read_flag).value_or(false),
+          .macros = {macros.begin(), macros.end()},
+          .source = object.optional("source", read_string).value_or("")};
+}
+
 }  // namespace
 
 Step read_step(const Json& json, const std::string& place) {
@@ -172,8 +185,8 @@ Scope read_sizes(const Json& json, const std::string& place) {
 }
 
 std::vector<std::string> plan_keys() {
-  return {"name",    "options",     "sizes",   "parameters",
-          "defines", "constraints", "default", "launches"};
+  return {"name",        "options", "sizes",    "parameters", "defines",
+          "constraints", "default", "launches", "captured"};
 }
 
 Plan read_plan(const JsonObject& file) {
@@ -191,6 +204,7 @@ Plan read_plan(const JsonObject& file) {
   plan.space.constraints = file.list("constraints", read_expression);
   if (file.has("default")) plan.stated_default = read_default(file, plan.space);
   plan.launches = file.list("launches", read_step);
+  plan.captured = file.optional("captured", read_captured);
   return plan;
 }
 

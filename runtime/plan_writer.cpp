@@ -34,6 +34,13 @@ Json steps_json(const std::vector<Step>& steps) {
   return list;
 }
 
+Json captured_json(const CapturedLaunch& captured) {
+  return {{"programs", captured.programs}, {"unedited", captured.unedited},
+          {"layout", captured.layout},     {"launch", steps_json({captured.launch}).front()},
+          {"between", captured.between},   {"macros", captured.macros},
+          {"source", captured.source}};
+}
+
 }  // namespace
 
 void to_json(Json& json, const Plan& plan) {
@@ -53,6 +60,7 @@ void to_json(Json& json, const Plan& plan) {
   json["launches"] = steps_json(plan.launches);
   json["launch_only"] = plan.launch_only;
   if (!plan.unroll_factors.empty()) json["unroll_factors"] = plan.unroll_factors;
+  if (plan.captured) json["captured"] = captured_json(*plan.captured);
   if (!plan.describes_buffers) {
     json["scratch_counts"] = scratch_counts(plan);
     return;

@@ -33,14 +33,7 @@ Html heading(const Report& report) {
 
 }  // namespace
 
-std::string page_of(const Report& report, std::uint64_t seed) {
-  Html sections;
-  for (const Html& section :
-       {summary_section(report), progress_section(report), spread_section(report),
-        model_sections(report, seed), roofline_section(report), devices_section(report),
-        failures_section(report), trials_section(report)}) {
-    sections += section;
-  }
+std::string whole_page(std::string_view title, const Html& header, const Html& sections) {
   // Without an icon of its own, a browser asks the server for one.
   return html(R"(<!DOCTYPE html>
 <html lang="en">
@@ -60,9 +53,19 @@ std::string page_of(const Report& report, std::uint64_t seed) {
 </body>
 </html>
 )",
-              report.name, Html{page_style}, Html{chart_style}, heading(report), sections,
-              version(), Html{script})
+              title, Html{page_style}, Html{chart_style}, header, sections, version(), Html{script})
       .markup;
+}
+
+std::string page_of(const Report& report, std::uint64_t seed) {
+  Html sections;
+  for (const Html& section :
+       {summary_section(report), progress_section(report), spread_section(report),
+        model_sections(report, seed), roofline_section(report), devices_section(report),
+        failures_section(report), trials_section(report)}) {
+    sections += section;
+  }
+  return whole_page(report.name, heading(report), sections);
 }
 
 }  // namespace ocltune::report

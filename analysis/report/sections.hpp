@@ -7,6 +7,14 @@
 // The parts of a page, from top to bottom. One that has nothing to show is empty.
 namespace ocltune::report {
 
+/// One HTML file that loads nothing.
+std::string whole_page(std::string_view title, const Html& header, const Html& sections);
+
+/// A large figure between two lines of text.
+Html tile(std::string_view label, std::string_view figure, std::string_view note,
+          std::string_view style = "");
+/// What the summary section holds.
+Html summary_of(const Report& report);
 Html summary_section(const Report& report);
 Html progress_section(const Report& report);
 Html spread_section(const Report& report);

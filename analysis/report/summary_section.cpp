@@ -8,12 +8,6 @@
 namespace ocltune::report {
 namespace {
 
-Html tile(std::string_view label, std::string_view figure, std::string_view note,
-          std::string_view style = "") {
-  return html(R"(<div class="tile {}"><p class="label">{}</p><p class="big">{}</p><p>{}</p></div>)",
-              style, label, figure, note);
-}
-
 Html speedup_tile(const Report& report) {
   const Landmark& winner = *report.winner;
   const char* label = report.objective ? "Gain" : "Speedup";
@@ -85,7 +79,13 @@ Html winner_values(const Report& report) {
 
 }  // namespace
 
-Html summary_section(const Report& report) {
+Html tile(std::string_view label, std::string_view figure, std::string_view note,
+          std::string_view style) {
+  return html(R"(<div class="tile {}"><p class="label">{}</p><p class="big">{}</p><p>{}</p></div>)",
+              style, label, figure, note);
+}
+
+Html summary_of(const Report& report) {
   Html tiles;
   Html details;
   if (report.winner) {
@@ -107,8 +107,11 @@ Html summary_section(const Report& report) {
   for (const std::string& caution : report.cautions) {
     details += html(R"(<p class="caution">{}</p>)", caution);
   }
-  return html(R"(<section class="card" id="summary"><div class="tiles">{}</div>{}</section>)",
-              tiles, details);
+  return html(R"(<div class="tiles">{}</div>{})", tiles, details);
+}
+
+Html summary_section(const Report& report) {
+  return html(R"(<section class="card" id="summary">{}</section>)", summary_of(report));
 }
 
 }  // namespace ocltune::report

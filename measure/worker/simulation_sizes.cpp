@@ -123,6 +123,8 @@ Scope SimulationSizes::least_sizes(Aim aim) const {
 
 Scope SimulationSizes::shrunk(Aim aim) const {
   Scope sizes = problem_.plan.sizes;
+  // Captured data fit only the scalars that they were captured with.
+  if (problem_.plan.captured) return sizes;
   Footprint now = footprint(sizes).value_or(Footprint{});
   const double fewest_groups = aim == Aim::smallest ? 0 : std::min(now.work_groups, 2.0);
   const Scope least = least_sizes(aim);

@@ -17,7 +17,9 @@ class KernelWorkload : public Workload {
         reference_function_(std::move(reference)),
         verify_function_(std::move(verify)),
         plan_(context.problem.plan),
-        description_(parse_kernel_description(context.problem.description, plan_.launches)) {}
+        description_(at_sample(
+            parse_kernel_description(context.problem.description, plan_.launches), context.sizes)) {
+  }
 
   void build(const Config& config) override {
     config_ = config;

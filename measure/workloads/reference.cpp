@@ -84,7 +84,7 @@ std::string Reference::expected_by_file_or_formula(const KernelBuffer& buffer) c
       return formula_elements(spec.expect.formula, spec.type, buffer.bytes(), context_.sizes);
     });
   }
-  if (context_.sizes != context_.problem.plan.sizes) {
+  if (context_.sizes != context_.problem.plan.sizes && !description_.is_at_sample) {
     throw SizesSkipped(spec.expect.file + " holds the result for the tuned sizes only");
   }
   const std::size_t leading = leading_bytes(spec.compare, spec.type, buffer.bytes(), scope_);

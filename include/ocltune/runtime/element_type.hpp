@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -35,6 +36,8 @@ ElementType parse_element_type(std::string_view name);
 
 /// The value in the type's bytes. Throws Error where an integer type cannot hold it.
 std::string encode(Scalar scalar, const Value& value);
+/// The reverse; nothing for an infinity, a NaN or an integer that a Value cannot hold.
+std::optional<Value> decode(Scalar scalar, const char* from);
 void store_real(Scalar scalar, double value, char* to);
 double load_number(Scalar scalar, const char* from);
 

@@ -78,6 +78,27 @@ struct Step {
   bool is_read() const { return !read.empty(); }
 };
 
+/// The launches of a program that a captured problem stands for.
+struct CapturedLaunch {
+  /// The hash of the program's source, headers and options, and those of the binaries built from
+  /// it.
+  std::vector<std::string> programs;
+  /// The hash of the problem's source and options as they were captured.
+  std::string unedited;
+  /// The kinds of the arguments, and which of them share memory.
+  std::string layout;
+  /// As the program enqueues it. Each number is a plain one, or the name of a size.
+  Step launch;
+  /// The program goes through more values of the sizes than are checked. A winner then also serves
+  /// between the checked ones, unless it changes one of `macros`.
+  bool between = false;
+
+  /// These two follow from the problem as it now is. The parameters that the user has added:
+  std::set<std::string> macros;
+  /// Its source, where the program's own build cannot serve every configuration.
+  std::string source;
+};
+
 /// How to build and launch a kernel in any configuration, at any sizes. It is all that an
 /// application needs to know of a problem.
 struct Plan {
@@ -106,6 +127,7 @@ struct Plan {
   /// False for a plan of version 1. That has no setup, and `buffers` holds only the names and
   /// counts of its scratch buffers.
   bool describes_buffers = true;
+  std::optional<CapturedLaunch> captured;
 };
 
 /// Elements in each scratch buffer.

@@ -1,0 +1,90 @@
+#include "ocltune/draft/capture/launch_groups.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <map>
+
+namespace ocltune::capture {
+namespace {
+
+void absorb(LaunchRecord& whole, const LaunchRecord& part) {
+  whole.launches += part.launches;
+  whole.time_ms += part.time_ms;
+  whole.has_unlisted = whole.has_unlisted || part.has_unlisted;
+  for (const LaunchValues& launch : part.listed) {
+    const auto is_it = [&](const LaunchValues& listed) { return listed.has_numbers_of(launch); };
+    if (std::ranges::none_of(whole.listed, is_it)) whole.listed.push_back(launch);
+  }
+  if (whole.listed.size() > most_listed_launches) whole.has_unlisted = true;
+  for (const auto& [slot, launch] : part.extremes) {
+    whole.extremes[whole.extremes.empty() ? 0 : whole.extremes.rbegin()->first + 1] = launch;
+  }
+  std::ranges::copy(part.samples, std::back_inserter(whole.samples));
+  if (whole.obstacle.empty()) whole.obstacle = part.obstacle;
+}
+
+std::vector<LaunchRecord> joined(const std::vector<LaunchRecord>& records,
+                                 const std::function<std::string(const LaunchRecord&)>& key_of) {
+  std::vector<LaunchRecord> groups;
+  std::map<std::string, std::size_t> positions;
+  for (const LaunchRecord& record : records) {
+    const auto [position, is_new] = positions.emplace(key_of(record), groups.size());
+    if (is_new) {
+      groups.push_back(record);
+    } else {
+      absorb(groups[position->second], record);
+    }
+  }
+  return groups;
+}
+
+std::string kernel_key(const LaunchRecord& record) {
+  return fmt::format("{} {} {} {} {} {}", record.program.empty() ? record.obstacle : record.program,
+                     record.kernel, record.device, layout_text(record.layout),
+                     record.listed.front().global.size(), record.local);
+}
+
+std::string shape_key(const LaunchRecord& record) {
+  if (record.has_many_ranges) return kernel_key(record);
+  const LaunchValues& first = record.listed.front();
+  return fmt::format("{} {} {}", kernel_key(record), first.global, first.offset);
+}
+
+}  // namespace
+
+std::vector<LaunchRecord> group_launches(std::vector<LaunchRecord> records) {
+  records = joined(records, shape_key);
+  std::map<std::string, std::size_t> shapes;
+  for (const LaunchRecord& record : records) {
+    shapes[kernel_key(record)] += record.has_many_ranges ? most_launch_shapes + 1 : 1;
+  }
+  for (LaunchRecord& record : records) {
+    record.has_many_ranges = shapes.at(kernel_key(record)) > most_launch_shapes;
+  }
+  records = joined(records, shape_key);
+  std::ranges::stable_sort(records, std::greater(), &LaunchRecord::time_ms);
+  return records;
+}
+
+std::vector<LaunchValues> known_launches(const LaunchRecord& record) {
+  std::vector<LaunchValues> launches = record.listed;
+  for (const auto& extreme : record.extremes) launches.push_back(extreme.second);
+  for (const RecordedSample& sample : record.samples) launches.push_back(sample.launch);
+  return launches;
+}
+
+std::string range_text(const LaunchRecord& record) {
+  if (record.has_many_ranges) return "many";
+  return fmt::format("{}", fmt::join(record.listed.front().global, "x"));
+}
+
+std::string shape_text(const LaunchRecord& record) {
+  const std::string range = record.has_many_ranges ? "many ranges" : range_text(record);
+  return record.local.empty() ? range : fmt::format("{} / {}", range, fmt::join(record.local, "x"));
+}
+
+}  // namespace ocltune::capture

@@ -1,0 +1,218 @@
+#include "ocltune/layer/replacer.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <list>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "ocltune/layer/files.hpp"
+#include "ocltune/layer/winner.hpp"
+#include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/runtime/captured_launch.hpp"
+#include "ocltune/runtime/device_match.hpp"
+
+namespace ocltune::layer {
+namespace {
+
+/// What --verbose prints. Thread-safe.
+class Log {
+ public:
+  /// Each line appears once.
+  void say(const std::string& line) {
+    const std::lock_guard lock(mutex_);
+    if (said_.insert(line).second) std::fprintf(stderr, "ocltune: %s\n", line.c_str());
+  }
+
+  void count(const std::string& kernel, bool is_tuned) {
+    const std::lock_guard lock(mutex_);
+    ++counts_[kernel].all;
+    if (is_tuned) ++counts_[kernel].tuned;
+  }
+
+  void print_counts() {
+    // A forked copy of this process would repeat them.
+    if (getpid() != process_) return;
+    const std::lock_guard lock(mutex_);
+    for (const auto& [kernel, count] : counts_) {
+      std::fprintf(stderr, "ocltune: %s: %zu of %zu launches were tuned\n", kernel.c_str(),
+                   count.tuned, count.all);
+    }
+  }
+
+ private:
+  struct Count {
+    std::size_t tuned = 0;
+    std::size_t all = 0;
+  };
+
+  const pid_t process_ = getpid();
+  std::mutex mutex_;
+  std::set<std::string> said_;
+  std::map<std::string, Count> counts_;
+};
+
+/// Null unless the layer is verbose.
+Log* verbose_log = nullptr;
+
+std::string applied_text(const BestEntry& entry) {
+  std::array<char, 32> gain{};
+  std::snprintf(gain.data(), gain.size(), "%.2f", entry.speedup->value);
+  return "applied " + entry.plan.name + ": " + to_text(changes_of(entry)) + ", " + gain.data() +
+         " times as fast";
+}
+
+class ReplacingHandler : public LaunchHandler {
+ public:
+  /// `entries` has the latest first.
+  ReplacingHandler(std::string kernel, std::vector<const BestEntry*> entries)
+      : kernel_(std::move(kernel)), entries_(std::move(entries)) {}
+
+  cl_int enqueue(const Kernel& kernel, const Enqueue& call) noexcept override {
+    bool is_replaced = false;
+    ignoring_errors([&] {
+      const std::lock_guard lock(mutex_);
+      replace(kernel, call, is_replaced);
+    });
+    if (verbose_log != nullptr) ignoring_errors([&] { verbose_log->count(kernel_, is_replaced); });
+    return is_replaced ? CL_SUCCESS : call.send();
+  }
+
+ private:
+  /// The winners for one device and layout.
+  struct Route {
+    cl_device_id device;
+    Layout layout;
+    std::list<Winner> winners;
+    /// Why a launch is left as it is, if no winner matches it.
+    const char* reason;
+  };
+
+  void leave(std::string_view reason) const {
+    if (verbose_log != nullptr)
+      verbose_log->say("left " + kernel_ + " as it was: " + std::string(reason));
+  }
+
+  /// Sets `is_replaced` as soon as it is true, so that no later error can cause a second launch.
+  void replace(const Kernel& kernel, const Enqueue& call, bool& is_replaced) {
+    if (entries_.empty()) return leave("nothing was tuned for this source with these options");
+    if (call.is_task || kernel.has_hidden_memory()) return leave("such launches are not tuned");
+    Route& route = route_for(call.device(), kernel.layout());
+    for (Winner& winner : route.winners) {
+      if (!winner.verified().matches(kernel, call, sizes_) || !winner.verified().covers(sizes_)) {
+        continue;
+      }
+      if (!is_worth_applying(winner.entry())) return leave("tuning found nothing faster");
+      const Replacement& replacement = winner.replacement(sizes_, call.kernel, built_);
+      if (!replacement.refusal.empty()) return leave(replacement.refusal);
+      is_replaced = replacement.enqueue(kernel, call) == CL_SUCCESS;
+      if (!is_replaced) return leave("the driver refused the winner");
+      if (verbose_log != nullptr) verbose_log->say(applied_text(winner.entry()));
+      return;
+    }
+    leave(route.reason);
+  }
+
+  Route& route_for(cl_device_id device, const Layout& layout) {
+    for (Route& route : routes_) {
+      if (route.device == device && route.layout == layout) return route;
+    }
+    // A program may go through any number of image sizes or offsets.
+    if (routes_.size() == 64) routes_.pop_back();
+    Route& route = routes_.emplace_front(
+        Route{device, layout, {}, "it was tuned on another device, or with another driver"});
+    const DeviceInfo info = describe_device(device);
+    const std::string text = layout_text(layout);
+    std::set<std::string> names;
+    for (const BestEntry* entry : entries_) {
+      if (!is_same_device(entry->device, info) || entry->device.driver != info.driver) continue;
+      // An earlier best of the same problem is one of its file before an edit.
+      if (!names.insert(entry->plan.name).second) continue;
+      route.reason = "its arguments share memory in another way, or are other images or samplers";
+      if (entry->plan.captured->layout != text) continue;
+      ignoring_errors([&] { route.winners.emplace_back(*entry, device, info); });
+    }
+    if (!route.winners.empty()) route.reason = "no winner was verified at these ranges and scalars";
+    return route;
+  }
+
+  const std::string kernel_;
+  const std::vector<const BestEntry*> entries_;
+  /// A driver may run the program's callbacks within an enqueue, and they may enqueue too.
+  std::recursive_mutex mutex_;
+  BuiltKernels built_;
+  std::list<Route> routes_;
+  std::vector<Value> sizes_;
+};
+
+class Replacer : public Mode {
+ public:
+  explicit Replacer(std::string file) : file_(std::move(file)) {}
+
+  std::shared_ptr<LaunchHandler> handler_for(const Build& build,
+                                             const std::string& kernel) override {
+    const std::lock_guard lock(mutex_);
+    // A program that only lists devices never pays for reading the file.
+    if (!std::exchange(has_read_, true)) read();
+    const auto source = sources_.find(build.hash);
+    const std::string& hash = source != sources_.end() ? source->second : build.hash;
+    std::vector<const BestEntry*> own;
+    for (const BestEntry& entry : entries_) {
+      const CapturedLaunch& captured = *entry.plan.captured;
+      if (captured.launch.kernel == kernel && std::ranges::count(captured.programs, hash) > 0) {
+        own.push_back(&entry);
+      }
+    }
+    const bool has_winner =
+        std::ranges::any_of(own, [](const BestEntry* entry) { return is_worth_applying(*entry); });
+    if (!has_winner && verbose_log == nullptr) return nullptr;
+    return std::make_shared<ReplacingHandler>(kernel, std::move(own));
+  }
+
+  void note_binary(const Build& build, const std::string& binary_hash) override {
+    const std::lock_guard lock(mutex_);
+    sources_[binary_hash] = build.hash;
+  }
+
+ private:
+  void read() {
+    try {
+      const std::optional<std::string> text = read_file(file_);
+      if (!text) throw Error("it cannot be read");
+      for (ProblemBests& problem : parse_bests_file(*text)) {
+        for (BestEntry& entry : problem) {
+          if (entry.plan.captured && entry.objective.empty()) entries_.push_back(std::move(entry));
+        }
+      }
+      sort_latest_first(entries_);
+    } catch (const Error& error) {
+      if (verbose_log != nullptr) verbose_log->say(file_ + ": " + error.what());
+    }
+  }
+
+  const std::string file_;
+  std::mutex mutex_;
+  bool has_read_ = false;
+  std::vector<BestEntry> entries_;
+  /// The hash of the source of each binary that this process has asked for.
+  std::map<std::string, std::string> sources_;
+};
+
+}  // namespace
+
+Mode& start_replacer(const std::string& bests_file, bool is_verbose) {
+  if (is_verbose) {
+    verbose_log = new Log;
+    std::atexit([] { verbose_log->print_counts(); });
+  }
+  // The program may change its working folder before it builds.
+  static auto* const replacer = new Replacer(std::filesystem::absolute(bests_file));
+  return *replacer;
+}
+
+}  // namespace ocltune::layer

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "ocltune/space/value.hpp"
+
+namespace ocltune {
+
+class JsonObject;
+struct BufferSpec;
+struct KernelDescription;
+
+/// A check size with data files of its own.
+struct Sample {
+  /// A value for each of the problem's sizes.
+  Scope sizes;
+  /// Files, by the names of their buffers. Any other buffer keeps its fill.
+  std::map<std::string, std::string> fills;
+  /// For any other output, the reference says what is right.
+  std::map<std::string, std::string> expects;
+};
+
+/// The key `samples` of a problem file.
+std::vector<Sample> read_samples(const JsonObject& file, const std::vector<BufferSpec>& buffers);
+
+/// The description with the files of the sample that has these sizes, if there is one.
+KernelDescription at_sample(KernelDescription description, const Scope& sizes);
+
+}  // namespace ocltune

@@ -1,0 +1,182 @@
+#include <functional>
+
+#include "capture/program_workspace.hpp"
+#include "ocltune/device/devices.hpp"
+#include "ocltune/problem/problem_file.hpp"
+#include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
+
+using namespace ocltune;
+using namespace ocltune::testing;
+
+namespace {
+
+/// Which configuration is fastest is a matter of timing, so these tests name the winner themselves.
+class ExecWorkspace : public ProgramWorkspace {
+ public:
+  void set_winner(const Config& changes, const std::function<void(BestEntry&)>& alter = {},
+                  const std::string& stem = "advance-64") const {
+    const Problem captured = read_problem_file(path("tuned/" + stem + ".json"));
+    const DeviceInfo device = select_device("").info;
+    BestEntry entry = blank_entry(captured, device);
+    entry.config = entry.default_config = default_config(
+        captured.plan, open_space(captured, device), constants_of(captured.plan.sizes, device));
+    for (const auto& [name, value] : changes) entry.config.at(name) = value;
+    entry.time_ms = 1;
+    entry.default_time_ms = 2;
+    entry.speedup = {2, 1.5, 2.5};
+    entry.checked_sizes = captured.check_sizes;
+    entry.measured_at = "2030-01-01T00:00:00Z";
+    if (alter) alter(entry);
+    write("bests.json", bests_file_text({entry}));
+  }
+
+  /// This winner adds 1 to each of the 64 numbers, so the program's sum shows how often it ran.
+  void set_biased_winner(const std::function<void(BestEntry&)>& alter = {}) const {
+    if (text_of("tuned/advance-64.json").find("// \"BIAS\"") != std::string::npos) {
+      edit("tuned/advance-64.json", "// \"BIAS\": [0]", "\"BIAS\": [0, 1]");
+    }
+    set_winner({{"BIAS", 1}}, alter);
+  }
+
+  Outcome exec(const Words& scene) const {
+    const Outcome outcome =
+        ocltune(Words{"exec", "--verbose", "--bests", "bests.json", "--"} + program(scene));
+    REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
+    return outcome;
+  }
+
+  long long biased_launches(const Words& scene) const {
+    return (std::stoll(exec(scene).output) - std::stoll(plain_output(scene))) / 64;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a winner replaces only the launch that it was verified for") {
+  const ExecWorkspace work;
+  const Words scene = {"steps", "64", "5", "6"};
+  work.capture(scene);
+  work.set_biased_winner();
+  CHECK(work.biased_launches(scene) == 1);
+  CHECK(work.exec(scene).says("applied advance-64"));
+  CHECK(work.biased_launches({"steps", "64", "0", "9"}) == 1);
+  CHECK(work.biased_launches({"steps", "128", "5", "6"}) == 0);
+  CHECK(work.biased_launches({"steps", "64", "5", "6", "shrinking"}) == 0);
+  CHECK(work.biased_launches({"steps", "64", "5", "6", "shared"}) == 0);
+  CHECK(work.exec({"steps", "64", "5", "6", "shared"}).says("share memory"));
+
+  const std::vector<std::function<void(BestEntry&)>> doubts = {
+      [](BestEntry& entry) { entry.device.driver += " beta"; },
+      [](BestEntry& entry) { entry.device.name += " Pro"; },
+      [](BestEntry& entry) { entry.speedup->low = 0.9; },
+      [](BestEntry& entry) { entry.outputs_checked = false; },
+      [](BestEntry& entry) { entry.plan.captured->source += "no OpenCL"; },
+      [](BestEntry& entry) { entry.plan.launches[0].args.pop_back(); },
+      [](BestEntry& entry) { entry.config["GROUP_X"] = 48; }};
+  for (const auto& doubt : doubts) {
+    work.set_biased_winner(doubt);
+    CHECK(work.biased_launches(scene) == 0);
+  }
+
+  work.set_biased_winner();
+  work.write("headers/amount.h", "int amount(int step) { return step + 2; }\n");
+  CHECK(work.biased_launches(scene) == 0);
+}
+
+TEST_CASE("a changing scalar gets the winner within what was verified") {
+  const ExecWorkspace work;
+  SUBCASE("few values") {
+    work.capture({"steps", "64", "1", "6", "odd"});
+    work.set_winner({{"GROUP_X", 8}});
+    CHECK(work.exec({"steps", "64", "0", "9"}).says("3 of 9 launches"));
+  }
+  SUBCASE("many values") {
+    work.capture({"steps", "64", "10", "110"});
+    work.set_winner({{"GROUP_X", 8}});
+    const Words longer = {"steps", "64", "0", "200"};
+    const Outcome outcome = work.exec(longer);
+    CHECK(outcome.says("100 of 200 launches"));
+    CHECK(outcome.output == work.plain_output(longer));
+    // Nothing says that a macro of the program's own is right between the checked values.
+    work.set_biased_winner();
+    CHECK(work.biased_launches(longer) == work.problem("advance-64")["samples"].size() + 1);
+  }
+  SUBCASE("many ranges") {
+    const Words scene = {"steps", "64", "0", "12", "shrinking"};
+    work.capture(scene);
+    work.set_winner({{"GROUP_X", 4}}, {}, "advance-many");
+    CHECK(work.exec(scene).says("3 of 12 launches"));
+  }
+}
+
+TEST_CASE("a winner may have another source, kernel, range and further arguments") {
+  const ExecWorkspace work;
+  const Words scene = {"steps", "64", "0", "3"};
+  work.capture(scene);
+  const std::string source = "tuned/" + work.problem("advance-64")["source"].get<std::string>();
+  work.write(source, work.text_of(source) + R"(
+    kernel void pairs(int half_n, global int* out, global const int* in, int step) {
+      for (int i = get_global_id(0); i < 2 * half_n; i += half_n) out[i] = in[i] + amount(step) + 1;
+    })");
+  nlohmann::json problem = work.problem("advance-64");
+  problem["launches"] = R"([{"kernel": "pairs", "global": ["64 // 2"], "local": ["GROUP_X"],
+                             "args": [{"int": 32}, "out", "in_", {"int": "step"}]}])"_json;
+  work.write("tuned/advance-64.json", problem.dump());
+  work.set_winner({{"GROUP_X", 8}});
+  CHECK(work.biased_launches(scene) == 3);
+}
+
+TEST_CASE("events, errors and queries are as without the layer") {
+  const ExecWorkspace work;
+  const std::string plain = work.plain_output({"events"});
+  REQUIRE(plain.ends_with(" 704\n"));
+  CHECK(work.capture({"events"}).output == plain);
+  work.set_biased_winner();
+  CHECK(work.exec({"events"}).output == plain.substr(0, plain.size() - 4) + "768\n");
+}
+
+TEST_CASE("winners reach linked programs, cached binaries and threads") {
+  const ExecWorkspace work;
+  SUBCASE("linked") {
+    CHECK(work.capture({"linked"}).output == "2080\n");
+    work.set_biased_winner();
+    CHECK(work.biased_launches({"linked"}) == 1);
+  }
+  SUBCASE("cached") {
+    work.capture({"cached", "binary"});
+    CHECK(work.capture({"cached", "binary"}).says("advance-64.json"));
+    work.set_biased_winner();
+    CHECK(work.biased_launches({"cached", "binary"}) == 1);
+  }
+  SUBCASE("threads") {
+    work.capture({"threads"});
+    work.set_biased_winner();
+    CHECK(work.exec({"threads"}).output == "2144\n2144\n2144\n");
+  }
+}
+
+TEST_CASE("the layer works from the store, and from environment variables alone") {
+  const ExecWorkspace work;
+  const Words scene = {"steps", "64", "0", "1"};
+  const Words exec = Words{"exec", "--"} + work.program(scene);
+  CHECK(work.ocltune(exec).output == "2080\n");
+  work.capture(scene);
+  work.set_biased_winner();
+  REQUIRE(work.ocltune({"import", "bests.json"}).status == 0);
+  const Outcome quiet = work.ocltune(exec);
+  CHECK(quiet.output == "2144\n");
+  CHECK(quiet.errors.empty());
+
+  const std::string layer = build_path("libocltune_layer.so");
+  const auto output_with = [&](const std::string& layers, const std::string& bests) {
+    const Words command = {"env", "OPENCL_LAYERS=" + layers, "OCLTUNE_BESTS=" + bests};
+    return run_program(command + work.program(scene), work.path()).output;
+  };
+  CHECK(output_with(layer, "bests.json") == "2144\n");
+  CHECK(output_with(layer + ":" + layer, "bests.json") == "2144\n");
+  CHECK(output_with(layer, "missing.json") == "2080\n");
+  CHECK(output_with(layer, "headers/amount.h") == "2080\n");
+  work.write("store.db", std::string(4096, 'x'));
+  CHECK(work.ocltune(exec).output == "2080\n");
+}
