@@ -107,7 +107,7 @@ std::vector<KnownFailure> failures_to_write(const ProblemBests& entries) {
   return failures;
 }
 
-Json device_json(DeviceResults results) {
+Json device_json(DeviceResults& results) {
   auto& [device, entries, failures] = results;
   Json json;
   json["name"] = device.name;
@@ -153,7 +153,7 @@ Json problem_json(const ProblemBests& entries) {
   for (const KnownFailure& failure : failures_to_write(entries)) {
     results_on(failure.device).failures.push_back(failure);
   }
-  for (auto& device : devices) json["devices"].push_back(device_json(std::move(device.second)));
+  for (auto& device : devices) json["devices"].push_back(device_json(device.second));
   return json;
 }
 
