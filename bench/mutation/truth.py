@@ -51,7 +51,7 @@ class Run:
 
         grid = [round_up(count, step) for count, step in zip(items, group, strict=True)]
         held = [passed(argument) for argument in arguments]
-        cl.Kernel(self.program, name)(self.queue, grid, group, *held).wait()
+        cl.Kernel(self.program, name)(self.queue, tuple(grid), tuple(group), *held).wait()
 
     def kept_margins(self) -> bool:
         edges = [edge for whole in self.wholes for edge in (whole[:MARGIN], whole[-MARGIN:])]
@@ -160,7 +160,8 @@ def exit_with_truth(mutant: Mutant) -> None:
         program = cl.Program(queue.context, mutant.source).build(subject.options())
     except cl.Error:
         os._exit(NOT_BUILT)
-    for changes in [{}, *subject.problem().get("check_sizes", [])]:
+    all_changes: list[dict[str, int]] = [{}, *subject.problem().get("check_sizes", [])]
+    for changes in all_changes:
         values = subject.sizes | changes | subject.config | subject.defines
         for seed in range(3):
             run = Run(program, queue, values, seed)

@@ -30,9 +30,10 @@ Workload& WorkloadRunner::ready(const Request& request, const Config& config, co
   if (!instance.prepared || instance.seed != request.seed ||
       instance.default_config != request.default_config) {
     instance = {nullptr, request.seed, request.default_config};
-    instance.workload = type_.create({problem_, session_, sizes, constants_at(sizes), request.seed,
-                                      request.default_config, problem_.outputs_checked,
-                                      request.task == Request::Task::try_sizes});
+    instance.workload = type_.create(
+        {problem_, session_, sizes, constants_at(sizes), request.seed, request.default_config,
+         problem_.outputs_checked, request.task == Request::Task::try_sizes,
+         request.task != Request::Task::inspect || config != request.default_config});
   }
   // In a race, a session that has to compile says so itself.
   if (request.task != Request::Task::race || !instance.prepared) link_.enter(Stage::build);

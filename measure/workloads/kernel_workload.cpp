@@ -45,7 +45,7 @@ class KernelWorkload : public Workload {
     }
     review_.emplace(expected_, *reference_, *buffers_, context_);
     // A stated check size may be one at which there is nothing to do.
-    if (context_.sizes == plan_.sizes || context_.sizes_are_derived) {
+    if (context_.needs_proof && (context_.sizes == plan_.sizes || context_.sizes_are_derived)) {
       require_proof(expected_, *reference_, *buffers_, context_);
     }
   }

@@ -153,13 +153,15 @@ TEST_CASE("what the reference leaves unwritten or NaN must be so, and nothing el
     "launches": [{"kernel": "holes", "global": [8], "local": [1], "args": ["out", {"int": "FAULT"}]}]
   })json");
   SUBCASE("among candidates") {
+    problem.json["reference"] = problem.json["launches"];
+    problem.json["reference"][0]["args"][1] = {{"int", 0}};
     std::map<int, std::string> expected = {{0, "ok"}};
     for (int fault = 1; fault < 6; ++fault) expected[fault] = "wrong_result";
     problem.check_statuses("FAULT", expected);
   }
   SUBCASE("a reference that is so throughout") {
     problem.json["default"]["FAULT"] = 6;
-    problem.check_refused({"all of 'out' unwritten or NaN"});
+    problem.check_refused({"all of 'out' unwritten, NaN or infinite"});
   }
 }
 

@@ -29,6 +29,7 @@ TEST_CASE("steps in place may round differently, but none may be missing") {
 TEST_CASE("a problem that proves nothing is refused, unless an expect says so") {
   ChecksProblem constant("saturate");
   check_says(constant.run(1), 2, {"'y' one constant (1)", "proves nothing", "expect"});
+  constant.check_verdicts({0}, {});
   constant.json["buffers"]["y"]["expect"] = {{"formula", 1}};
   constant.check_verdicts({1}, {});
 

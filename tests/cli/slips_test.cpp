@@ -141,7 +141,7 @@ TEST_CASE("a loop may make no pass at a check size, and each launch has its own 
                                             {"buffers", {{"out", {{"fill", 0}}}}},
                                             {"check_sizes", {{{"n", 7}}}}});
   const auto best = space.result({"tune", problem})["best"];
-  CHECK(best["checked_sizes"].size() == 1);
+  CHECK(best["checked_sizes"][0]["n"] == 7);
   CHECK(best["launches"][1]["kernel"] == "affine #2");
 }
 

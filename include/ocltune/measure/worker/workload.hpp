@@ -34,6 +34,8 @@ struct WorkloadContext {
   bool needs_reference = true;
   /// The problem does not state these sizes, and need not work at them.
   bool sizes_are_derived = false;
+  /// False where the default is only being looked at, so that its outputs need prove nothing.
+  bool needs_proof = true;
 };
 
 /// What the choice of further checks needs to know of the reference.
