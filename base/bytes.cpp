@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <mutex>
 
 #include "ocltune/base/files.hpp"
 #include "ocltune/space/error.hpp"
@@ -16,6 +18,25 @@ namespace {
 
 /// Less than this costs little to copy, and is not worth a file descriptor.
 constexpr std::size_t least_shared_bytes = mebibyte;
+
+/// One file of shared memory, as this process has it.
+struct Mapping {
+  int descriptor;
+  void* start;
+  std::size_t size;
+
+  Mapping(int file, std::size_t bytes)
+      // Read-only pages also keep a candidate's stray write from reaching the other workers.
+      : descriptor(file),
+        start(mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file, 0)),
+        size(bytes) {}
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() {
+    if (start != MAP_FAILED) munmap(start, size);
+    close(descriptor);
+  }
+};
 
 [[noreturn]] void fail(int descriptor) {
   const std::string cause = std::strerror(errno);
@@ -56,17 +77,25 @@ Bytes Bytes::last(std::size_t count) const {
 }
 
 Bytes Bytes::mapped(int descriptor) {
-  const auto size = static_cast<std::size_t>(lseek(descriptor, 0, SEEK_END));
-  // Read-only pages also keep a candidate's stray write from reaching the other workers.
-  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor, 0);
-  if (start == MAP_FAILED) fail(descriptor);
-  Bytes bytes;
-  bytes.owner_ = std::shared_ptr<void>(start, [=](void* address) {
-    munmap(address, size);
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) fail(descriptor);
+  // Data that come back from a worker, as a reference's inputs do, are not mapped a second time.
+  static std::mutex mutex;
+  static std::map<ino_t, std::weak_ptr<const Mapping>> mappings;
+  const std::lock_guard lock(mutex);
+  std::erase_if(mappings, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<const Mapping> mapping = mappings[status.st_ino].lock();
+  if (mapping) {
     close(descriptor);
-  });
-  bytes.view_ = {static_cast<const char*>(start), size};
-  bytes.location_ = fmt::format("/proc/{}/fd/{}", getpid(), descriptor);
+  } else {
+    mapping = std::make_shared<const Mapping>(descriptor, static_cast<std::size_t>(status.st_size));
+    if (mapping->start == MAP_FAILED) fail(-1);
+    mappings[status.st_ino] = mapping;
+  }
+  Bytes bytes;
+  bytes.owner_ = mapping;
+  bytes.view_ = {static_cast<const char*>(mapping->start), mapping->size};
+  bytes.location_ = fmt::format("/proc/{}/fd/{}", getpid(), mapping->descriptor);
   return bytes;
 }
 

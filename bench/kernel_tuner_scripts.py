@@ -1,7 +1,7 @@
-"""Runs scripts in the style of Kernel Tuner's OpenCL examples under both packages, with cold caches.
+"""Runs scripts in the style of Kernel Tuner's OpenCL examples under both packages.
 
-They must give the same configurations. The two winners are then timed in turns by Kernel Tuner.
-Run it with PYTHONPATH=build/python build/python-tests/bin/python.
+Caches are cold, and they must give the same configurations. Kernel Tuner then times the two
+winners in turns. Run it with PYTHONPATH=build/python build/python-tests/bin/python.
 """
 
 import argparse
@@ -158,7 +158,8 @@ def run_cold(package: str, name: str, n: int) -> Any:
 
 def time_ratios(name: str, n: int, ours: list[int], theirs: list[int]) -> list[float]:
     package = importlib.import_module("kernel_tuner")
-    script = SCRIPTS[name](package, n) | {"restrictions": None, "answer": None, "verify": None}
+    script = SCRIPTS[name](package, n)
+    script.update(restrictions=None, answer=None, verify=None)
 
     def time_ms(config: list[int]) -> float:
         single = {key: [value] for key, value in zip(script["tune_params"], config, strict=True)}

@@ -6,6 +6,7 @@ Run it with PYTHONPATH=build/python build/python-tests/bin/python.
 
 import argparse
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -45,9 +46,8 @@ def compare_tunings(problem: str, budget: int, repeats: int) -> None:
         for _ in range(repeats)
     ]
     command_s, python_s = map(statistics.median, zip(*pairs, strict=True))
-    print(
-        f"Tuning: the command {command_s:.2f} s, Python {python_s:.2f} s, ratio {python_s / command_s:.2f}"
-    )
+    print(f"Tuning: the command {command_s:.2f} s, Python {python_s:.2f} s")
+    print(f"Python over the command: {python_s / command_s:.2f}")
 
 
 def compare_launches(rounds: int) -> None:
@@ -75,7 +75,8 @@ def compare_launches(rounds: int) -> None:
     }
     times_us: dict[str, list[float]] = {name: [] for name in launches}
     for _ in range(rounds):
-        for name, launch in launches.items():
+        # On a CPU, the driver's threads take the cores in a rhythm that a fixed order would follow.
+        for name, launch in random.sample(list(launches.items()), len(launches)):
             start = time.perf_counter()
             for _ in range(100):
                 launch()

@@ -14,7 +14,9 @@ set_target_properties(ocltune_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT
 add_dependencies(ocltune_python ocltune)
 
 file(MAKE_DIRECTORY ${package}/bin)
-file(CREATE_LINK ${PROJECT_BINARY_DIR}/ocltune ${package}/bin/ocltune SYMBOLIC)
+foreach(program ocltune ocltune-parse)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/${program} ${package}/bin/${program} SYMBOLIC)
+endforeach()
 file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ocltune ocltune/*)
 foreach(part ${parts})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/ocltune/${part} ${package}/${part} SYMBOLIC)

@@ -14,7 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string named_parser;
+
 std::string parser_program() {
+  if (!named_parser.empty()) return named_parser;
   constexpr const char* name = "ocltune-parse";
   std::error_code unknown;
   const fs::path beside = fs::read_symlink("/proc/self/exe", unknown).parent_path() / name;
@@ -38,6 +41,8 @@ std::vector<std::string> clang_arguments(const std::string& options, const Compi
 }
 
 }  // namespace
+
+void use_parser_program(const std::string& path) { named_parser = path; }
 
 Program parse(const std::string& source, const std::string& options, const CompilerMacros& macros,
               const std::map<std::string, std::int64_t>& symbols) {

@@ -13,4 +13,7 @@ Program parse(const std::string& source, const std::string& options, const Compi
 /// The first few errors, a line for each.
 std::string errors_text(const Program& program);
 
+/// For a host such as Python, which ocltune-parse does not lie beside. Call it before any parsing.
+void use_parser_program(const std::string& path);
+
 }  // namespace ocltune::syntax

@@ -140,8 +140,8 @@ PYBIND11_MODULE(_core, module) {
   // This process is never a worker, but it needs the built-in problems' hooks.
   ocltune::serve_if_worker(0, nullptr, ocltune::built_in_workloads());
   module.attr("version") = std::string(ocltune::version());
-  py::register_exception<ocltune::Error>(module, "Error", PyExc_ValueError).attr("__module__") =
-      "ocltune";
+  py::register_local_exception<ocltune::Error>(module, "Error", PyExc_ValueError)
+      .attr("__module__") = "ocltune";
   module.def("find_device", &find_device);
   bind_bytes(module);
   bind_mutual_information(module);

@@ -2,6 +2,8 @@
 #include <pybind11/stl.h>
 
 #include "binding.hpp"
+#include "ocltune/draft/syntax/parse.hpp"
+#include "ocltune/draft/variants.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/workloads/generated_workload.hpp"
 #include "ocltune/problem/problem_checks.hpp"
@@ -24,6 +26,10 @@ void generate_kernel(Problem& problem, const std::string& description, const Nam
   problem.traits.has_build_options = false;
   problem.default_is_reference = default_is_reference;
   problem.fixed_runs = {runs, default_is_reference};
+}
+
+void add_wanted_variants(Problem& problem, const std::string& device) {
+  if (problem.wants_variants) problem = with_variants(problem, device).problem;
 }
 
 /// The tuned sizes, and each of the check sizes laid over them.
@@ -75,12 +81,15 @@ void bind_problems(py::module_& module) {
              problem.functions.names.insert(name);
              problem.fingerprints += name + " " + fingerprint + "\n";
            })
+      .def("leave_unchecked", &leave_unchecked)
+      .def("add_wanted_variants", &add_wanted_variants, py::call_guard<py::gil_scoped_release>())
       .def("stated_sizes", &stated_sizes)
       .def("generate_kernel", &generate_kernel)
       .def("count_points",
            [](const Problem& problem) { return open_space(problem, {}).count().valid; })
       .def("list_points", &list_points)
       .def("keep_points", &keep_points);
+  module.def("use_parser_program", &syntax::use_parser_program);
   module.def("evaluate", [](const std::string& text, const py::dict& scope) {
     return from_value(Expression(text).evaluate(to_scope(scope)));
   });

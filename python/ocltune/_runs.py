@@ -10,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 from . import _core
 
 PROGRAM = str(Path(__file__).parent / "bin" / "ocltune")
+_core.use_parser_program(PROGRAM + "-parse")
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")

@@ -22,7 +22,7 @@ class Plan:
         self._plan = plan
         self._cl = pyopencl
         self._needs = plan.buffers
-        self._accepted_types: set[tuple[str, Any]] = set()
+        self._accepted: set[tuple[Any, ...]] = set()
         #: The parameters and the defines.
         self.values: dict[str, Any] = plan.values()
         #: Where the configuration was tuned, or why it is the default.
@@ -55,21 +55,25 @@ class Plan:
         return f"<ocltune.Plan: {self.description}>"
 
     def _memory_of(self, name: str, array: Any) -> Any:
-        # The library names a buffer that it does not know.
+        # Checking a layout takes longer than the launch does.
+        layout = name, array.dtype, array.shape, array.strides
+        if layout not in self._accepted:
+            self._check(name, array)
+            self._accepted.add(layout)
+        if array.offset == 0:
+            return array.base_data
+        whole: Any = self._cl.Buffer.from_int_ptr(array.base_data.int_ptr)
+        return whole.get_sub_region(array.offset, array.nbytes)
+
+    def _check(self, name: str, array: Any) -> None:
+        # Structs are held as bytes, and the library itself refuses a name that it does not know.
         wanted, byte_count = self._needs.get(name, ("uchar", 0))
-        if (name, array.dtype) not in self._accepted_types:
-            # Structs are held as bytes.
-            if wanted != "uchar" and split_type(type_name(array.dtype))[0] != split_type(wanted)[0]:
-                raise _core.Error(f"{name} holds {array.dtype}, but the plan takes {wanted}")
-            self._accepted_types.add((name, array.dtype))
+        if wanted != "uchar" and split_type(type_name(array.dtype))[0] != split_type(wanted)[0]:
+            raise _core.Error(f"{name} holds {array.dtype}, but the plan takes {wanted}")
         if array.nbytes < max(byte_count, 1):
             raise _core.Error(f"{name} holds {array.nbytes} bytes, but the plan needs {byte_count}")
         if not array.flags.c_contiguous:
             raise _core.Error(f"{name} is not contiguous in C order; pass a copy that is")
-        if array.offset == 0:
-            return array.base_data
-        whole = self._cl.Buffer.from_int_ptr(array.base_data.int_ptr)
-        return whole.get_sub_region(array.offset, array.nbytes)
 
 
 class Bests:

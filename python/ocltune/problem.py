@@ -22,8 +22,8 @@ class Problem:
     `source` is OpenCL C, a file or a list of files. An array among `buffers` is an input.
 
     A function names what it needs as its parameters: buffers, sizes, `seed`, `rng`, and for `check`
-    also parameters, NAME_before and NAME_expected. `reference` returns the right output, or a dictionary of
-    several. `check` returns whether a candidate's outputs are right.
+    also parameters, NAME_before and NAME_expected. `reference` returns the right output, or a
+    dictionary of several. `check` returns whether a candidate's outputs are right.
     """
 
     def __init__(

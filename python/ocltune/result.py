@@ -60,6 +60,8 @@ class Result:
             return f"{title}: none of {len(self.trials)} trials was valid"
         config = " ".join(f"{name}={value}" for name, value in self.best.items())
         text = f"{title}: {config} takes {self.time_ms:.3g} ms"
+        if self.details["best"].get("outputs_checked") is False:
+            text += " (unchecked)"
         if self.speedup is None:
             return text
         if self.details["speedup"]["tie"]:

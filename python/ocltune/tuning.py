@@ -1,6 +1,6 @@
 """ocltune's own tuning call."""
 
-import json
+import numbers
 import operator
 import os
 import shlex
@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from . import _core
-from ._arrays import PathName, to_json
+from ._arrays import PathName
 from ._functions import Functions
 from ._progress import ProgressLine
 from ._runs import PROGRAM, Run
@@ -33,7 +33,8 @@ def tune(
     timeout: float | None = None,
     build_timeout: float | None = None,
     retry_failed: bool = False,
-    sanitize: bool | None = None,
+    sanitize: bool = True,
+    no_check: bool = False,
     launcher: str | Sequence[str] | None = None,
     worker_program: PathName | None = None,
     progress: bool = True,
@@ -51,12 +52,16 @@ def tune(
             raise _core.Error(f"{name}: give a positive number of seconds")
     if worker_program is not None and launcher is None:
         raise _core.Error("worker_program needs a launcher")
-    core_problem, functions = _open(problem, json.loads(to_json(dict(sizes or {}))), input)
+    core_problem, functions = _open(problem, _whole_sizes(sizes or {}), input)
     if objective is not None:
         core_problem.set_objective(objective)
+    selector = "" if device is None else str(device)
+    Run().wait_for(lambda: core_problem.add_wanted_variants(selector), has_workers=False)
+    if no_check:
+        core_problem.leave_unchecked()
     options = {
         "budget": None if budget is None else str(budget),
-        "device": None if device is None else str(device),
+        "device": selector,
         "strategy": strategy,
         "store": None if store is None else os.path.abspath(store),
         "seed": seed,
@@ -91,6 +96,14 @@ def tune(
 def _require_range(name: str, value: int | None, least: int, most: int) -> None:
     if value is not None and not least <= operator.index(value) <= most:
         raise _core.Error(f"{name}: give {least} to {most}")
+
+
+def _whole_sizes(sizes: Mapping[str, float]) -> dict[str, Any]:
+    """1e6 and 1000000 are one size in the store."""
+    for name, size in sizes.items():
+        if not isinstance(size, numbers.Real) or not 0 <= float(size) < 2**63:
+            raise _core.Error(f"sizes['{name}']: give a number that is not negative")
+    return {name: int(size) if size == int(size) else float(size) for name, size in sizes.items()}
 
 
 def _open(

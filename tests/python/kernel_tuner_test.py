@@ -128,6 +128,14 @@ def test_verify_and_a_maximised_objective_choose_the_winner() -> None:
     assert configs([env["best_config"]], ["FAULT", "gain"]) == [(0, 5)]
 
 
+def test_a_full_cache_is_not_measured_again_under_another_objective() -> None:
+    parameters = {"block_size_x": [8], "gain": [1, 3, 2]}
+    first, _ = tune(parameters, cache="gains")
+    again, env = tune(parameters, cache="gains", metrics={"fitness": "gain"}, objective="fitness")
+    assert configs(again, ["times"]) == configs(first, ["times"])
+    assert env["best_config"]["fitness"] == 3
+
+
 def test_a_generator_takes_values_of_any_kind() -> None:
     def generate(config: dict[str, Any]) -> str:
         return DOUBLE.replace("int i", f"{config['index']} i") if config["is_on"] else DOUBLE

@@ -108,6 +108,17 @@ def test_trials_are_reused_until_what_the_reference_names_changes() -> None:
     assert tuned(1).best == {"FAULT": 1}
 
 
+def test_variants_are_generated_on_request() -> None:
+    problem = triple(parameters={"FAULT": [0]}, reference=lambda x: 3 * x, rewrite=True)
+    trials = ocltune.tune(problem, budget=3, sanitize=False).trials
+    assert any(trial["REWRITE"] != 0 and trial["status"] == "ok" for trial in trials)
+
+
+def test_without_checks_every_candidate_passes_and_the_result_says_so() -> None:
+    result = ocltune.tune(triple(), no_check=True, sanitize=False)
+    assert statuses(result) == {0: "ok", 1: "ok"} and "unchecked" in repr(result)
+
+
 def test_functions_reach_a_launched_worker() -> None:
     x = np.arange(300_000, dtype=np.float32) % 100
     buffers = {"x": x, "y": output(type=np.float32, shape=x.size)}

@@ -73,8 +73,9 @@ class Tuning:
         # A script expects new times from every call, so the user's store takes no part.
         with tempfile.TemporaryDirectory() as folder:
             options = self._options(device["index"], os.path.join(folder, "store.db"))
-            self._add_cached_trials(options)
             callbacks = self._functions(run, arguments), on_progress, run.on_caller(print)
+            # The functions are part of the problem that the trials are stored for.
+            self._add_cached_trials(options)
             try:
                 (outcome,) = run.wait_for(
                     lambda: _core.tune(self.problem, options, run.cancellation, *callbacks)
