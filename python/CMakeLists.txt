@@ -25,9 +25,8 @@ endforeach()
 # A wheel holds the programs as an installation does, but inside the package.
 if(SKBUILD)
   install(TARGETS ocltune COMPONENT programs)
-  if(TARGET ocltune_opencl_layer)
-    install(TARGETS ocltune_opencl_layer DESTINATION ${CMAKE_INSTALL_LIBDIR}/ocltune COMPONENT programs)
-  endif()
+  install(TARGETS ocltune_opencl_layer DESTINATION ${CMAKE_INSTALL_LIBDIR}/ocltune
+          COMPONENT programs)
   if(OCLTUNE_PARSER)
     install(TARGETS ocltune-parse COMPONENT programs)
   endif()

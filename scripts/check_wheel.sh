@@ -24,9 +24,13 @@ if find venv -path '*/ocltune/*' -type f \( -name '*.so' -o -path '*/bin/*' \) \
 fi
 ocltune tune transpose/transpose.json --size rows=300,cols=200 --budget 3
 ocltune init transpose/transpose.cl -o drafted.json
-ocltune capture -o captured -- true
 python python/vector_add.py 4096
 python python/saxpy.py
+ocltune capture -o captured -- python -c '
+import numpy, pyopencl, pyopencl.array
+queue = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
+(pyopencl.array.to_device(queue, numpy.arange(999, dtype="f4")) * 2).get()'
+ls captured/*.json
 END
 PATH=$work/venv/bin:$PATH OCLTUNE_STORE=$work/store.db unshare --map-root-user --mount bash use.sh
 echo "The wheel works"

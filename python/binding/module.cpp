@@ -33,7 +33,7 @@ py::object from_value(const Value& value) {
   if (value.is_word()) return py::str(value.word());
   py::list items;
   for (const Value& item : value.list()) items.append(from_value(item));
-  return std::move(items);
+  return items;
 }
 
 Scope to_scope(const py::dict& values) {
