@@ -52,13 +52,16 @@ class Proof {
       if (compared.expected.empty()) continue;
       if (output.buffer().spec().has_expect()) {
         is_proven = true;
-      } else if (!has_finite_value(compared)) {
+        continue;
+      }
+      if (!has_finite_value(compared)) {
         throw Error(fmt::format(
             "{} leaves all of '{}' unwritten, NaN or infinite, which proves nothing; check its "
             "arguments, give the buffer a 'fill' if the kernel adds to it, or give the inputs a "
             "'fill' range that does not overflow",
             reference_.name(), output.name()));
-      } else if (const bool uniform = is_uniform(compared); is_untouched(output)) {
+      }
+      if (const bool uniform = is_uniform(compared); is_untouched(output)) {
         untouched_.push_back(output.name());
       } else if (uniform) {
         uniform_.push_back(&output);
