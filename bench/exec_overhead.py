@@ -46,8 +46,8 @@ def in_turns(
 def write_winner(exported: str, file: Path, has_own_build: bool) -> str:
     bests: dict[str, Any] = json.loads(exported)
     (problem,) = bests["problems"]
-    (best,) = problem["bests"]
-    best["config"] = best["default_config"] | {"GROUP_X": 8}
+    (best,) = problem["devices"][0]["bests"]
+    best["config"] = best["default"] | {"GROUP_X": 8}
     best["speedup"] = {"value": 2, "low": 1.5, "high": 2.5}
     if has_own_build:
         source = next(Path("tuned/sources").glob("*/program.cl"))

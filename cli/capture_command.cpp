@@ -110,6 +110,7 @@ class CaptureCommand : public Command {
         throw Error("the layer was not loaded: " +
                     why_layer_was_not_loaded(program_.command.front()));
       }
+      fmt::print(stderr, "ocltune: the program has ended; checking what was captured\n");
       report(capture.write_problems(elapsed_ms, worker_.pool_settings({})));
     } catch (const std::exception& error) {
       fmt::print(stderr, "ocltune: nothing was captured, as {}\n", error.what());

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
-#include <set>
 
 #include "ocltune/base/files.hpp"
 #include "ocltune/cli/commands.hpp"
@@ -11,7 +11,7 @@
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/captured_launch.hpp"
 #include "ocltune/runtime/launch_record.hpp"
-#include "ocltune/store/deploy/known_bests.hpp"
+#include "ocltune/store/store.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -31,7 +31,10 @@ class ExecCommand : public Command {
   int run() override {
     program_.require_program();
     if (bests_ && store_) throw Error("give --bests or --store, not both");
-    if (bests_) read_bests_file(*bests_);
+    if (bests_) {
+      const std::string text = read_bytes(*bests_, max_bests_file_bytes);
+      at_place(*bests_, [&] { parse_bests_file(text); });
+    }
     capture::EnvironmentChanges changes;
     try {
       if (const std::optional<fs::path> file = bests_ ? fs::path(*bests_) : export_winners()) {
@@ -51,16 +54,28 @@ class ExecCommand : public Command {
   /// become the program, so the copy lies beside the store.
   std::optional<fs::path> export_winners() const {
     const fs::path store = store_ ? fs::path(*store_) : default_store_path();
+    const fs::path file = store.string() + ".exec";
+    std::error_code missing;
+    const auto changed_at = fs::last_write_time(store, missing);
+    if (!missing && fs::last_write_time(file, missing) == changed_at) return file;
+
     std::vector<BestEntry> entries = Store(store).bests();
     std::erase_if(entries, [](const BestEntry& entry) { return !entry.plan.captured; });
-    if (entries.empty()) return std::nullopt;
-    for (BestEntry& entry : entries) entry.rivals.clear();
-    const fs::path file = store.string() + ".exec";
-    const std::string text = bests_file_text(std::move(entries));
-    if (!fs::exists(file) || read_bytes(file, max_bests_file_bytes) != text) {
-      write_file(file, {text});
-      fs::permissions(file, fs::status(store).permissions());
+    if (is_verbose_ ? entries.empty() : std::ranges::none_of(entries, is_worth_applying)) {
+      return std::nullopt;
     }
+    // Each start of the program reads the file, so it holds no more than the layer needs.
+    for (BestEntry& entry : entries) {
+      entry.rivals.clear();
+      if (!is_worth_applying(entry)) entry.plan.generated.reset();
+    }
+    write_file(file, {bests_file_text(std::move(entries))});
+    fs::permissions(file, fs::status(store).permissions());
+    // The copy is current while it has the store's time. A store that has only just changed could
+    // change again and keep that time.
+    const bool has_settled =
+        fs::file_time_type::clock::now() - changed_at > std::chrono::seconds(2);
+    fs::last_write_time(file, has_settled ? changed_at : changed_at - std::chrono::hours(1));
     return file;
   }
 

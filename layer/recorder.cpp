@@ -114,6 +114,9 @@ class Recorder : public Mode {
                                  const LaunchValues& launch) {
     if (std::ranges::count(launch.global, 0) > 0) return nullptr;
     blank.device = ask_text(driver.clGetDeviceInfo, call.device(), CL_DEVICE_NAME);
+    // Some drivers pad the name, which --device takes without that.
+    blank.device.erase(blank.device.find_last_not_of(' ') + 1);
+    blank.device.erase(0, blank.device.find_first_not_of(' '));
     blank.layout = kernel.layout();
     if (call.local != nullptr) blank.local.assign(call.local, call.local + call.dimensions);
     if (kernel.has_hidden_memory()) blank.obstacle = "it uses shared virtual memory";

@@ -37,6 +37,14 @@ step "The package tunes mi"
 "$ocltune" tune mi --size sequences=20 --size columns=64 --budget 2
 expect '"exact"' "$ocltune" best mi --size sequences=20 --size columns=64 --json
 
+step "Both find their layer, and capture a program"
+cc -std=c99 "$checkout/bench/programs/heat.c" -lOpenCL -o heat
+for program in "$ocltune" "$prefix/bin/ocltune"; do
+  rm -rf captured
+  "$program" capture -o captured --kernel spread -- ./heat 32 2 >/dev/null
+  [[ -f captured/spread-32x32.json ]] || fail "$program captured nothing"
+done
+
 step "A C application, through find_package"
 "$ocltune" tune "$examples/transpose/transpose.json" --device 0 --size rows=300,cols=200 --budget 3
 "$ocltune" export "$examples/transpose/transpose.json" -o bests.json

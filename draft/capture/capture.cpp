@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <iterator>
+#include <set>
+#include <system_error>
 
 #include "ocltune/base/files.hpp"
 #include "ocltune/draft/capture/capture_folder.hpp"
@@ -17,6 +20,11 @@ namespace ocltune::capture {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A launch shape with this share of the device's time gets a problem file.
+constexpr double least_share = 0.01;
+/// Smaller ones get one too, until those before them take this share together.
+constexpr double wanted_share = 0.96;
 
 fs::path programs_in(const fs::path& folder) { return folder / own_folder / "programs"; }
 
@@ -43,7 +51,7 @@ std::vector<LaunchRecord> read_records(const fs::path& recording) {
   return group_launches(std::move(records));
 }
 
-/// A compiler's log has many lines, of which the first error says most.
+/// The table has one line for each reason.
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 CapturedProblem draft_problem(const LaunchRecord& record, const CaptureSettings& settings,
@@ -116,11 +124,14 @@ RunProfile Capture::write_problems(double elapsed_ms, const PoolSettings& pool) 
   for (const LaunchRecord& record : records) {
     ProfileLine& line = run.lines.emplace_back(ProfileLine{
         record.kernel, shape_text(record), record.device, record.launches, record.time_ms});
-    if (!is_chosen(record) || record.time_ms < least_share * whole_ms(record)) {
+    const bool fills_up = settings_.kernels.empty() && !record.samples.empty() &&
+                          run.device_ms() - record.time_ms < wanted_share * whole_ms(record);
+    if (!is_chosen(record) || (record.time_ms < least_share * whole_ms(record) && !fills_up)) {
       if (record.program.empty()) line.note = record.obstacle;
       continue;
     }
     try {
+      if (pool.cancel != nullptr && *pool.cancel) throw Cancelled();
       CapturedProblem problem = draft_problem(record, settings_, folder);
       PoolSettings own_device = pool;
       own_device.device = record.device;

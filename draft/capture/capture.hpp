@@ -11,9 +11,6 @@
 
 namespace ocltune::capture {
 
-/// A launch shape with less of the device's time gets no problem file.
-constexpr double least_share = 0.01;
-
 struct CaptureSettings {
   std::filesystem::path folder;
   std::vector<std::string> command;

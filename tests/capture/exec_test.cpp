@@ -1,7 +1,10 @@
+#include <chrono>
+#include <cstdlib>
 #include <functional>
 
 #include "capture/program_workspace.hpp"
 #include "ocltune/device/devices.hpp"
+#include "ocltune/draft/variants.hpp"
 #include "ocltune/problem/problem_file.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
@@ -16,7 +19,8 @@ class ExecWorkspace : public ProgramWorkspace {
  public:
   void set_winner(const Config& changes, const std::function<void(BestEntry&)>& alter = {},
                   const std::string& stem = "advance-64") const {
-    const Problem captured = read_problem_file(path("tuned/" + stem + ".json"));
+    Problem captured = read_problem_file(path("tuned/" + stem + ".json"));
+    if (changes.contains("REWRITE")) captured = with_variants(captured, "").problem;
     const DeviceInfo device = select_device("").info;
     BestEntry entry = blank_entry(captured, device);
     entry.config = entry.default_config = default_config(
@@ -127,6 +131,18 @@ TEST_CASE("a winner may have another source, kernel, range and further arguments
   CHECK(work.biased_launches(scene) == 3);
 }
 
+TEST_CASE("a generated variant runs with its own source and range") {
+  const ExecWorkspace work;
+  const Words scene = {"steps", "64", "0", "20"};
+  work.capture(scene);
+  // The parser lies beside ocltune, not beside this program.
+  setenv("PATH", (build_path("") + ":" + getenv("PATH")).c_str(), 1);
+  work.set_winner({{"REWRITE", 1}, {"MERGE_X", 4}});
+  const Outcome outcome = work.exec(scene);
+  CHECK_MESSAGE(outcome.says("20 of 20 launches"), outcome.errors);
+  CHECK(outcome.output == work.plain_output(scene));
+}
+
 TEST_CASE("events, errors and queries are as without the layer") {
   const ExecWorkspace work;
   const std::string plain = work.plain_output({"events"});
@@ -167,6 +183,16 @@ TEST_CASE("the layer works from the store, and from environment variables alone"
   const Outcome quiet = work.ocltune(exec);
   CHECK(quiet.output == "2144\n");
   CHECK(quiet.errors.empty());
+
+  // The copy that exec keeps must follow the store, also where that has long been unchanged.
+  std::filesystem::last_write_time(
+      work.store(), std::filesystem::file_time_type::clock::now() - std::chrono::minutes(1));
+  CHECK(work.ocltune(exec).output == "2144\n");
+  CHECK(work.ocltune(exec).output == "2144\n");
+  work.set_winner({});
+  REQUIRE(work.ocltune({"import", "--overwrite", "bests.json"}).status == 0);
+  CHECK(work.ocltune(exec).output == "2080\n");
+  work.set_biased_winner();
 
   const std::string layer = build_path("libocltune_layer.so");
   const auto output_with = [&](const std::string& layers, const std::string& bests) {
