@@ -28,6 +28,7 @@ void for_each_plain_member(Entry& entry, Visit visit) {
   visit("identity", entry.identity);
   visit("problem_files", entry.problem_files);
   visit("stale", entry.stale);
+  visit("serves", entry.serves);
 }
 
 }  // namespace

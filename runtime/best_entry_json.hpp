@@ -9,6 +9,7 @@ namespace ocltune {
 OCLTUNE_JSON_MEMBERS(DeviceInfo, name, vendor, platform, driver, type, extensions, properties)
 OCLTUNE_JSON_MEMBERS(Speedup, value, low, high)
 OCLTUNE_JSON_MEMBERS(ProblemIdentity, parts, headers, input_hash, program_hash)
+OCLTUNE_JSON_MEMBERS(SizeRange, from, below)
 
 /// Without the failures, which the store keeps apart.
 void to_json(Json& json, const BestEntry& entry);

@@ -72,12 +72,22 @@ void read_rivals(const Json& json, Place place, BestEntry& entry) {
   }
 }
 
+void read_serves(const JsonObject& object, BestEntry& entry) {
+  SizeRanges& ranges = entry.serves.emplace();
+  object.for_each_member("serves", [&](Place name, const Json& json, Place place) {
+    const JsonObject range(json, place, {"from", "below"});
+    ranges[name] = {range.optional("from", read_positive), range.optional("below", read_positive)};
+  });
+  if (!lies_in(entry.plan.sizes, ranges)) throw object.error("'serves' must hold its own 'sizes'");
+}
+
 /// `entry` comes with its problem and device.
 BestEntry read_entry(const Json& json, Place place, BestEntry entry) {
   static const std::vector<std::string> keys = {
-      "sizes",        "config",          "time_ms",       "default",     "default_time_ms",
-      "speedup",      "checked_sizes",   "local_bytes",   "measured_at", "rivals",
-      "failed_sizes", "outputs_checked", "not_sanitized", "input_hash",  "program_hash"};
+      "sizes",           "config",     "time_ms",       "default",
+      "default_time_ms", "speedup",    "checked_sizes", "local_bytes",
+      "measured_at",     "rivals",     "failed_sizes",  "outputs_checked",
+      "not_sanitized",   "input_hash", "program_hash",  "serves"};
   const auto time = [&](const Json& value, Place where) {
     return read_time(value, where, entry.device);
   };
@@ -97,6 +107,7 @@ BestEntry read_entry(const Json& json, Place place, BestEntry entry) {
   entry.local_bytes = object.optional("local_bytes", read_count).value_or(0);
   entry.measured_at = object.required("measured_at", read_string);
   if (object.has("rivals")) read_rivals(object.at("rivals"), object.place("rivals"), entry);
+  if (object.has("serves")) read_serves(object, entry);
   return entry;
 }
 

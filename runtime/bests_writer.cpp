@@ -37,9 +37,19 @@ double to_thousandths(double ratio) {
   return ratio > 1e12 ? ratio : std::max(1.0, std::round(ratio * 1000)) / 1000;
 }
 
+Json ranges_json(const SizeRanges& ranges) {
+  Json json = Json::object();
+  for (const auto& [name, range] : ranges) {
+    if (range.from) json[name]["from"] = as_size(*range.from);
+    if (range.below) json[name]["below"] = as_size(*range.below);
+  }
+  return json;
+}
+
 Json entry_json(const BestEntry& entry) {
   Json json;
   json["sizes"] = entry.plan.sizes;
+  if (entry.serves) json["serves"] = ranges_json(*entry.serves);
   json["config"] = entry.config;
   json["time_ms"] = finite_time_ms(entry.time_ms);
   json["default"] = entry.default_config;

@@ -9,6 +9,7 @@
 
 #include "ocltune/runtime/device_info.hpp"
 #include "ocltune/runtime/plan.hpp"
+#include "ocltune/space/shape.hpp"
 
 namespace ocltune {
 
@@ -47,12 +48,33 @@ struct KnownFailure {
   std::string measured_at;
 };
 
+/// A configuration that no other beat in every objective. Its evidence is that of a BestEntry.
+struct FrontMember {
+  Config config;
+  double time_ms = 0;
+  Scope metrics;
+  /// One for each of the front's objectives.
+  std::vector<double> scores;
+  std::vector<Scope> checked_sizes;
+  std::vector<Scope> failed_sizes;
+  std::string not_sanitized;
+  std::size_t local_bytes = 0;
+};
+
+/// The trade-offs among several objectives.
+struct Front {
+  std::vector<std::string> objectives;
+  /// The best in the first objective comes first.
+  std::vector<FrontMember> members;
+};
+
 /// The best configuration of one problem, at one size, on one device.
 struct BestEntry {
   /// With the name, and the sizes that it was tuned at.
   Plan plan;
   std::string source_hash;
-  /// Empty where the time was minimised.
+  /// Empty where the time was minimised. Several objectives and a requirement read as in
+  /// "time_ms, power_w where error < 0.001".
   std::string objective;
   DeviceInfo device;
 
@@ -87,6 +109,18 @@ struct BestEntry {
   /// All that is known to fail in its problem, on any device. The problem's entries share the list,
   /// which may be null.
   std::shared_ptr<const std::vector<KnownFailure>> failures;
+
+  /// Empty for one objective. Otherwise `config` is its knee.
+  Front front;
+  /// What it was tuned under, if anything, and the winner's metrics, which meet it.
+  std::string requirement;
+  Scope metrics;
+  /// In a file: what an application gets that picks nothing itself.
+  std::string pick;
+
+  /// Set by a sweep: the case of its rule that holds these sizes, and for which `config` was
+  /// chosen.
+  std::optional<SizeRanges> serves;
 };
 
 /// Identifies OpenCL source. Line endings, blank lines and #line directives do not count.

@@ -7,16 +7,9 @@
 #include <vector>
 
 #include "ocltune/models/observation.hpp"
+#include "ocltune/space/shape.hpp"
 
 namespace ocltune {
-
-/// One set of sizes at which a kernel runs.
-struct Shape {
-  /// Every shape of a sweep has the same names, and numbers that are not negative.
-  Scope sizes;
-  /// How much it counts, such as how often an application runs it.
-  double weight = 1;
-};
 
 /// Which configuration serves which sizes, also between the measured ones: a decision tree.
 struct Dispatch {

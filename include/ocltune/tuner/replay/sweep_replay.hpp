@@ -6,11 +6,9 @@
 
 #include "ocltune/search/sweep.hpp"
 #include "ocltune/store/formats/recording.hpp"
+#include "ocltune/tuner/tuning/sweep.hpp"
 
 namespace ocltune {
-
-/// Enough to follow many shapes closely, and few enough to ship.
-constexpr std::size_t usual_most_configs = 16;
 
 struct SweepReplaySettings {
   /// The columns that are sizes.

@@ -15,6 +15,7 @@
 #include "ocltune/store/store.hpp"
 #include "ocltune/tuner/loop/search_loop.hpp"
 #include "ocltune/tuner/tuning/deployment.hpp"
+#include "ocltune/tuner/tuning/sweep.hpp"
 
 namespace ocltune {
 
@@ -54,6 +55,14 @@ struct TuneSettings {
   std::function<void(const Progress&)> on_progress;
   /// Asked after each trial; true ends the search, and goes on to the finals.
   std::function<bool(const std::vector<Trial>&)> is_enough;
+  /// Looks for one configuration for all the devices, whose scores are then the objectives.
+  bool portable = false;
+
+  /// For a problem with `shapes`: how many configurations the rule may use, the default included.
+  std::size_t most_configs = usual_most_configs;
+  /// For the same: gives the problem at other sizes, or throws Error where it has none. Only its
+  /// sizes and check sizes are taken. Unset: the sizes are replaced.
+  std::function<Problem(const Scope&)> problem_at;
 };
 
 enum class TuneEnd {
@@ -98,6 +107,11 @@ struct TuneResult {
   std::vector<WorkerReport> workers;
   /// Where the workers had several kinds of device, each further kind's own result.
   std::vector<TuneResult> other_kinds;
+  /// Members that were left off `best->front`, as the budget had no time to verify them.
+  std::size_t unverified_members = 0;
+  /// For a problem with `shapes`. `best` is then that of the weightiest shape, and `trials` are
+  /// those of all shapes, without the default's.
+  std::optional<SweepResult> sweep;
 };
 
 /// Settings that reach the device on which `result` was measured, for further work on it.
