@@ -78,6 +78,8 @@ class ImportCommand : public Command {
     arguments.flag("--overwrite", overwrite_, "Take each entry, even where the store's is better");
     arguments.add("--trials", options_.name,
                   "The PROBLEM that the files are recordings of; its searches start from them");
+    arguments.repeated("--metrics", options_.metrics,
+                       "NAME,...: the recordings' columns that are metrics, and no parameters");
     arguments.add("--store", options_.store, "Default: as for tune");
     arguments.flag("--json", options_.json, "Print JSON");
     arguments.example("ocltune import laptop.json cluster.json");

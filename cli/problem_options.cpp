@@ -8,6 +8,7 @@
 
 #include <mutex>
 
+#include "ocltune/cli/quantities.hpp"
 #include "ocltune/device/devices.hpp"
 #include "ocltune/draft/variants.hpp"
 #include "ocltune/kernels/built_in.hpp"
@@ -80,6 +81,8 @@ void ProblemOptions::declare_options(Arguments& arguments) {
   arguments.add(
       "--objective", objective,
       "What to minimise: an expression over time_ms, parameters, sizes and a command's metrics");
+  arguments.repeated("--metrics", metrics,
+                     "NAME,...: a recording's columns that are metrics, and no parameters");
   arguments.add("--store", store,
                 "Default: $OCLTUNE_STORE, else ocltune/store.db under $XDG_DATA_HOME");
   arguments.add("--seed", seed, "Seeds every random choice");
@@ -101,6 +104,7 @@ Problem ProblemOptions::open() const {
     problem.objective = at_place("--objective", [&] { return Expression(*objective); });
   }
   if (problem.objective && problem.objective->text() == "time_ms") problem.objective.reset();
+  problem.metrics = split_names(metrics);
   if (problem.wants_variants) problem = with_variants(problem, device).problem;
   if (no_check) leave_unchecked(problem);
   return problem;

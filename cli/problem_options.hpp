@@ -23,6 +23,7 @@ struct ProblemOptions {
   std::vector<std::string> sizes;
   std::optional<std::string> input;
   std::optional<std::string> objective;
+  std::vector<std::string> metrics;
   std::optional<std::string> store;
   std::size_t seed = 0;
   bool json = false;

@@ -114,7 +114,7 @@ class ReplayCommand : public Command {
   void save(const Recording& recording, const std::vector<std::size_t>& rows) const {
     std::vector<Trial> trials;
     for (const std::size_t row : rows) {
-      trials.push_back(to_trial(recording.space, recording.rows[row]));
+      trials.push_back(to_trial(recording, row));
     }
     Recording tried = to_recording(trials);
     tried.objective = recording.objective;

@@ -34,7 +34,8 @@ void TrainingOptions::declare_source(Arguments& arguments) {
 }
 
 bool TrainingOptions::is_problem() const {
-  if (!recording_ && !names_problem(name)) recording_ = read_if_recording(name);
+  if (!recording_ && !names_problem(name))
+    recording_ = read_if_recording(name, split_names(metrics));
   return !recording_;
 }
 
@@ -45,7 +46,7 @@ TrainingData TrainingOptions::read() const {
     Store trials(store_path());
     return training_data(problem, device_for(problem), trials);
   }
-  if (objective) throw Error("--objective is for a problem; a recording holds only times");
+  if (objective) at_place("--objective", [&] { rank_by(*recording_, Expression(*objective)); });
   if (!sizes.empty()) throw Error("--size is for a problem; name a recording's sizes with --sizes");
   return at_place(name + ": --sizes", [&] {
     return training_data(*recording_, std::filesystem::path(name).filename(),

@@ -121,6 +121,7 @@ void Session::launch(const cl::Kernel& kernel, const std::vector<std::size_t>& g
   } else if (launched_.empty()) {
     if (listener_) listener_(Stage::run);
   }
+  if (launch_listener_) launch_listener_(kernel, launched_.empty());
   if (launched_.empty()) since_first_launch_ = {};
   const Stopwatch stopwatch;
   cl::Event event;

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "ocltune/problem/kernel_description.hpp"
+#include "ocltune/problem/metrics.hpp"
 #include "ocltune/problem/problem_file.hpp"
 #include "ocltune/runtime/hash.hpp"
 #include "ocltune/runtime/plan_json.hpp"
@@ -46,6 +47,7 @@ ProblemIdentity identity_of(const Problem& problem) {
   if (problem.plan.stated_default && has_default_as_reference(problem)) {
     parts["default"] = content_hash(json_text(*problem.plan.stated_default));
   }
+  if (const auto limit = error_limit(problem)) parts[error_limit_part] = Value(*limit).text();
   if (!problem.programs.empty()) parts["programs"] = content_hash(json_text(problem.programs));
   if (problem.workload == command_workload_name && problem.functions.names.empty()) {
     parts[folder_part] = std::filesystem::weakly_canonical(problem.folder);

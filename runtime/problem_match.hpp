@@ -12,6 +12,8 @@ namespace ocltune {
 
 /// The one part of an identity that is a path and no hash: the folder in which a command runs.
 constexpr const char* folder_part = "folder";
+/// The part that a limit on `error` adds, which may come from the command line.
+constexpr const char* error_limit_part = "error_limit";
 
 /// Version 1 recorded only the source and the launches of a problem.
 inline bool is_version_1(const BestEntry& entry) { return entry.identity.parts.empty(); }

@@ -77,6 +77,7 @@ Study study_of(const Problem& problem, const DeviceInfo& device) {
     parts += content_hash(part);
   }
   if (!problem.outputs_checked) parts += "unchecked";
+  if (problem.cold_cache) parts += "cold";
   study.key = content_hash(parts);
   std::string checks;
   for (const Scope& sizes : problem.check_sizes) checks += to_text(sizes) + ";";

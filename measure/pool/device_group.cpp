@@ -19,6 +19,13 @@ void DeviceGroup::add_answer(Answer answer) {
   answers.insert(goes_first ? answers.begin() : answers.end(), std::move(answer));
 }
 
+void DeviceGroup::keep_references(std::vector<ReferenceResults> computed) {
+  for (ReferenceResults& results : computed) {
+    if (std::ranges::count(references, results.key, &ReferenceResults::key) > 0) continue;
+    references.push_back(std::move(results));
+  }
+}
+
 Reply DeviceGroup::hand_over() {
   Answer answer = std::move(answers.front());
   answers.pop_front();

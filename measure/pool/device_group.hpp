@@ -47,6 +47,8 @@ struct DeviceGroup {
   bool awaits_first = false;
   bool reference_has_worked = false;
   std::size_t trials_handed_over = 0;
+  /// All that its workers have sent.
+  std::vector<ReferenceResults> references;
 
   Calibration calibration;
   std::map<std::size_t, Replica> replicas;
@@ -64,6 +66,7 @@ struct DeviceGroup {
   /// Ahead of the others that wait, except the one that goes first.
   void requeue(Job job);
   void add_answer(Answer answer);
+  void keep_references(std::vector<ReferenceResults> computed);
   Reply hand_over();
   /// Takes back all that came from replicas which are now outliers.
   void withdraw_outliers();

@@ -168,7 +168,7 @@ void Scheduler::dispatch() {
     if (slot.job && !slot.worker) start_worker(slot);
     if (!slot.job || !slot.is(State::idle)) continue;
     slot.job->request.best_score = slot.group->best_score;
-    slot.worker->begin(slot.job->request);
+    slot.worker->begin(slot.job->request, slot.group->references);
   }
 }
 
@@ -238,6 +238,7 @@ void Scheduler::receive(Slot& slot, Message& message, double build_ms) {
   } else if (const auto* heartbeat = std::get_if<Heartbeat>(&message)) {
     worker_ended(slot, heartbeat->end_report);
   } else if (auto* reply = std::get_if<Reply>(&message)) {
+    slot.group->keep_references(std::exchange(reply->references, {}));
     conclude(slot, std::move(*reply));
   } else if (const auto* notice = std::get_if<StageNotice>(&message)) {
     slot.group->deadlines.saw_build(build_ms);

@@ -58,12 +58,16 @@ void WorkerProcess::start(const std::shared_ptr<const std::string>& setup_frame,
   if (is_relayed_) start_order_ = ++orders_given_;
   state_ = State::starting;
   paused_ = false;
+  references_sent_ = 0;
   stage_ms_ = 0;
 }
 
-void WorkerProcess::begin(const Request& request) {
+void WorkerProcess::begin(Request request, const std::vector<ReferenceResults>& references) {
   child_->errors().clear();
-  child_->send(encode_message(request));
+  while (references_sent_ < references.size()) {
+    request.references.push_back(references[references_sent_++]);
+  }
+  child_->send(encode_message(is_relayed_ ? for_another_host(request) : request));
   state_ = State::working;
   notice_ = {};
   has_announced_ = false;

@@ -53,7 +53,8 @@ class WorkerProcess {
 
   /// Through a relay, a further call replaces the worker.
   void start(const std::shared_ptr<const std::string>& setup_frame, const Start& start);
-  void begin(const Request& request);
+  /// Of `references`, which may only grow, it sends along those that this process has not had.
+  void begin(Request request, const std::vector<ReferenceResults>& references);
   void go(const Go& go);
   /// Makes the call that it is waiting on, and sends the result.
   void answer_call(const Functions& functions);
@@ -78,6 +79,7 @@ class WorkerProcess {
   std::unique_ptr<Process> child_;
   State state_ = State::queued;
   StageNotice notice_;
+  std::size_t references_sent_ = 0;
   FunctionCall call_;
   /// It is kept so that the worker can still map its arrays.
   FunctionResult result_;

@@ -29,7 +29,7 @@ OCLTUNE_JSON_MEMBERS(Problem, origin, plan, source, check_sizes, counts, objecti
                      description, files, fingerprints, headers, programs, file, folder, traits,
                      default_is_reference, outputs_checked, derives_sizes, wants_variants,
                      folder_files, budget_trials, budget_seconds, why_not_runnable, functions,
-                     fixed_runs)
+                     fixed_runs, metrics, cold_cache, further_objectives, requirements)
 OCLTUNE_JSON_MEMBERS(Trial, config, status, time_ms, bound_ms, cost_ms, metrics, detail,
                      failed_sizes, verified, sizes, runs)
 OCLTUNE_JSON_MEMBERS(LaunchTime, kernel, time_ms, local_bytes)
@@ -45,14 +45,15 @@ OCLTUNE_JSON_MEMBERS(Hello, version, device, error, card, device_index, devices_
 OCLTUNE_JSON_MEMBERS(Arrival, version, host, node)
 OCLTUNE_JSON_MEMBERS(Pause, paused)
 OCLTUNE_JSON_MEMBERS(Heartbeat, orders_done, end_report)
+OCLTUNE_JSON_MEMBERS(ReferenceResults, key, run_ms, outputs, poison)
 OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms,
                      sizes, output_folder, fewest_rounds, most_rounds, drops_losers, best_score,
-                     run_limit_ms)
+                     run_limit_ms, references, shape, shape_check_sizes)
 OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes, waits)
 OCLTUNE_JSON_MEMBERS(Go, best_score)
 OCLTUNE_JSON_MEMBERS(Reply, trial, error, mismatch, in_reference, spoiled, checked_sizes,
                      skipped_checks, rounds, not_sanitized, shared_findings, build_log, deviation,
-                     overhead_ms, host_ms, failed_sizes, reference)
+                     overhead_ms, host_ms, failed_sizes, reference, references)
 
 namespace {
 
@@ -78,6 +79,12 @@ Message for_another_host(Message message) {
   if (auto* setup = std::get_if<Setup>(&message)) forget_locations(setup->problem.files);
   if (auto* call = std::get_if<FunctionCall>(&message)) forget_locations(call->arrays);
   if (auto* result = std::get_if<FunctionResult>(&message)) forget_locations(result->arrays);
+  const auto forget_outputs = [&](auto* body) {
+    if (body == nullptr) return;
+    for (ReferenceResults& results : body->references) forget_locations(results.outputs);
+  };
+  forget_outputs(std::get_if<Request>(&message));
+  forget_outputs(std::get_if<Reply>(&message));
   return message;
 }
 

@@ -65,6 +65,16 @@ struct Heartbeat {
   std::optional<std::string> end_report;
 };
 
+/// The outputs of a slow reference, which one worker computes for all.
+struct ReferenceResults {
+  /// A hash of the sizes, the default and the inputs.
+  std::string key;
+  double run_ms = 0;
+  NamedBytes outputs;
+  /// For each output, the scalar that it holds where nothing was written.
+  NamedBytes poison;
+};
+
 struct Request {
   enum class Task {
     /// Checks and times one configuration. One that takes the lead is verified at the check sizes.
@@ -104,6 +114,11 @@ struct Request {
   std::optional<double> best_score;
   /// If set, no run may take longer, not even the reference's.
   std::optional<double> run_limit_ms;
+  /// In a sweep, these stand for the problem's sizes and check sizes. The pool fills them in.
+  Scope shape;
+  std::vector<Scope> shape_check_sizes;
+  /// Those that the worker does not have yet. The pool fills it in.
+  std::vector<ReferenceResults> references;
 };
 
 /// The worker asks to begin a stage, and waits for Go.
@@ -154,6 +169,8 @@ struct Reply {
   /// Derived sizes at which it was wrong, though it may win.
   std::vector<Scope> failed_sizes;
   ReferenceFacts reference;
+  /// Those that were computed for this request.
+  std::vector<ReferenceResults> references;
 };
 
 using Message = std::variant<Setup, Hello, Request, StageNotice, Go, Reply, Arrival, Start, Pause,

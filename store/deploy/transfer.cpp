@@ -1,6 +1,7 @@
 #include "ocltune/store/deploy/transfer.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "ocltune/problem/metrics.hpp"
@@ -38,7 +39,7 @@ void store_failures(Store& store, const std::vector<BestEntry>& entries) {
 }
 
 Recording read_recording_of(const Problem& problem, const std::filesystem::path& file) {
-  Recording recording = read_recording(file);
+  Recording recording = read_recording(file, problem.metrics);
   std::vector<std::string> names;
   for (const ParameterSpec& parameter : problem.plan.space.parameters) {
     names.push_back(parameter.name);
@@ -94,11 +95,12 @@ std::size_t import_trials(Store& store, const Problem& problem,
                         .name = name,
                         .device = {.name = "recording", .type = "host"}};
       // A search reads the latest trials of a large study, so the fastest go in last.
-      std::vector<Observation> ordered = recording.rows;
-      std::ranges::stable_sort(ordered, std::greater(), [](const Observation& row) {
-        return std::pair(row.status != Status::ok, row.value);
+      std::vector<std::size_t> ordered(recording.rows.size());
+      std::iota(ordered.begin(), ordered.end(), 0);
+      std::ranges::stable_sort(ordered, std::greater(), [&](std::size_t row) {
+        return std::pair(recording.rows[row].status != Status::ok, recording.rows[row].value);
       });
-      for (const Observation& row : ordered) store.record(study, to_trial(recording.space, row));
+      for (const std::size_t row : ordered) store.record(study, to_trial(recording, row));
       rows += ordered.size();
     }
   });
@@ -114,10 +116,11 @@ Recording export_trials(Store& store, const Study& study) {
   // A parameter may have been added or removed between two runs.
   const std::vector<std::string> names = names_of(trials.back().config);
   std::erase_if(trials, [&](const Trial& trial) { return names_of(trial.config) != names; });
-  if (std::ranges::any_of(trials, lacks_time, &Trial::metrics)) {
-    throw Error("a recording holds times, and this command prints no time_ms");
+  Recording recording = to_recording(trials);
+  if (recording.metrics.empty() && std::ranges::any_of(trials, lacks_time, &Trial::metrics)) {
+    throw Error("a recording holds numbers, and this command prints none");
   }
-  return to_recording(trials);
+  return recording;
 }
 
 }  // namespace ocltune

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "ocltune/base/text.hpp"
+#include "ocltune/problem/metrics.hpp"
+#include "ocltune/store/formats/csv_metrics.hpp"
 #include "ocltune/store/formats/points_table.hpp"
 #include "ocltune/store/formats/written_number.hpp"
 
@@ -24,11 +26,13 @@ struct OutcomeColumns {
   std::optional<std::size_t> time;
   std::optional<std::size_t> cost;
   std::optional<std::size_t> objective;
+  MetricColumns metrics;
 
   /// What ranks the rows.
   std::size_t value() const { return objective ? *objective : *time; }
   bool holds(std::size_t column) const {
-    return column == status || column == time || column == cost || column == objective;
+    return column == status || column == time || column == cost || column == objective ||
+           metrics.contains(column);
   }
 };
 
@@ -63,9 +67,10 @@ Error too_many_parameters(const CsvTable& table) {
 }
 
 /// From the header alone.
-OutcomeColumns outcome_columns(const CsvTable& table) {
+OutcomeColumns outcome_columns(const CsvTable& table, const std::vector<std::string>& metrics) {
   OutcomeColumns outcome{table.find_fixed_column("status"), table.find_fixed_column("time_ms"),
                          table.find_fixed_column("cost_ms")};
+  outcome.metrics = named_metrics(table, metrics);
   std::size_t parameters = 0;
   for (std::size_t column = 0; column < table.header().size(); ++column) {
     const std::string& name = table.header()[column];
@@ -78,7 +83,7 @@ OutcomeColumns outcome_columns(const CsvTable& table) {
     throw table.error("the column " + in_quotes(name) + " must hold milliseconds and be named " +
                       in_quotes(meant) + "; convert and rename it, or remove it");
   }
-  if (!outcome.time && !outcome.objective) {
+  if (!outcome.time && !outcome.objective && outcome.metrics.empty()) {
     throw table.error("has no column 'time_ms'; add it, or rename the one with the times");
   }
   return outcome;
@@ -131,9 +136,7 @@ std::vector<std::size_t> parameter_columns(const CsvTable& table, const OutcomeC
 std::optional<double> duration_ms(const CsvTable& table, std::size_t row, std::size_t column) {
   const Value value = table.value(row, column);
   if (value.is_number() && value.number() >= 0) return value.number();
-  if (is_one_of(loose_name(value.text()), {"", "na", "n_a", "nan", "null", "none", "inf"})) {
-    return std::nullopt;
-  }
+  if (says_nothing(value)) return std::nullopt;
   throw table.error(row, column,
                     in_quotes(table.cell(row, column)) +
                         " is not a time; write milliseconds as a plain number, or nothing");
@@ -149,6 +152,11 @@ Observation read_outcome(const CsvTable& table, std::size_t row, const OutcomeCo
   }
   if (columns.cost) outcome.cost_ms = duration_ms(table, row, *columns.cost).value_or(0);
   if (outcome.status != Status::ok && !has_bound(outcome.status)) return outcome;
+  if (!columns.time && !columns.objective) {
+    const bool has_results = !read_metrics(table, row, columns.metrics).empty();
+    if (status.empty() && !has_results) outcome.status = Status::launch_error;
+    return outcome;
+  }
   const std::optional<double> time_ms = duration_ms(table, row, columns.value());
   outcome.value = time_ms.value_or(0);
   if (status.empty() && !time_ms) outcome.status = Status::launch_error;
@@ -158,6 +166,37 @@ Observation read_outcome(const CsvTable& table, std::size_t row, const OutcomeCo
                       "give a status such as launch_error");
   }
   return outcome;
+}
+
+/// Finds the metrics that need not be named. They take the place of a time that no row has.
+void add_written_metrics(const CsvTable& table, OutcomeColumns& outcome) {
+  const std::vector<std::string>& header = table.header();
+  if (const auto fixed = std::ranges::search(header, fixed_names);
+      !fixed.empty() && fixed.begin() != header.begin()) {
+    outcome.metrics.merge(
+        written_metrics(table, fixed.begin() - header.begin(), fixed.end() - header.begin()));
+  }
+  if (outcome.metrics.empty() || !outcome.time) return;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (!table.cell(row, *outcome.time).empty()) return;
+  }
+  outcome.time.reset();
+}
+
+void add_metrics(const CsvTable& table, const OutcomeColumns& outcome, Recording& recording) {
+  MetricColumns columns = outcome.metrics;
+  if (outcome.time) columns[*outcome.time] = "time_ms";
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const bool is_ok = recording.rows[row].status == Status::ok;
+    recording.metrics.push_back(is_ok ? read_metrics(table, row, columns) : Scope());
+  }
+  if (outcome.time || outcome.objective) return;
+  try {
+    rank_by(recording, Expression(columns.begin()->second));
+  } catch (const Error& error) {
+    throw table.error(std::string("has no times, and its first metric ranks no row: ") +
+                      error.what());
+  }
 }
 
 /// The cell of each of the parameter's values.
@@ -172,15 +211,25 @@ std::vector<std::string> cells_of(const Parameter& parameter) {
   return cells;
 }
 
+std::string metric_cell(const Recording& recording, std::size_t row, std::string_view name) {
+  if (recording.metrics.empty()) return "";
+  const auto found = recording.metrics[row].find(name);
+  return found == recording.metrics[row].end() ? "" : Value(found->second.number()).text();
+}
+
 }  // namespace
 
-Recording read_csv_recording(const std::filesystem::path& file, std::string_view text) {
+Recording read_csv_recording(const std::filesystem::path& file, std::string_view text,
+                             const std::vector<std::string>& metrics) {
   OutcomeColumns outcome;
-  const CsvTable table(file, text, {fixed_names.begin(), fixed_names.end()},
-                       [&](const CsvTable& header) { outcome = outcome_columns(header); });
+  std::vector<std::string> expected = metrics;
+  expected.insert(expected.end(), fixed_names.begin(), fixed_names.end());
+  const CsvTable table(file, text, expected,
+                       [&](const CsvTable& header) { outcome = outcome_columns(header, metrics); });
   if (table.rows() == 0) {
     throw table.error("has a header but no rows; add one for each measurement");
   }
+  add_written_metrics(table, outcome);
   TablePoints gathered = gather_points(table, parameter_columns(table, outcome));
   std::vector<Observation> rows;
   rows.reserve(table.rows());
@@ -192,6 +241,7 @@ Recording read_csv_recording(const std::filesystem::path& file, std::string_view
   if (outcome.objective) {
     recording.objective = table.header()[*outcome.objective].substr(objective_prefix.size());
   }
+  if (!outcome.metrics.empty()) add_metrics(table, outcome, recording);
   return recording;
 }
 
@@ -203,16 +253,28 @@ std::string recording_csv(const Recording& recording) {
     cells.push_back(cells_of(parameter));
   }
   csv += "status,time_ms,cost_ms";
-  if (recording.objective)
-    csv += ',' + csv_cell(std::string(objective_prefix) + *recording.objective);
+  std::vector<std::string> metrics = metric_names(recording);
+  std::erase_if(metrics, [](const std::string& name) {
+    return std::ranges::count(fixed_names, loose_name(name)) > 0;
+  });
+  // Without times, the first metric ranks the rows anyway, and it may be zero or less.
+  const bool names_objective =
+      recording.objective && (metrics.empty() || metrics.front() != *recording.objective ||
+                              std::ranges::none_of(recording.metrics, lacks_time));
+  if (names_objective) csv += ',' + csv_cell(std::string(objective_prefix) + *recording.objective);
+  for (const std::string& name : metrics)
+    csv += ',' + csv_value(name, !misnamed_column(name, true).empty());
   csv += recording.outputs_checked ? "\n" : ",remarks\n";
-  for (const Observation& row : recording.rows) {
+  for (std::size_t index = 0; index < recording.rows.size(); ++index) {
+    const Observation& row = recording.rows[index];
     for (std::size_t i = 0; i < cells.size(); ++i) csv += cells[i][row.point[i]] + ',';
     const bool has_value = row.status == Status::ok || (has_bound(row.status) && row.value != 0);
     const std::string value = has_value ? Value(row.value).text() : "";
-    const std::string cost = Value(row.cost_ms).text();
     csv += status_name(row.status);
-    csv += recording.objective ? ",," + cost + ',' + value : ',' + value + ',' + cost;
+    csv += ',' + (recording.objective ? metric_cell(recording, index, "time_ms") : value);
+    csv += ',' + Value(row.cost_ms).text();
+    if (names_objective) csv += ',' + value;
+    for (const std::string& name : metrics) csv += ',' + metric_cell(recording, index, name);
     csv += recording.outputs_checked ? "\n" : ",outputs not checked\n";
   }
   return csv;

@@ -13,6 +13,7 @@ inline bool has_bound(Status status) {
 }
 
 /// From the file's text. Throws Error, naming the file and the line.
-Recording read_csv_recording(const std::filesystem::path& file, std::string_view text);
+Recording read_csv_recording(const std::filesystem::path& file, std::string_view text,
+                             const std::vector<std::string>& metrics);
 
 }  // namespace ocltune

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ocltune/store/formats/csv_metrics.hpp"
 #include "ocltune/store/formats/points_table.hpp"
 
 namespace ocltune {
@@ -47,6 +48,17 @@ void JsonRows::add(const JsonNode& config, Observation outcome, std::span<const 
   rows_.push_back(std::move(outcome));
 }
 
+void JsonRows::add_metric(std::string_view name, std::optional<double> value) {
+  if (!value || rows_.back().status != Status::ok) return;
+  if (std::ranges::count(parameters_, name, &Parameter::name) > 0) return;
+  metrics_.resize(rows_.size());
+  metrics_.back()[metric_name(name)] = *value;
+}
+
+void JsonRows::add_time(std::optional<double> time_ms) {
+  if (time_ms && metrics_.size() == rows_.size()) metrics_.back()["time_ms"] = *time_ms;
+}
+
 Level JsonRows::level_of(std::size_t parameter, const JsonNode& value, bool is_word) {
   auto& [name, values] = parameters_[parameter];
   const std::string text = spelling(value);
@@ -65,7 +77,10 @@ Recording JsonRows::finish() {
     const std::vector<Level> sorted = sort_met_values(parameters_[i]);
     for (Observation& row : rows_) row.point[i] = sorted[row.point[i]];
   }
-  return assemble_recording(std::move(parameters_), std::move(rows_));
+  if (!metrics_.empty()) metrics_.resize(rows_.size());
+  Recording recording = assemble_recording(std::move(parameters_), std::move(rows_));
+  recording.metrics = std::move(metrics_);
+  return recording;
 }
 
 void set_time(Observation& row, std::optional<double> time_ms) {

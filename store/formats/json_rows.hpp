@@ -19,6 +19,11 @@ class JsonRows {
   /// The parameters that `words` names hold words, even if they read as numbers.
   /// Throws Error if `config` lacks a parameter.
   void add(const JsonNode& config, Observation outcome, std::span<const JsonNode> words = {});
+  /// For the row that was added last. Does nothing unless that row is `ok`, the value is a number
+  /// and the name is no parameter's.
+  void add_metric(std::string_view name, std::optional<double> value);
+  /// Gives the last row its time beside its metrics, if it has any.
+  void add_time(std::optional<double> time_ms);
   /// Throws Error if there is no row.
   Recording finish();
 
@@ -29,6 +34,8 @@ class JsonRows {
   std::vector<Parameter> parameters_;
   std::vector<std::unordered_map<std::string, Level>> levels_;
   std::vector<Observation> rows_;
+  /// Up to the last row that has any.
+  std::vector<Scope> metrics_;
 };
 
 /// These throw Error, naming the entry.

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/formats/json_rows.hpp"
 
@@ -6,6 +9,11 @@ namespace {
 
 /// The file, its "cache" and an entry.
 constexpr std::size_t entry_level = 3;
+
+/// An entry's other numbers come from the script's metrics and observers.
+constexpr std::array<std::string_view, 7> own_keys = {
+    "time",          "compile_time",   "verification_time", "benchmark_time",
+    "strategy_time", "framework_time", "timestamp"};
 
 std::vector<std::string> parameter_names(const JsonNode& root) {
   std::vector<std::string> names;
@@ -43,7 +51,14 @@ void add_entry(const JsonNode& entry, JsonRows& rows) {
   } else {
     throw Error("has no 'time'; add it in milliseconds, or remove the entry");
   }
+  const double time_ms = row.value;
   rows.add(entry, std::move(row));
+  for (const auto& field : members_of(entry)) {
+    const std::string_view name = text_of(field.name);
+    if (field.value.IsArray() || std::ranges::count(own_keys, name) > 0) continue;
+    rows.add_metric(name, number_of(field.value));
+  }
+  rows.add_time(time_ms);
 }
 
 }  // namespace

@@ -57,18 +57,6 @@ Ranking as_time(const JsonNode& measurement) {
   return {&member(measurement, "value"), named ? named : unit_ms(member(measurement, "unit"))};
 }
 
-Ranking find_time(std::span<const JsonNode> measurements) {
-  const JsonNode* best = nullptr;
-  std::size_t best_rank = time_names.size();
-  for (const JsonNode& measurement : measurements) {
-    const std::size_t rank = read_time_name(name_of(measurement)).rank;
-    if (rank >= best_rank) continue;
-    best = &measurement;
-    best_rank = rank;
-  }
-  return best == nullptr ? Ranking{} : as_time(*best);
-}
-
 /// T4 does not say which way an objective points. Work for each second, joule or watt is maximised.
 bool is_rate(std::string_view name_or_unit) {
   const std::string loose = "_" + loose_name(name_or_unit) + "_";
@@ -101,6 +89,18 @@ double runtimes_unit_ms(const JsonNode& result) {
       return *unit;
   }
   return 1;
+}
+
+Ranking find_time(std::span<const JsonNode> measurements) {
+  const JsonNode* best = nullptr;
+  std::size_t best_rank = time_names.size();
+  for (const JsonNode& measurement : measurements) {
+    const std::size_t rank = read_time_name(name_of(measurement)).rank;
+    if (rank >= best_rank) continue;
+    best = &measurement;
+    best_rank = rank;
+  }
+  return best == nullptr ? Ranking{} : as_time(*best);
 }
 
 Ranking find_ranking(const JsonNode& result) {

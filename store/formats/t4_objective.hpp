@@ -26,6 +26,9 @@ struct Ranking {
   bool is_rate = false;
 };
 
+/// The measurement whose name says that it is the kernel's time, if any.
+Ranking find_time(std::span<const JsonNode> measurements);
+
 /// That of the result's first objective; without one, its time.
 Ranking find_ranking(const JsonNode& result);
 

@@ -90,6 +90,21 @@ std::optional<Observation> read_outcome(const JsonNode& result, const Ranking& r
   return row;
 }
 
+void add_metrics(const JsonNode& result, const Ranking& ranking, const Observation& row,
+                 std::optional<double> file_unit_ms, JsonRows& rows) {
+  const std::span<const JsonNode> measurements = items_of(member(result, "measurements"));
+  const Ranking time = ranking.objective.empty() ? ranking : find_time(measurements);
+  for (const JsonNode& measurement : measurements) {
+    const JsonNode& value = member(measurement, "value");
+    if (&value == time.value) continue;
+    rows.add_metric(text_of(member(measurement, "name")), number_of(value));
+  }
+  if (ranking.objective.empty()) return rows.add_time(row.value);
+  if (const auto value = time.value != nullptr ? number_of(*time.value) : std::nullopt) {
+    rows.add_time(*value * time.unit_ms.value_or(file_unit_ms.value_or(1)));
+  }
+}
+
 }  // namespace
 
 Recording read_t4_results(const ResultsJson& json) {
@@ -124,8 +139,8 @@ Recording read_t4_results(const ResultsJson& json) {
         }
         objective = ranking.objective;
       }
-      rows->add(config, std::move(*row),
-                items_of(member(member(results[index], "ocltune"), "words")));
+      rows->add(config, *row, items_of(member(member(results[index], "ocltune"), "words")));
+      add_metrics(results[index], ranking, *row, file_unit_ms, *rows);
     } catch (const Error& error) {
       throw Error(fmt::format("results[{}]: {}", index, error.what()));
     }

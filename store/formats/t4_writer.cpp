@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "ocltune/base/version.hpp"
+#include "ocltune/problem/metrics.hpp"
 #include "ocltune/runtime/json.hpp"
 
 namespace ocltune {
@@ -27,10 +28,26 @@ const char* invalidity_of(Status status) {
   }
 }
 
-Json result_json(const Trial& trial, const std::string& timestamp) {
+const char* unit_of(std::string_view metric) {
+  if (metric == "energy_j") return "J";
+  if (metric == "power_w") return "W";
+  if (metric.ends_with("_bytes")) return "B";
+  return metric.ends_with("_ms") ? "ms" : "";
+}
+
+/// `objective` is the name of the measurement that ranks it.
+Json result_json(Trial trial, const std::string& objective, const std::string& timestamp) {
+  if (const auto time = trial.metrics.extract("time_ms")) {
+    trial.time_ms = time.mapped().number();
+  } else if (!trial.metrics.empty()) {
+    trial.time_ms.reset();
+  }
   Json measurements = Json::array();
   if (trial.time_ms) {
     measurements.push_back({{"name", "time"}, {"value", *trial.time_ms}, {"unit", "ms"}});
+  }
+  for (const auto& [name, value] : trial.metrics) {
+    measurements.push_back({{"name", name}, {"value", value.number()}, {"unit", unit_of(name)}});
   }
   // What T4 has no words for.
   Json own = {{"status", status_name(trial.status)}, {"cost_ms", trial.cost_ms}};
@@ -52,7 +69,7 @@ Json result_json(const Trial& trial, const std::string& timestamp) {
           {"invalidity", invalidity_of(trial.status)},
           {"correctness", trial.status == Status::ok ? 1 : 0},
           {"measurements", measurements},
-          {"objectives", Json::array({"time"})},
+          {"objectives", Json::array({objective})},
           {"ocltune", own}};
 }
 
@@ -68,8 +85,10 @@ std::string recording_t4(const Recording& recording, const DeviceInfo& device) {
   std::string text =
       "{\"schema_version\": \"1.0.0\",\n\"metadata\": " + json_text(metadata) + ",\n\"results\": [";
   const char* separator = "\n";
-  for (const Observation& row : recording.rows) {
-    text += separator + json_text(result_json(to_trial(recording.space, row), timestamp));
+  const bool has_times = std::ranges::none_of(recording.metrics, lacks_time);
+  const std::string objective = has_times ? "time" : metric_names(recording).front();
+  for (std::size_t row = 0; row < recording.rows.size(); ++row) {
+    text += separator + json_text(result_json(to_trial(recording, row), objective, timestamp));
     separator = ",\n";
   }
   return text + "\n]}\n";

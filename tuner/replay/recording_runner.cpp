@@ -26,7 +26,7 @@ std::optional<Trial> RecordingRunner::next_finished() {
   if (rows_by_finish_ms_.empty()) return std::nullopt;
   const auto first = rows_by_finish_ms_.extract(rows_by_finish_ms_.begin());
   now_ms_ = first.key();
-  return to_trial(recording_.space, recording_.rows[first.mapped()]);
+  return to_trial(recording_, first.mapped());
 }
 
 }  // namespace ocltune

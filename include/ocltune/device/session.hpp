@@ -42,6 +42,9 @@ class Session {
   Measurement finish();
   /// Forgets a run that failed midway, once its launches have ended.
   void abandon();
+  /// Hears of each launch before it is enqueued. What it does before a run's first is not timed.
+  using LaunchListener = std::function<void(const cl::Kernel&, bool starts_run)>;
+  void listen_to_launches(LaunchListener listener) { launch_listener_ = std::move(listener); }
   /// For a library that builds and launches on this queue by itself.
   void announce(Stage stage) const {
     if (listener_) listener_(stage);
@@ -67,6 +70,7 @@ class Session {
 
   DeviceInfo info_;
   StageListener listener_;
+  LaunchListener launch_listener_;
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;

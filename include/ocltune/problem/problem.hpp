@@ -8,6 +8,7 @@
 #include "ocltune/problem/functions.hpp"
 #include "ocltune/runtime/device_info.hpp"
 #include "ocltune/runtime/plan.hpp"
+#include "ocltune/space/shape.hpp"
 
 namespace ocltune {
 
@@ -58,6 +59,10 @@ struct Problem {
   WorkCounts counts;
   /// What to minimise in place of the time.
   std::optional<Expression> objective;
+  /// With any, a tuning looks for the Pareto front of `objective` and these.
+  std::vector<Expression> further_objectives;
+  /// Limits on metrics. A configuration that breaks one cannot win.
+  std::vector<Expression> requirements;
 
   /// The registered name of the workload that measures it.
   std::string workload;
@@ -95,8 +100,14 @@ struct Problem {
 
   Functions functions;
   std::optional<FixedRuns> fixed_runs;
+  /// A kernel's metrics to measure, beside those that are minimised or limited.
+  std::vector<std::string> metrics;
+  /// The device's caches are emptied before each run.
+  bool cold_cache = false;
   /// The only points to try, where no expression can state the constraints. Workers do not get it.
   std::shared_ptr<const PointList> points;
+  /// If there are any, tune() sweeps them, each laid over `plan.sizes`. Workers do not get them.
+  std::vector<Shape> shapes;
 };
 
 /// Compares no outputs, as --no-check does. Trials and bests are then marked, and kept apart.

@@ -15,6 +15,7 @@
 namespace ocltune {
 
 class Session;
+class SharedReferences;
 struct Device;
 struct DeploymentHooks;
 
@@ -36,6 +37,8 @@ struct WorkloadContext {
   bool sizes_are_derived = false;
   /// False where the default is only being looked at, so that its outputs need prove nothing.
   bool needs_proof = true;
+  /// What a slow reference gave in this worker or another. May be null.
+  SharedReferences* references = nullptr;
 };
 
 /// What the choice of further checks needs to know of the reference.
@@ -66,6 +69,10 @@ class Workload {
   /// Overwrites what earlier runs left in outputs and scratch memory.
   virtual void poison() {}
   virtual Measurement run() = 0;
+  /// Keeps the device as busy as it can with `count` runs, for a power meter.
+  virtual void run_repeatedly(std::size_t count) {
+    for (; count > 0; --count) run();
+  }
   /// Throws Failure (`bad_write`) if a run wrote outside its buffers, or into an input.
   virtual void check_memory() {}
   /// Valid until the next call of any method.

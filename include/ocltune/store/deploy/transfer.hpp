@@ -49,6 +49,7 @@ ExportedBests export_bests(Store& store, std::vector<BestEntry> entries,
 
 /// Keeps recordings, from any device, for the problem's searches to start from. They never count as
 /// its own trials. All or nothing; returns the number of rows. Throws Error, naming the file.
+/// The problem's `metrics` name columns that are no parameters.
 std::size_t import_trials(Store& store, const Problem& problem,
                           const std::vector<std::filesystem::path>& recordings);
 

@@ -20,13 +20,18 @@ struct Recording {
   std::optional<std::string> objective;
   /// If not, a file that is written from it says so.
   bool outputs_checked = true;
+  /// Empty, or the named numbers of each row. If a row has any, its `time_ms` is among them.
+  std::vector<Scope> metrics;
 };
 
 /// CSV, T4 results or a cache of Kernel Tuner, told by content; plain or gzipped.
+/// `metrics` names columns of a CSV that are no parameters. The other formats mark their own.
 /// Throws Error, naming the file and the line or entry.
-Recording read_recording(const std::filesystem::path& file);
+Recording read_recording(const std::filesystem::path& file,
+                         const std::vector<std::string>& metrics = {});
 /// Nothing for other JSON, such as a problem file.
-std::optional<Recording> read_if_recording(const std::filesystem::path& file);
+std::optional<Recording> read_if_recording(const std::filesystem::path& file,
+                                           const std::vector<std::string>& metrics = {});
 
 /// The parameters and their values must be sorted.
 Recording assemble_recording(std::vector<Parameter> parameters, std::vector<Observation> rows);
@@ -34,6 +39,14 @@ Recording assemble_recording(std::vector<Parameter> parameters, std::vector<Obse
 /// The trials must all have the same parameters.
 Recording to_recording(const std::vector<Trial>& trials);
 Trial to_trial(const Space& space, const Observation& row);
+/// With the row's metrics.
+Trial to_trial(const Recording& recording, std::size_t row);
+
+/// Sorted, and without `time_ms`.
+std::vector<std::string> metric_names(const Recording& recording);
+/// Makes an expression over the parameters and metrics the value of each row. A row for which it
+/// has none counts as cut short. Throws Error if no row has one.
+void rank_by(Recording& recording, const Expression& objective);
 
 /// The CSV that read_recording reads.
 std::string recording_csv(const Recording& recording);
