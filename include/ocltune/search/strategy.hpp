@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ocltune/models/observation.hpp"
+#include "ocltune/models/scores.hpp"
 #include "ocltune/space/space.hpp"
 
 namespace ocltune {
@@ -27,6 +28,13 @@ class Strategy {
   virtual void claim(const Point& point) = 0;
   /// In any order, asked for or not. Telling a point again replaces what was told.
   virtual void tell(const Observation& observation) = 0;
+  /// Takes the place of `tell` for an `ok` trial under several objectives or a requirement. The
+  /// observation's value is the first objective's.
+  virtual void tell_scores(const Observation& observation, const Scores& scores) {
+    tell(scores.meets_requirements
+             ? observation
+             : Observation{observation.point, Status::too_slow, 0, observation.cost_ms});
+  }
   /// Makes an unmeasured point available again.
   virtual void withdraw(const Point& point) = 0;
   /// Replaces the priors, when a search on another device has learnt more.
@@ -43,6 +51,8 @@ struct SearchSettings {
   std::function<double(const Point&)> work_group_size;
   /// The same, along the first dimension only.
   std::function<double(const Point&)> work_group_width;
+  /// There are several objectives or a requirement, so trials come through `tell_scores`.
+  bool has_scores = false;
 };
 
 std::vector<std::string> strategy_names();

@@ -6,6 +6,7 @@
 
 #include "ocltune/models/dataset.hpp"
 #include "ocltune/models/roofline.hpp"
+#include "ocltune/models/scores.hpp"
 #include "ocltune/store/store.hpp"
 
 namespace ocltune::report {
@@ -52,6 +53,10 @@ struct Report {
   std::optional<Landmark> untuned;
   /// From the finals.
   std::optional<Speedup> speedup;
+  /// Under several objectives. The winner is then its knee.
+  Front front;
+  /// Each trial's value of each of the front's objectives. None for a trial that lacks one.
+  std::vector<std::optional<Scores>> scores;
   std::vector<PasteLine> paste_lines;
   /// What a reader should know before trusting the winner.
   std::vector<std::string> cautions;

@@ -36,6 +36,8 @@ struct LoopSettings {
   Score score = time_or_bound_ms;
   /// Gets each new trial as it finishes. Returning false starts no more.
   std::function<bool(const Trial&)> on_trial;
+  /// Set under several objectives or a requirement. Nothing for a trial that lacks a score.
+  std::function<std::optional<Scores>(const Trial&)> scores;
 };
 
 enum class StopReason { budget_spent, space_exhausted, caller_stopped, interrupted };
