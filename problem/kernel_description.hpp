@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "ocltune/problem/output.hpp"
-#include "ocltune/problem/outputs/compared_part.hpp"
 #include "ocltune/problem/samples.hpp"
 #include "ocltune/runtime/plan.hpp"
 
@@ -13,12 +12,10 @@ namespace ocltune {
 
 class JsonObject;
 
-/// A buffer, and how an output is checked.
+/// A buffer, and what an output must hold.
 struct BufferSpec : PlanBuffer {
   /// A file or a formula, if any.
   Fill expect;
-  std::optional<Tolerance> tolerance;
-  CompareRule compare;
 
   bool has_expect() const { return expect.kind != Fill::Kind::none; }
 };

@@ -105,6 +105,11 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
   check_kernel_description(plan, description);
   if (!description.checks_outputs(plan.sizes)) leave_unchecked(problem);
   problem.plan.buffers.assign(description.buffers.begin(), description.buffers.end());
+  // An application has no `verify` command, and no comparison stands in for one.
+  for (PlanBuffer& buffer : problem.plan.buffers) {
+    if (buffer.output && !description.verify_command.empty())
+      buffer.compare = {.count = Expression("0")};
+  }
   problem.plan.setup = description.setup;
   link_to_source(problem.plan, problem.source);
   if (plan.captured) link_captured_launch(problem.plan, problem.source);

@@ -41,6 +41,77 @@ Json fill_json(const Fill& fill) {
   }
 }
 
+double read_bound(const Json& json, const std::string& place) {
+  require_kind(json, json.is_number() && json >= 0, place, "a number that is not negative");
+  return json.get<double>();
+}
+
+Tolerance read_tolerance(const Json& json, const std::string& place) {
+  if (!json.is_object()) return {read_bound(json, place), read_bound(json, place)};
+  const JsonObject object(json, place, {"absolute", "relative"});
+  return {object.optional("absolute", read_bound).value_or(0),
+          object.optional("relative", read_bound).value_or(0)};
+}
+
+const std::vector<std::string> form_names = {"elements", "unordered", "sum"};
+
+std::optional<CompareRule::Form> form_named(const Json& json) {
+  const auto found = std::ranges::find(form_names, json.is_string() ? json.get<std::string>() : "");
+  if (found == form_names.end()) return std::nullopt;
+  return static_cast<CompareRule::Form>(found - form_names.begin());
+}
+
+void read_except(const Json& json, const std::string& place, CompareRule& rule) {
+  if (json.is_string()) {
+    rule.except_where = read_expression(json, place);
+    return;
+  }
+  const bool is_list_of_ranges = json.is_array() && (json.empty() || json.front().is_array());
+  for (const Json& range : is_list_of_ranges ? json : Json::array({json})) {
+    require_kind(range, range.is_array() && range.size() == 2, place,
+                 "a range [from, to], a list of ranges, or a condition on the index i");
+    rule.except_ranges.emplace_back(read_expression(range[0], place),
+                                    read_expression(range[1], place));
+  }
+}
+
+CompareRule read_compare_rule(const Json& json, const std::string& place) {
+  if (const auto form = form_named(json)) return {*form};
+  if (!json.is_object()) return {.count = read_expression(json, place)};
+  const JsonObject object(json, place, {"as", "count", "except", "record"});
+  CompareRule rule{.count = object.optional("count", read_expression)};
+  if (object.has("as")) {
+    const std::string name = object.required("as", read_string);
+    const std::optional<CompareRule::Form> form = form_named(name);
+    if (!form) throw object.error(unknown_name("comparison", name, form_names).what());
+    rule.form = *form;
+  }
+  if (object.has("except")) read_except(object.at("except"), object.place("except"), rule);
+  if (object.has("record")) {
+    const Json& record = object.at("record");
+    require_kind(record, record.is_number_integer() && record > 0, object.place("record"),
+                 "a positive whole number");
+    if (rule.form != CompareRule::Form::unordered) {
+      throw object.error("'record' needs \"as\": \"unordered\"");
+    }
+    rule.record = record.get<std::size_t>();
+  }
+  return rule;
+}
+
+Json compare_json(const CompareRule& rule) {
+  Json json;
+  if (rule.form != CompareRule::Form::elements) {
+    json["as"] = form_names.at(static_cast<std::size_t>(rule.form));
+  }
+  if (rule.count) json["count"] = *rule.count;
+  for (const auto& [from, to] : rule.except_ranges)
+    json["except"].push_back(Json::array({from, to}));
+  if (rule.except_where) json["except"] = rule.except_where->text();
+  if (rule.record > 1) json["record"] = rule.record;
+  return json;
+}
+
 void read_image(const JsonObject& object, PlanBuffer& buffer) {
   buffer.image = object.list("image", read_expression);
   if (buffer.image.empty() || buffer.image.size() > 3 || object.has("count")) {
@@ -111,8 +182,8 @@ void link_step(const Step& step, const std::string& place, std::vector<PlanBuffe
 }  // namespace
 
 std::vector<std::string> plan_buffer_keys() {
-  return {"type",          "count",  "image", "layers", "image_buffer", "normalized",
-          "channel_order", "packed", "fill",  "output", "scratch"};
+  return {"type",   "count", "image",  "layers",  "image_buffer", "normalized", "channel_order",
+          "packed", "fill",  "output", "scratch", "tolerance",    "compare"};
 }
 
 PlanBuffer read_plan_buffer(const std::string& name, const JsonObject& object) {
@@ -132,6 +203,8 @@ PlanBuffer read_plan_buffer(const std::string& name, const JsonObject& object) {
   buffer.fill = object.optional("fill", read_fill).value_or(Fill{});
   buffer.output = object.optional("output", read_flag).value_or(false);
   buffer.scratch = object.optional("scratch", read_flag).value_or(false);
+  buffer.tolerance = object.optional("tolerance", read_tolerance);
+  buffer.compare = object.optional("compare", read_compare_rule).value_or(CompareRule{});
   return buffer;
 }
 
@@ -151,6 +224,10 @@ Json buffer_json(const PlanBuffer& buffer) {
   if (buffer.fill.kind != Fill::Kind::none) json["fill"] = fill_json(buffer.fill);
   if (buffer.output) json["output"] = true;
   if (buffer.scratch && !buffer.scratch_is_implied) json["scratch"] = true;
+  if (const auto& bounds = buffer.tolerance) {
+    json["tolerance"] = {{"absolute", bounds->absolute}, {"relative", bounds->relative}};
+  }
+  if (const Json rule = compare_json(buffer.compare); !rule.is_null()) json["compare"] = rule;
   return json;
 }
 

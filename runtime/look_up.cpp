@@ -89,6 +89,7 @@ class LookUp {
   }
 
   Choice choose_default() { return {.config = runnable_default(), .reason = reason_}; }
+  bool can_launch(const Config& config) const { return is_allowed(config) && !obstacle(config); }
 
  private:
   bool has_asked_sizes(const BestEntry& entry) const { return entry.plan.sizes == plan_.sizes; }
@@ -207,7 +208,7 @@ class LookUp {
 
   Config unstated_default() {
     // Tuning has found out which configuration is the first that works.
-    if (is_allowed(recorded_default_) && !obstacle(recorded_default_)) return recorded_default_;
+    if (can_launch(recorded_default_)) return recorded_default_;
     Config config;
     std::size_t tried = 0;
     space_.for_each([&](const Point& point) {
@@ -255,6 +256,13 @@ Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestE
 Choice look_up_default(const Plan& plan, const DeviceInfo& device,
                        std::span<const BestEntry> entries) {
   return LookUp(plan, device, entries, {}).choose_default();
+}
+
+std::vector<Config> launchable(const Plan& plan, const DeviceInfo& device,
+                               std::vector<Config> configs) {
+  const LookUp limits(plan, device, {}, {});
+  std::erase_if(configs, [&](const Config& config) { return !limits.can_launch(config); });
+  return configs;
 }
 
 }  // namespace ocltune

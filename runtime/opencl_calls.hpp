@@ -45,6 +45,11 @@ struct ReleaseHandle {
 template <typename Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, ReleaseHandle>;
 
+inline Owned<cl_command_queue> retained(cl_command_queue queue) {
+  check_call("clRetainCommandQueue", clRetainCommandQueue(queue));
+  return Owned<cl_command_queue>(queue);
+}
+
 /// Calls a clCreate function, whose last parameter takes the error code.
 template <typename Create, typename... Arguments>
 auto create_object(const char* call, Create create, Arguments... arguments) {

@@ -11,11 +11,6 @@ namespace {
 
 constexpr std::size_t most_unrolled = 8192;
 
-Owned<cl_command_queue> retained(cl_command_queue queue) {
-  check_call("clRetainCommandQueue", clRetainCommandQueue(queue));
-  return Owned<cl_command_queue>(queue);
-}
-
 /// False where the driver does not say.
 bool is_read_only(cl_kernel kernel, cl_uint index) {
   const auto info = [&]<typename Answer>(cl_kernel_arg_info name, Answer answer) {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "ocltune/device/poison.hpp"
 #include "ocltune/measure/workloads/exchange_folder.hpp"
 #include "ocltune/measure/workloads/fills.hpp"
 #include "ocltune/measure/workloads/step_runner.hpp"
 #include "ocltune/problem/problem_checks.hpp"
+#include "ocltune/runtime/checks/poison.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -76,20 +76,10 @@ void BufferSet::fit(const Scope& scope) {
 void BufferSet::restore(std::size_t poison_turn) {
   for (auto& [name, buffer] : buffers_) {
     buffer.storage().vary_guards(poison_turn);
-    buffer.storage().choose_poison(poison_turn_for(buffer.spec(), poison_turn));
+    buffer.storage().choose_poison(
+        poison_turn_for(buffer.spec(), context_.problem.plan.buffers, poison_turn));
     if (buffer.spec().is_writable()) buffer.reset();
   }
-}
-
-/// Once an output is sorted or summed, only its value tells that an element is unwritten. So that
-/// output, and any buffer that it may be swapped with, gets only poison that no result holds.
-std::size_t BufferSet::poison_turn_for(const BufferSpec& spec, std::size_t turn) const {
-  const Scalar scalar = spec.type.scalar;
-  const bool is_regrouped = std::ranges::any_of(description_.buffers, [&](const BufferSpec& other) {
-    return other.compare.form != CompareRule::Form::elements && other.type.scalar == scalar;
-  });
-  if (!is_regrouped || !(spec.output || spec.scratch_is_implied)) return turn;
-  return size_of(scalar) < 4 ? 0 : turn % unlikely_poison_turns;
 }
 
 void BufferSet::mend_stray_writes() {

@@ -57,7 +57,6 @@ class BufferSet {
 
   void allocate(const BufferSpec& spec, const Scope& scope);
   void fill_by_commands();
-  std::size_t poison_turn_for(const BufferSpec& spec, std::size_t turn) const;
   Contents changed_fills(const Change& change) const;
   void exchange_fills(Contents& contents);
 

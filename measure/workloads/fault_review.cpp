@@ -3,33 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <map>
+#include <vector>
 
-#include "ocltune/problem/outputs/patterns.hpp"
-#include "ocltune/problem/outputs/rounding.hpp"
-#include "ocltune/problem/outputs/scalars.hpp"
+#include "ocltune/runtime/checks/patterns.hpp"
+#include "ocltune/runtime/checks/rounding_probe.hpp"
+#include "ocltune/runtime/checks/scalars.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
 namespace {
 
-constexpr std::uint64_t nudged_runs = 4;
 /// What may go into running the reference again, once it has had one run.
 constexpr double steadiness_ms = 1000;
-
-bool may_round(const Output& output) { return is_real(output.type.scalar) && !output.tolerance; }
-
-/// An Output that keeps its own copy of the sides that a run decides.
-struct HeldOutput {
-  explicit HeldOutput(const Output& output)
-      : type(output.type), actual(output.actual), initial(output.initial) {}
-  Output view() const { return {.type = type, .actual = actual, .initial = initial}; }
-
-  ElementType type;
-  std::string actual;
-  std::string initial;
-};
 
 }  // namespace
 
@@ -71,52 +56,22 @@ std::optional<std::string> FaultReview::mismatch_beyond_rounding(const RunOutput
 }
 
 void FaultReview::measure_rounding_if_near(const RunOutputs& actual, const Scope& scope) {
-  const auto is_exact_and_wrong = [&](ExpectedOutput& output) {
-    const Output compared = output.beside(actual.at(output.name()), scope);
-    return !may_round(compared) && !passes(compared);
-  };
-  if (std::ranges::any_of(outputs_, is_exact_and_wrong)) return;
-  RealInputs inputs;
-  for (const auto& [name, buffer] : buffers_.all()) {
-    if (buffer.initial()) inputs.add(buffer.spec().type.scalar, *buffer.initial());
-  }
-  if (inputs.empty()) return;
-  std::map<ExpectedOutput*, double> most;
-  std::size_t fewest_results = SIZE_MAX;
-  for (ExpectedOutput& output : outputs_) {
-    Output compared = output.beside(actual.at(output.name()), scope);
-    if (!may_round(compared) || compared.expected.empty()) continue;
-    most[&output] = inputs.most_rounding(compared);
-    fewest_results = std::min(fewest_results, Scalars::expected(compared).size());
-    compared.tolerance = {most[&output], precision_of(compared.type.scalar).relative_tolerance};
-    if (!passes(compared)) return;
-  }
+  std::vector<ComparedOutput*> outputs;
+  for (ExpectedOutput& output : outputs_) outputs.push_back(&output);
+  RoundingProbe probe(outputs, [&](RealInputs& inputs) {
+    for (const auto& [name, buffer] : buffers_.all()) {
+      if (buffer.initial()) inputs.add(buffer.spec().type.scalar, *buffer.initial());
+    }
+  });
+  if (!probe.is_near(actual, scope)) return;
   knows_rounding_ = true;
-  const auto held_run = [&] {
-    const RunOutputs run = reference_.run_on_device(buffers_, 0);
-    std::map<ExpectedOutput*, HeldOutput> held;
-    for (const auto& [output, bound] : most) {
-      held.emplace(output, output->beside(run.at(output->name()), reference_.scope()));
-    }
-    return held;
-  };
   try {
-    const auto plain = held_run();
-    for (std::uint64_t seed = 0; seed < nudged_runs; ++seed) {
-      const auto nudge = [&](const KernelBuffer& buffer) -> std::optional<std::string> {
-        if (!is_real(buffer.spec().type.scalar)) return std::nullopt;
-        return inputs.nudged(buffer.spec().type.scalar, std::string(*buffer.initial()),
-                             fewest_results, seed + std::hash<std::string>()(buffer.spec().name));
-      };
-      for (const auto& [output, nudged] : buffers_.with_changed_fills(nudge, held_run)) {
-        output->rounding().resize(output->buffer().bytes() /
-                                  size_of(output->buffer().spec().type.scalar));
-        add_rounding(plain.at(output).view(), nudged.view(), most.at(output), output->rounding());
-      }
-    }
-    for (const auto& [output, bound] : most) {
-      share_rounding(output->beside({}, {}, reference_.scope()), output->rounding());
-    }
+    probe.measure(reference_.scope(), [&](const RoundingProbe::Change& change,
+                                          const RoundingProbe::Use& use) {
+      return buffers_.with_changed_fills(
+          [&](const KernelBuffer& buffer) { return change(buffer.spec(), *buffer.initial()); },
+          [&] { return use(reference_.run_on_device(buffers_, 0)); });
+    });
   } catch (const Failure& failure) {
     // A default that only stands in for a command or a file need not work.
     if (reference_.is_on_device()) throw;

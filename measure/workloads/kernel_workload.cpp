@@ -4,8 +4,8 @@
 #include "ocltune/measure/workloads/proof.hpp"
 #include "ocltune/measure/workloads/verifier.hpp"
 #include "ocltune/measure/workloads/workloads.hpp"
-#include "ocltune/problem/outputs/patterns.hpp"
 #include "ocltune/problem/problem_file.hpp"
+#include "ocltune/runtime/checks/patterns.hpp"
 
 namespace ocltune {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "ocltune/measure/workloads/fills.hpp"
-#include "ocltune/problem/outputs/patterns.hpp"
-#include "ocltune/problem/outputs/scalars.hpp"
+#include "ocltune/runtime/checks/patterns.hpp"
+#include "ocltune/runtime/checks/scalars.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {

@@ -7,17 +7,9 @@
 #include "ocltune/measure/workloads/buffer_set.hpp"
 #include "ocltune/measure/workloads/fresh_runner.hpp"
 #include "ocltune/measure/workloads/host_reference.hpp"
+#include "ocltune/runtime/checks/compared_output.hpp"
 
 namespace ocltune {
-
-/// What an output held when a run ended.
-struct RunOutput {
-  std::string bytes;
-  /// The scalar that it holds where the run wrote nothing.
-  std::string poison;
-};
-/// By name.
-using RunOutputs = std::map<std::string, RunOutput>;
 
 RunOutputs read_outputs(const FreshRunner& runner, BufferSet& buffers);
 

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "ocltune/problem/output.hpp"
-#include "ocltune/problem/outputs/scalars.hpp"
-#include "ocltune/problem/outputs/scales.hpp"
+#include "ocltune/runtime/checks/scalars.hpp"
+#include "ocltune/runtime/checks/scales.hpp"
 
 namespace ocltune {
 

@@ -33,6 +33,10 @@ Choice look_up(const Plan& plan, const DeviceInfo& device, std::span<const BestE
 Choice look_up_default(const Plan& plan, const DeviceInfo& device,
                        std::span<const BestEntry> entries);
 
+/// Those of `configs` that lie in the plan's space at its sizes, and within the device's limits.
+std::vector<Config> launchable(const Plan& plan, const DeviceInfo& device,
+                               std::vector<Config> configs);
+
 /// "transpose at cols=64 rows=64 on DEVICE, driver 3.1"
 std::string entry_place(const BestEntry& entry);
 /// The match's name, with the entry's place or the reason for the default.

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ocltune/runtime/element_type.hpp"
@@ -30,7 +31,29 @@ struct PixelFormat {
   std::string packed;
 };
 
-/// A buffer or an image, as far as running a plan needs to know it.
+/// An element passes if |actual - expected| <= max(absolute, relative * |expected|).
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+  /// The bound is the sum of the two, as in numpy.allclose.
+  bool adds = false;
+};
+
+/// An output's `compare` key.
+struct CompareRule {
+  enum class Form { elements, unordered, sum };
+  Form form = Form::elements;
+  /// How many leading elements count. It may use parameters.
+  std::optional<Expression> count;
+  /// The elements that are left out: ranges without their upper ends, or a condition on the
+  /// index `i`. They use no parameters.
+  std::vector<std::pair<Expression, Expression>> except_ranges;
+  std::optional<Expression> except_where;
+  /// For `unordered`: so many elements in a row stay together.
+  std::size_t record = 1;
+};
+
+/// A buffer or an image, as far as running a plan and comparing two runs need to know it.
 struct PlanBuffer {
   std::string name;
   ElementType type;
@@ -48,6 +71,10 @@ struct PlanBuffer {
   bool scratch = false;
   /// It is scratch only because a loop swaps or clears it, so it may also be an input.
   bool scratch_is_implied = false;
+  std::optional<Tolerance> tolerance;
+  CompareRule compare;
+  /// Gives the real type that a configuration keeps it in, where that need not be `type`.
+  std::optional<Expression> stored_as;
 
   bool is_writable() const { return output || scratch; }
 };

@@ -1,12 +1,12 @@
-#include "ocltune/problem/outputs/patterns.hpp"
+#include "ocltune/runtime/checks/patterns.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 
-#include "ocltune/problem/outputs/mismatch.hpp"
-#include "ocltune/problem/outputs/scalars.hpp"
+#include "ocltune/runtime/checks/scalars.hpp"
+#include "ocltune/runtime/checks/wrong_scalars.hpp"
 
 namespace ocltune {
 namespace {

@@ -1,29 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include "ocltune/runtime/element_type.hpp"
-#include "ocltune/space/expression.hpp"
+#include "ocltune/runtime/plan_buffer.hpp"
 
 namespace ocltune {
-
-/// An output's `compare` key.
-struct CompareRule {
-  enum class Form { elements, unordered, sum };
-  Form form = Form::elements;
-  /// How many leading elements count. It may use parameters.
-  std::optional<Expression> count;
-  /// The elements that are left out: ranges without their upper ends, or a condition on the
-  /// index `i`. They use no parameters.
-  std::vector<std::pair<Expression, Expression>> except_ranges;
-  std::optional<Expression> except_where;
-  /// For `unordered`: so many elements in a row stay together.
-  std::size_t record = 1;
-};
 
 /// How many of a buffer's `bytes` count, for the configuration whose scope is given.
 std::size_t leading_bytes(const CompareRule& rule, ElementType type, std::size_t bytes,

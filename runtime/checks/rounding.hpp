@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/problem/output.hpp"
+#include "ocltune/runtime/output.hpp"
 
 namespace ocltune {
 

@@ -1,11 +1,11 @@
-#include "ocltune/problem/outputs/compared_part.hpp"
+#include "ocltune/runtime/checks/compared_part.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 
-#include "ocltune/problem/outputs/scalars.hpp"
+#include "ocltune/runtime/checks/scalars.hpp"
 #include "ocltune/runtime/launches.hpp"
 
 namespace ocltune {

@@ -1,4 +1,4 @@
-#include "ocltune/problem/outputs/scales.hpp"
+#include "ocltune/runtime/checks/scales.hpp"
 
 #include <algorithm>
 #include <bit>

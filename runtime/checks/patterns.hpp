@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "ocltune/problem/output.hpp"
+#include "ocltune/runtime/output.hpp"
 
 namespace ocltune {
 

@@ -1,12 +1,12 @@
-#include "ocltune/problem/outputs/rounding.hpp"
+#include "ocltune/runtime/checks/rounding.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <random>
 #include <unordered_map>
 
-#include "ocltune/problem/outputs/scalars.hpp"
-#include "ocltune/problem/outputs/scales.hpp"
+#include "ocltune/runtime/checks/scalars.hpp"
+#include "ocltune/runtime/checks/scales.hpp"
 
 namespace ocltune {
 namespace {

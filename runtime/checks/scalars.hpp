@@ -3,7 +3,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "ocltune/problem/output.hpp"
+#include "ocltune/runtime/output.hpp"
 
 namespace ocltune {
 
