@@ -64,6 +64,7 @@ class LookUp {
     }
     const auto nearness = [&](const BestEntry* entry) {
       return std::tuple(!has_asked_sizes(*entry), !entry->outputs_checked,
+                        entry->serves && !lies_in(plan.sizes, *entry->serves),
                         size_distance(plan.sizes, entry->plan.sizes));
     };
     std::ranges::stable_sort(own_, {}, nearness);
