@@ -68,8 +68,17 @@ cl::Program Session::program(const std::string& source, const std::string& optio
   return program;
 }
 
+bool Session::has_program(const std::string& source, const std::string& options) const {
+  return std::ranges::any_of(programs_, [&](const BuiltProgram& built) {
+    return built.options == options && built.source == source;
+  });
+}
+
 cl::Kernel Session::kernel(const std::string& source, const std::string& options,
                            const std::string& name) {
+  if (kernel_finder_) {
+    if (cl::Kernel found = kernel_finder_(source, options, name); found() != nullptr) return found;
+  }
   const cl::Program built = program(source, options);
   std::map<std::string, cl::Kernel>& kernels = programs_.front().kernels;
   if (const auto found = kernels.find(name); found != kernels.end()) return found->second;

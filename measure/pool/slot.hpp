@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ocltune/device/location.hpp"
+#include "ocltune/measure/pool/batch_record.hpp"
 #include "ocltune/measure/pool/device_group.hpp"
 #include "ocltune/measure/pool/worker_process.hpp"
 
@@ -15,6 +16,7 @@ struct Slot {
   std::unique_ptr<WorkerProcess> worker;
   std::optional<Job> job;
   bool retired = false;
+  BatchRecord batches;
 
   /// Which of several selected devices it takes.
   std::optional<std::size_t> device_turn;

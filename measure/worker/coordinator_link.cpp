@@ -89,6 +89,11 @@ void CoordinatorLink::set_in_reference(bool in_reference) {
   notice_.in_reference = in_reference;
 }
 
+void CoordinatorLink::set_in_batch(bool in_batch) {
+  announced_ = announced_ && in_batch == notice_.in_batch;
+  notice_.in_batch = in_batch;
+}
+
 void CoordinatorLink::set_check_sizes(const Scope& sizes) {
   announced_ = false;
   notice_.check_sizes = sizes;

@@ -25,6 +25,7 @@ class CoordinatorLink {
   void enter(Stage stage);
   void set_subject(std::size_t subject);
   void set_in_reference(bool in_reference);
+  void set_in_batch(bool in_batch);
   void set_check_sizes(const Scope& sizes);
   const StageNotice& notice() const { return notice_; }
 

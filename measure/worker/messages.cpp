@@ -48,8 +48,9 @@ OCLTUNE_JSON_MEMBERS(Heartbeat, orders_done, end_report)
 OCLTUNE_JSON_MEMBERS(ReferenceResults, key, run_ms, outputs, poison)
 OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms,
                      sizes, output_folder, fewest_rounds, most_rounds, drops_losers, best_score,
-                     run_limit_ms, references, shape, shape_check_sizes)
-OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes, waits)
+                     run_limit_ms, references, shape, shape_check_sizes, batch)
+OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes, waits,
+                     in_batch)
 OCLTUNE_JSON_MEMBERS(Go, best_score)
 OCLTUNE_JSON_MEMBERS(Reply, trial, error, mismatch, in_reference, spoiled, checked_sizes,
                      skipped_checks, rounds, not_sanitized, shared_findings, build_log, deviation,

@@ -119,6 +119,9 @@ struct Request {
   std::vector<Scope> shape_check_sizes;
   /// Those that the worker does not have yet. The pool fills it in.
   std::vector<ReferenceResults> references;
+  /// For `measure`: the configuration and those that are to follow it, which may share a program.
+  /// Where this is empty, it is built alone.
+  std::vector<Config> batch;
 };
 
 /// The worker asks to begin a stage, and waits for Go.
@@ -133,6 +136,8 @@ struct StageNotice {
   std::optional<Scope> check_sizes;
   /// Without a device there are no turns to take, and no Go follows.
   bool waits = true;
+  /// The program holds other configurations too, so a failure proves nothing.
+  bool in_batch = false;
 };
 
 struct Go {

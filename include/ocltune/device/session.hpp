@@ -28,6 +28,11 @@ class Session {
   cl::Program program(const std::string& source, const std::string& options);
   /// Throws Failure if the program has no such kernel.
   cl::Kernel kernel(const std::string& source, const std::string& options, const std::string& name);
+  bool has_program(const std::string& source, const std::string& options) const;
+  /// While one is set, kernel() asks it first, and builds only if it gives a null kernel.
+  using KernelFinder = std::function<cl::Kernel(
+      const std::string& source, const std::string& options, const std::string& name)>;
+  void find_kernels_with(KernelFinder finder) { kernel_finder_ = std::move(finder); }
   /// What the compiler said of the programs built so far.
   std::string build_logs() const;
 
@@ -71,6 +76,7 @@ class Session {
   DeviceInfo info_;
   StageListener listener_;
   LaunchListener launch_listener_;
+  KernelFinder kernel_finder_;
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;

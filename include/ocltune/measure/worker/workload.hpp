@@ -48,6 +48,14 @@ struct ReferenceFacts {
   bool leaves_unwritten = false;
 };
 
+/// What a session builds a program from.
+struct ProgramText {
+  std::string source;
+  std::string options;
+
+  bool operator==(const ProgramText&) const = default;
+};
+
 /// Thrown by `prepare` at a check size that cannot be checked, such as one that a file cannot feed.
 class SizesSkipped : public std::runtime_error {
  public:
@@ -64,6 +72,9 @@ class Workload {
 
   /// Compiles `config` and makes it the one that runs. Quick for one that was built before.
   virtual void build(const Config& config) = 0;
+  /// Optional: the programs from which `build` would ask the session for kernels. A search can then
+  /// build those of several configurations as one.
+  virtual std::vector<ProgramText> programs(const Config& /*config*/) { return {}; }
   /// Makes the inputs and the reference's outputs. Whatever it throws is the problem's fault.
   virtual void prepare() = 0;
   /// Overwrites what earlier runs left in outputs and scratch memory.

@@ -15,6 +15,8 @@ class Runner {
 
   /// How many configurations it can work on at once.
   virtual std::size_t slots() const = 0;
+  /// Which of the configurations that wait for a slot should be submitted next, by its index.
+  virtual std::size_t choose(const std::vector<Config>& /*waiting*/) { return 0; }
   virtual void submit(const Config& config) = 0;
   /// Waits for any submitted configuration. Nothing means that the runner was interrupted,
   /// and has dropped those in flight.
