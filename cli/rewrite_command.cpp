@@ -1,10 +1,10 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "ocltune/analysis/report/command_text.hpp"
 #include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/problem_options.hpp"
+#include "ocltune/cli/variants_text.hpp"
 #include "ocltune/draft/variants.hpp"
 #include "ocltune/kernels/built_in.hpp"
 
@@ -12,11 +12,7 @@ namespace ocltune::cli {
 namespace {
 
 void print_rewritten(const Rewritten& rewritten, const std::string& file) {
-  for (const auto& [name, variants, notes] : rewritten.kernels) {
-    fmt::print("{}: {}\n", name,
-               variants.empty() ? "no variants" : fmt::format("{}", fmt::join(variants, ", ")));
-    for (const std::string& note : notes) fmt::print("  {}\n", note);
-  }
+  for (const RewrittenKernel& kernel : rewritten.kernels) fmt::print("{}", variants_text(kernel));
   if (file.empty()) return;
   fmt::print("Wrote {} and its source.\nNext:\n  ocltune tune {}\n", file,
              report::shell_word(file));

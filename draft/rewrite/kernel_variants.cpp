@@ -68,7 +68,9 @@ class VariantWriter {
     hoist_fixed_variables(kernel_.body);
     Node merged;
     if (result_.merging != Merging::none) or_one_by_one([&] { merged = simplified(); });
-    name_variables(program_, kernel_.parameters, {&fixed_, &kernel_.body, &merged}, taken);
+    std::vector<int> outermost = kernel_.parameters;
+    for (const Position& position : positions_) outermost.push_back(position.variable);
+    name_variables(program_, outermost, {&fixed_, &kernel_.body, &merged}, taken);
     std::string body = this->body(merged, false);
     if (result_.can_swap)
       body = "#if OT_SWAP\n" + this->body(merged, true) + "#else\n" + body + "#endif\n";

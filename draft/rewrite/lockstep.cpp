@@ -180,7 +180,13 @@ class LockstepWriter {
                          components == 1 ? "" : fmt::format("[{}]", components));
     }
     const char* suffix = kind == Storage::per_item ? "[OT_ROWS][OT_WIDTH]" : "[OT_ROWS]";
-    return first_.declaration(variable, kind == Storage::single ? "" : suffix) + ";\n";
+    // Where no item is active, a value is not computed, but a branch may still test it.
+    const bool is_cleared =
+        !mask().empty() && variable.type.kind != Type::Kind::record &&
+        variable.type.kind != Type::Kind::array &&
+        (variable.type.kind == Type::Kind::pointer || variable.type.element.lanes == 1);
+    return first_.declaration(variable, kind == Storage::single ? "" : suffix) +
+           (is_cleared ? " = {0};\n" : ";\n");
   }
 
   std::string declaration(const Node& node) {

@@ -47,6 +47,7 @@ fs::path write_rewritten(const Problem& problem, const fs::path& folder) {
        {"name", "sizes", "parameters", "defines", "constraints", "default", "launches"}) {
     if (plan.contains(key) && !plan.at(key).empty()) json[key] = plan.at(key);
   }
+  json["try_first"] = problem.plan.try_first;
   json.erase("rewrite");
   json.erase("$schema");
   json["source"] = source.filename().string();

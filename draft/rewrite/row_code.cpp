@@ -78,7 +78,12 @@ RowCode::Parts RowCode::shared(const Node& node, const std::string& mask) {
   const std::string scalar = node.type.element.name();
   const std::string type = vector_type(node.type);
   std::string first = item("0").expression(node);
-  if (node.type.kind == Type::Kind::boolean) first = fmt::format("({}) ? 1 : 0", first);
+  // A vector would take a bool as -1, so the conversions that C makes unseen are spelled out.
+  if (node.type.kind == Type::Kind::boolean) {
+    first = fmt::format("({}) ? 1 : 0", first);
+  } else if (node.kind == Kind::cast && node[0].type.kind == Type::Kind::boolean) {
+    first = fmt::format("({})({})", scalar, first);
+  }
   if (!mask.empty() && may_fault(program_, node)) {
     first = fmt::format("OT_ANY({0}) ? ({1})({2}) : ({1})(0)", mask, scalar, first);
   }

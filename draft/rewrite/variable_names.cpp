@@ -4,7 +4,7 @@
 
 namespace ocltune::syntax {
 
-void name_variables(Program& program, const std::vector<int>& parameters,
+void name_variables(Program& program, const std::vector<int>& outermost,
                     const std::vector<const Node*>& trees, std::set<std::string> taken) {
   const auto take = [&](const std::string& text) {
     for (std::string& name : identifiers(text)) taken.insert(std::move(name));
@@ -14,7 +14,7 @@ void name_variables(Program& program, const std::vector<int>& parameters,
   for (const Variable& variable : program.variables) {
     take(variable.is_file_scope ? variable.name : variable.declarator);
   }
-  std::vector<int> declared = parameters;
+  std::vector<int> declared = outermost;
   for (const Node* tree : trees) {
     for_each_node(*tree, [&](const Node& node) {
       if (node.kind == Node::Kind::declaration) declared.push_back(node.variable);

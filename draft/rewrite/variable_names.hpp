@@ -8,9 +8,9 @@
 
 namespace ocltune::syntax {
 
-/// Renames the parameters, and the variables that the trees declare, so that none hides another, a
-/// type, a function or one of `taken`. Declarations can then move freely.
-void name_variables(Program& program, const std::vector<int>& parameters,
+/// Renames the variables in `outermost`, and those that the trees declare, so that none hides
+/// another, a type, a function or one of `taken`. Declarations can then move freely.
+void name_variables(Program& program, const std::vector<int>& outermost,
                     const std::vector<const Node*>& trees, std::set<std::string> taken);
 
 }  // namespace ocltune::syntax

@@ -15,6 +15,7 @@
 #include "ocltune/runtime/best_entry.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/store/study.hpp"
 
 namespace ocltune {
 namespace {
@@ -35,6 +36,17 @@ std::vector<std::string> kinds_of(const KernelVariants& variants,
   if (!facts.unshared.empty()) kinds.emplace_back("no aliasing");
   if (!facts.constants.empty()) kinds.emplace_back("constant scalars");
   return kinds;
+}
+
+bool can_keep_symbols(const syntax::Program& program) {
+  const auto is_variable = [](const syntax::Node& node) { return node.variable >= 0; };
+  // Such a length is a constant only while the variable is one, which a variant does not ensure.
+  const auto is_sized_by_variable = [&](const syntax::Variable& array) {
+    return syntax::any_node(syntax::make_block(array.extents), is_variable);
+  };
+  return program.errors.empty() && std::ranges::none_of(program.variables, is_sized_by_variable) &&
+         std::ranges::count(program.functions, "", &syntax::Function::obstacle) ==
+             std::ssize(program.functions);
 }
 
 class Rewriter {
@@ -81,7 +93,8 @@ class Rewriter {
         "// With {0}=0, this is the original source. Its generated variants follow it.\n"
         "{1}{2}\n#if {0}\n#line 1 \"variants\"\n{3}{4}#endif\n",
         toggle_, compiler_check(), source, hiding_macros(), code_);
-    plan_.generated = {source_hash(original_.source), source};
+    plan_.generated = {source_hash(original_.source), source,
+                       problem_id(blank_entry(original_, {}))};
     return std::move(result_);
   }
 
@@ -106,13 +119,7 @@ class Rewriter {
       }
     }
     program_ = syntax::parse(original_.source, options_, compiler_, symbols_);
-    const auto is_whole = [](const syntax::Function& function) {
-      return function.obstacle.empty();
-    };
-    if (symbols_.empty() ||
-        (program_.errors.empty() && std::ranges::all_of(program_.functions, is_whole))) {
-      return;
-    }
+    if (symbols_.empty() || can_keep_symbols(program_)) return;
     symbols_.clear();
     program_ = syntax::parse(original_.source, options_, compiler_);
   }
@@ -151,11 +158,13 @@ class Rewriter {
         toggle_, fmt::join(differences, " || \\\n    "));
   }
 
-  /// The variants' text is expanded already, so a macro named like a function must not apply again.
+  /// The variants' text is expanded already, so a macro that is named like a function or a type
+  /// must not apply again.
   std::string hiding_macros() const {
     std::string lines;
-    for (const syntax::Function& function : program_.functions) {
-      if (uses_.defined.contains(function.name)) lines += "#undef " + function.name + "\n";
+    for (const std::string& name : uses_.defined) {
+      if (program_.find(name) != nullptr || find_element_type(name))
+        lines += "#undef " + name + "\n";
     }
     return lines;
   }
@@ -175,7 +184,9 @@ class Rewriter {
     };
     const auto stays = [&](const std::string& size) {
       const auto changes = [&](const Scope& sizes) { return sizes.contains(size); };
-      return plan_.sizes.contains(size) && std::ranges::none_of(original_.check_sizes, changes);
+      // A captured size is one that changed between launches.
+      return !plan_.captured && plan_.sizes.contains(size) &&
+             std::ranges::none_of(original_.check_sizes, changes);
     };
     if (!std::ranges::all_of(launches, is_same) || !std::ranges::all_of(value.names(), stays))
       return {};

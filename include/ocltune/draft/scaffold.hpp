@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "ocltune/measure/pool/worker_pool.hpp"
+#include "ocltune/draft/variants.hpp"
+#include "ocltune/measure/pool/pool_settings.hpp"
 
 namespace ocltune {
 
@@ -17,6 +19,8 @@ struct ScaffoldSettings {
   /// For the compiler. Paths in them are relative to the problem file.
   std::string options;
   PoolSettings pool;
+  /// The problem asks for generated variants.
+  bool rewrite = true;
 };
 
 struct Scaffold {
@@ -25,9 +29,14 @@ struct Scaffold {
   std::vector<std::string> other_kernels;
   /// How many comments begin with "GUESS".
   std::size_t guesses = 0;
+  /// Of one run of the draft. Unset where that failed, and `failure` says why.
+  std::optional<double> time_ms;
+  std::string failure;
+  std::optional<RewrittenKernel> variants;
 };
 
-/// Writes a commented problem file for a kernel. Throws Error rather than replace a file.
+/// Writes a commented problem file for a kernel, and runs it once. Throws Error rather than replace
+/// a file.
 Scaffold write_scaffold(const ScaffoldSettings& settings);
 
 }  // namespace ocltune

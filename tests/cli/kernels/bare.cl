@@ -40,7 +40,7 @@ kernel void histogram(global const uchar* bytes, global uint* bins, int n, local
 }
 
 kernel __attribute__((reqd_work_group_size(32, 1, 1))) void fixed(global int* out, int n) {
-  if (get_global_id(0) < n) out[get_global_id(0)] = n;
+  if (get_global_id(0) < n) out[get_global_id(0)] = n - get_global_id(0);
 }
 
 kernel void all_pairs(global const float* in, global float* out, int n) {

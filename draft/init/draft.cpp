@@ -1,4 +1,4 @@
-#include "ocltune/draft/draft.hpp"
+#include "ocltune/draft/init/draft.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -81,6 +81,9 @@ std::string draft_text(const Draft& draft) {
     file.back().comment = fmt::format("It also holds {}.", fmt::join(draft.other_kernels, ", "));
   }
   if (!draft.options.empty()) file.push_back({"options", json_string(draft.options)});
+  if (draft.rewrite) {
+    file.push_back({"rewrite", "true", "Generated variants of the kernel are tuned too."});
+  }
   const auto add = [&](const char* key, const DraftLines& lines, std::string_view brackets,
                        const char* comment) {
     if (!lines.empty()) file.push_back({key, block(lines, brackets, 1), comment});

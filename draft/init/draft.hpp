@@ -23,6 +23,7 @@ struct Draft {
   std::string kernel;
   std::string source_file;
   std::string options;
+  bool rewrite = true;
   std::vector<std::string> other_kernels;
   DraftLines sizes;
   DraftLines parameters;
