@@ -84,17 +84,18 @@ ParameterSpec read_parameter(const std::string& name, const Json& json, const st
   return {name, object.required("values", read_values), object.optional("when", read_expression)};
 }
 
-Config read_default(const JsonObject& file, const SpaceSpec& space) {
+Config read_partial_config(const Json& json, const std::string& place, const SpaceSpec& space) {
   std::vector<std::string> names;
   for (const ParameterSpec& parameter : space.parameters) names.push_back(parameter.name);
+  require_kind(json, json.is_object(), place, "an object of names and values");
   Config config;
-  file.for_each_member(
-      "default", [&](const std::string& name, const Json& json, const std::string& place) {
-        if (std::ranges::find(names, name) == names.end()) {
-          throw Error(std::string("default: ") + unknown_name("parameter", name, names).what());
-        }
-        config[name] = read_value(json, place);
-      });
+  for (const auto& member : json.items()) {
+    const std::string& name = member.key();
+    if (std::ranges::find(names, name) == names.end()) {
+      throw Error(place + ": " + unknown_name("parameter", name, names).what());
+    }
+    config[name] = read_value(member.value(), (place + ".").append(name));
+  }
   return config;
 }
 
@@ -185,8 +186,8 @@ Scope read_sizes(const Json& json, const std::string& place) {
 }
 
 std::vector<std::string> plan_keys() {
-  return {"name",        "options", "sizes",    "parameters", "defines",
-          "constraints", "default", "launches", "captured"};
+  return {"name",        "options", "sizes",     "parameters", "defines",
+          "constraints", "default", "try_first", "launches",   "captured"};
 }
 
 Plan read_plan(const JsonObject& file) {
@@ -202,7 +203,11 @@ Plan read_plan(const JsonObject& file) {
     plan.space.defines.push_back({name, read_expression(json, place)});
   });
   plan.space.constraints = file.list("constraints", read_expression);
-  if (file.has("default")) plan.stated_default = read_default(file, plan.space);
+  const auto read_changes = [&](const Json& json, Text place) {
+    return read_partial_config(json, place, plan.space);
+  };
+  plan.stated_default = file.optional("default", read_changes);
+  plan.try_first = file.list("try_first", read_changes);
   plan.launches = file.list("launches", read_step);
   plan.captured = file.optional("captured", read_captured);
   return plan;
@@ -228,9 +233,11 @@ void from_json(const Json& json, Plan& plan) {
     plan.unroll_factors.insert(parameter.name);
   }
   if (object.has("generated")) {
-    const JsonObject source(object.at("generated"), "generated", {"original_hash", "text"});
+    const JsonObject source(object.at("generated"), "generated",
+                            {"original_hash", "text", "original_id"});
     plan.generated = {source.required("original_hash", read_string),
-                      source.required("text", read_string)};
+                      source.required("text", read_string),
+                      source.required("original_id", read_string)};
   }
   read_buffers(object, plan);
 }

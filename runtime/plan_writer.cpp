@@ -68,7 +68,9 @@ void to_json(Json& json, const Plan& plan) {
   for (const PlanBuffer& buffer : plan.buffers) json["buffers"][buffer.name] = buffer_json(buffer);
   if (!plan.setup.empty()) json["setup"] = steps_json(plan.setup);
   if (const auto& source = plan.generated) {
-    json["generated"] = {{"original_hash", source->original_hash}, {"text", source->text}};
+    json["generated"] = {{"original_hash", source->original_hash},
+                         {"text", source->text},
+                         {"original_id", source->original_id}};
   }
   if (!plan.tuned_setup.empty()) json["tuned_setup"] = plan.tuned_setup;
   for (const auto& [name, bytes] : plan.argument_files) {

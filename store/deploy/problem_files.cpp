@@ -6,6 +6,30 @@
 #include "ocltune/store/deploy/known_bests.hpp"
 
 namespace ocltune {
+namespace {
+
+/// Generating variants again would need their device, so the entry keeps its own, and takes the
+/// values and constraints that the file has now.
+BestEntry with_space_of(BestEntry entry, const SpaceSpec& current) {
+  SpaceSpec& space = entry.plan.space;
+  for (ParameterSpec& parameter : space.parameters) {
+    const auto own = std::ranges::find(current.parameters, parameter.name, &ParameterSpec::name);
+    if (own != current.parameters.end()) parameter = *own;
+  }
+  const auto is_known = [&](const std::string& name) {
+    return std::ranges::count(current.parameters, name, &ParameterSpec::name) == 0 ||
+           std::ranges::count(space.parameters, name, &ParameterSpec::name) > 0;
+  };
+  for (const Expression& constraint : current.constraints) {
+    if (std::ranges::count(space.constraints, constraint.text(), &Expression::text) == 0 &&
+        std::ranges::all_of(constraint.names(), is_known)) {
+      space.constraints.push_back(constraint);
+    }
+  }
+  return entry;
+}
+
+}  // namespace
 
 bool ProblemFiles::names(const BestEntry& entry, const std::string& file) const {
   return std::ranges::any_of(entry.problem_files,
@@ -28,9 +52,10 @@ const std::optional<BestEntry>& ProblemFiles::read(const std::string& file) {
 const BestEntry* ProblemFiles::current_version(const BestEntry& entry) {
   for (const std::string& file : entry.problem_files) {
     const std::optional<BestEntry>& version = read(file);
-    if (version && !why_stale(entry, *version) &&
-        names_of(entry.plan.sizes) == names_of(version->plan.sizes)) {
-      return &*version;
+    if (!version || names_of(entry.plan.sizes) != names_of(version->plan.sizes)) continue;
+    if (!why_stale(entry, *version)) return &*version;
+    if (entry.plan.generated && entry.plan.generated->original_id == problem_id(*version)) {
+      return &with_variants_.emplace_back(with_space_of(entry, version->plan.space));
     }
   }
   return nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,6 +28,8 @@ class ProblemFiles {
 
   std::filesystem::path folder_;
   std::map<std::string, std::optional<BestEntry>> versions_;
+  /// The current versions of entries whose files ask for generated variants.
+  std::list<BestEntry> with_variants_;
 };
 
 }  // namespace ocltune

@@ -119,11 +119,20 @@ LoopSettings SearchPhase::loop_settings() {
   const std::set<Config> again(loop.first.begin(), loop.first.end());
   std::ranges::copy_if(history_.trials(), std::back_inserter(loop.known),
                        [&](const Trial& trial) { return !again.contains(trial.config); });
-  const bool has_room =
-      !loop.budget.trials || loop.known.size() + loop.first.size() < *loop.budget.trials;
-  if (has_room && stored_best_ && history_.find(*stored_best_) == nullptr &&
-      !again.contains(*stored_best_)) {
-    loop.first.push_back(*stored_best_);
+  const auto add_first = [&](const Config& config) {
+    const bool has_room =
+        !loop.budget.trials || loop.known.size() + loop.first.size() < *loop.budget.trials;
+    if (has_room && history_.find(config) == nullptr &&
+        std::ranges::count(loop.first, config) == 0) {
+      loop.first.push_back(config);
+    }
+  };
+  if (stored_best_) add_first(*stored_best_);
+  for (Config config : problem_.plan.try_first) {
+    config.insert(default_.begin(), default_.end());
+    const std::optional<Point> point = space_.point(config);
+    if (point) config = space_.config(space_.canonical(*point));
+    if (is_in_space(space_, config)) add_first(config);
   }
   loop.score = [this](const Trial& trial) { return history_.objective().score(trial); };
   return loop;

@@ -28,6 +28,9 @@ struct GeneratedSource {
   /// The source_hash() of the user's, by which its bests are found.
   std::string original_hash;
   std::string text;
+  /// The problem_id() of the file that asked for variants, by which an edit of that file shows.
+  /// Empty where the file holds the variants itself.
+  std::string original_id;
 };
 
 struct Argument {
@@ -109,6 +112,8 @@ struct Plan {
   /// May leave parameters out. A word that is not among the parameter's values is an expression
   /// over sizes and the device.
   std::optional<Config> stated_default;
+  /// Changes to the default with which a search begins. A stored plan leaves them out.
+  std::vector<Config> try_first;
   /// Parameters and defines that the source never mentions. They get no -D, and cause no rebuild.
   std::set<std::string> launch_only;
   /// Parameters that only `#pragma unroll` reads. As in Kernel Tuner, 0 leaves the count to the
