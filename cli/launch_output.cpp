@@ -14,19 +14,22 @@ JsonOutput value_json(const BoundArgument& argument) {
   return lanes.size() == 1 ? JsonOutput(lanes.front()) : JsonOutput(Value(lanes));
 }
 
+JsonOutput bytes_json(const std::string& bytes) {
+  return JsonOutput().set("bytes", std::vector<unsigned char>(bytes.begin(), bytes.end()));
+}
+
 /// As in a problem file.
 JsonOutput bound_argument_json(const Plan& plan, const BoundArgument& argument) {
   switch (argument.declared.kind) {
     case Argument::Kind::buffer:
       return argument.buffer;
     case Argument::Kind::value:
+      if (argument.declared.is_words()) return bytes_json(argument.value);
       return JsonOutput().set(argument.declared.type.name(), value_json(argument));
     case Argument::Kind::local:
       return JsonOutput().set("local", argument.local_bytes);
-    case Argument::Kind::bytes: {
-      const std::string& bytes = argument_bytes(plan, argument.declared);
-      return JsonOutput().set("bytes", std::vector<unsigned char>(bytes.begin(), bytes.end()));
-    }
+    case Argument::Kind::bytes:
+      return bytes_json(argument_bytes(plan, argument.declared));
     default:
       return nullptr;
   }

@@ -67,6 +67,10 @@ Argument read_argument(const Json& json, const std::string& place) {
     return {.kind = Argument::Kind::sampler, .sampler = read_sampler(value, inner)};
   }
   if (key == "local") return {Argument::Kind::local, "", {}, {read_expression(value, inner)}};
+  if (key == "words") {
+    require_kind(value, value.is_array() && !value.empty(), inner, "a list of 32-bit words");
+    return {Argument::Kind::value, "", {Scalar::u32}, read_list(value, inner, read_expression)};
+  }
 
   const ElementType type = at_place(place, [&] { return parse_element_type(key); });
   std::vector<Expression> lanes = read_list(value, inner, read_expression);
@@ -89,7 +93,8 @@ Json argument_json(const Argument& argument) {
       if (values.size() > 1) json["count"] = values.back();
       break;
     case Argument::Kind::value:
-      json[argument.type.name()] = values.size() == 1 ? Json(values.front()) : Json(values);
+      json[argument.is_words() ? "words" : argument.type.name()] =
+          values.size() == 1 ? Json(values.front()) : Json(values);
       break;
     case Argument::Kind::local:
       json["local"] = values.front();

@@ -72,7 +72,9 @@ std::string encode(Scalar scalar, const Value& value) {
 
 std::optional<Value> decode(Scalar scalar, const char* from) {
   if (scalar == Scalar::i64 || scalar == Scalar::u64) {
-    const auto whole = load<std::int64_t>(from);
+    // A double would round it.
+    std::int64_t whole = 0;
+    std::memcpy(&whole, from, sizeof whole);
     return whole < 0 && scalar == Scalar::u64 ? std::nullopt : std::optional<Value>(whole);
   }
   const double number = load_number(scalar, from);

@@ -89,7 +89,7 @@ class Walk {
       for (const Expression& lane : argument.values) {
         bound.value += encode(argument.type.scalar, lane.evaluate(scope_));
       }
-      bound.value.resize(argument.type.bytes());
+      if (!argument.is_words()) bound.value.resize(argument.type.bytes());
     }
     return bound;
   }

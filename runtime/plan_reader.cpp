@@ -126,14 +126,18 @@ void read_buffers(const JsonObject& object, Plan& plan) {
 }
 
 CapturedLaunch read_captured(const Json& json, const std::string& place) {
-  const JsonObject object(
-      json, place, {"programs", "unedited", "layout", "launch", "between", "macros", "source"});
+  const JsonObject object(json, place,
+                          {"programs", "unedited", "layout", "launch", "between", "exact",
+                           "extents", "macros", "source"});
+  const std::vector<std::string> exact = object.list("exact", read_string);
   const std::vector<std::string> macros = object.list("macros", read_string);
   return {.programs = object.list("programs", read_string),
           .unedited = object.required("unedited", read_string),
           .layout = object.required("layout", read_string),
           .launch = object.required("launch", read_step),
           .between = object.optional("between", read_flag).value_or(false),
+          .exact = {exact.begin(), exact.end()},
+          .extents = object.list("extents", read_expression),
           .macros = {macros.begin(), macros.end()},
           .source = object.optional("source", read_string).value_or("")};
 }

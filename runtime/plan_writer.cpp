@@ -37,7 +37,8 @@ Json steps_json(const std::vector<Step>& steps) {
 Json captured_json(const CapturedLaunch& captured) {
   return {{"programs", captured.programs}, {"unedited", captured.unedited},
           {"layout", captured.layout},     {"launch", steps_json({captured.launch}).front()},
-          {"between", captured.between},   {"macros", captured.macros},
+          {"between", captured.between},   {"exact", captured.exact},
+          {"extents", captured.extents},   {"macros", captured.macros},
           {"source", captured.source}};
 }
 

@@ -47,6 +47,8 @@ struct Argument {
   Sampler sampler;
 
   bool is_sub_buffer() const { return kind == Kind::buffer && !values.empty(); }
+  /// A struct that is given as several 32-bit words.
+  bool is_words() const { return kind == Kind::value && values.size() > type.lanes; }
 };
 
 /// One launch, a loop over further steps, or the reading of a number from a buffer.
@@ -95,6 +97,10 @@ struct CapturedLaunch {
   /// The program goes through more values of the sizes than are checked. A winner then also serves
   /// between the checked ones, unless it changes one of `macros`.
   bool between = false;
+  /// The sizes that tell the program's shapes apart. A shape's winner serves only their values.
+  std::set<std::string> exact;
+  /// For each image argument in turn: its width, height, depth and layers.
+  std::vector<Expression> extents;
 
   /// These two follow from the problem as it now is. The parameters that the user has added:
   std::set<std::string> macros;
