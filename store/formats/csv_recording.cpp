@@ -27,6 +27,8 @@ struct OutcomeColumns {
   std::optional<std::size_t> cost;
   std::optional<std::size_t> objective;
   MetricColumns metrics;
+  /// No row has a time, so the first metric takes its place.
+  bool ranks_by_metric = false;
 
   /// What ranks the rows.
   std::size_t value() const { return objective ? *objective : *time; }
@@ -152,7 +154,7 @@ Observation read_outcome(const CsvTable& table, std::size_t row, const OutcomeCo
   }
   if (columns.cost) outcome.cost_ms = duration_ms(table, row, *columns.cost).value_or(0);
   if (outcome.status != Status::ok && !has_bound(outcome.status)) return outcome;
-  if (!columns.time && !columns.objective) {
+  if (columns.ranks_by_metric) {
     const bool has_results = !read_metrics(table, row, columns.metrics).empty();
     if (status.empty() && !has_results) outcome.status = Status::launch_error;
     return outcome;
@@ -176,11 +178,10 @@ void add_written_metrics(const CsvTable& table, OutcomeColumns& outcome) {
     outcome.metrics.merge(
         written_metrics(table, fixed.begin() - header.begin(), fixed.end() - header.begin()));
   }
-  if (outcome.metrics.empty() || !outcome.time) return;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (!table.cell(row, *outcome.time).empty()) return;
+  outcome.ranks_by_metric = !outcome.metrics.empty() && !outcome.objective;
+  for (std::size_t row = 0; outcome.ranks_by_metric && outcome.time && row < table.rows(); ++row) {
+    outcome.ranks_by_metric = table.cell(row, *outcome.time).empty();
   }
-  outcome.time.reset();
 }
 
 void add_metrics(const CsvTable& table, const OutcomeColumns& outcome, Recording& recording) {
@@ -190,9 +191,9 @@ void add_metrics(const CsvTable& table, const OutcomeColumns& outcome, Recording
     const bool is_ok = recording.rows[row].status == Status::ok;
     recording.metrics.push_back(is_ok ? read_metrics(table, row, columns) : Scope());
   }
-  if (outcome.time || outcome.objective) return;
+  if (!outcome.ranks_by_metric) return;
   try {
-    rank_by(recording, Expression(columns.begin()->second));
+    rank_by(recording, Expression(outcome.metrics.begin()->second));
   } catch (const Error& error) {
     throw table.error(std::string("has no times, and its first metric ranks no row: ") +
                       error.what());

@@ -96,8 +96,9 @@ void add_metrics(const JsonNode& result, const Ranking& ranking, const Observati
   const Ranking time = ranking.objective.empty() ? ranking : find_time(measurements);
   for (const JsonNode& measurement : measurements) {
     const JsonNode& value = member(measurement, "value");
-    if (&value == time.value) continue;
-    rows.add_metric(text_of(member(measurement, "name")), number_of(value));
+    const std::string_view name = text_of(member(measurement, "name"));
+    // In T4 that is written from the recording, the row's time has this name.
+    if (&value != time.value && name != "time") rows.add_metric(name, number_of(value));
   }
   if (ranking.objective.empty()) return rows.add_time(row.value);
   if (const auto value = time.value != nullptr ? number_of(*time.value) : std::nullopt) {

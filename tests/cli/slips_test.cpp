@@ -103,7 +103,7 @@ TEST_CASE("how long a command ran never passes for a time that it did not print"
               R"({"parameters": {"A": [1, 2]}, "command": ["echo", "{\"cycles\": {A}}"]})");
   space.result({"tune", "cycles.json", "--objective", "cycles"});
   CHECK(space.ocltune({"explain", "cycles.json"}).says("--objective"));
-  CHECK(space.ocltune({"export", "cycles.json", "--trials"}).status == 2);
+  CHECK(space.ocltune({"export", "cycles.json", "--trials"}).says("cost_ms,cycles\n1,ok,,"));
 }
 
 TEST_CASE("a misspelt hole in a script is refused, and a word may be a path") {

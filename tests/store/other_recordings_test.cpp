@@ -83,8 +83,9 @@ TEST_CASE("T4 times are converted from the file's unit, or the measurement's own
       "correctness": 1, "times": {"compilation_time": 4000, "runtimes": [400, 600]},
       "measurements": [{"name": "GFLOP/s", "value": 7}, {"name": "time", "value": 250, "unit": ""}]})";
   const std::string header = "x,status,time_ms,cost_ms\n32,ok,";
-  CHECK(as_csv(t4("miliseconds", plain)) == header + "250.0,5000.0\n");
-  CHECK(as_csv(t4("Microseconds", plain)) == header + "0.25,5.0\n");
+  const std::string with_rate = "x,status,time_ms,cost_ms,gflop_s\n32,ok,";
+  CHECK(as_csv(t4("miliseconds", plain)) == with_rate + "250.0,5000.0,7.0\n");
+  CHECK(as_csv(t4("Microseconds", plain)) == with_rate + "0.25,5.0,7.0\n");
   check_refused(t4("ticks", plain), "metadata.timeunit: unknown unit of time 'ticks'");
 
   const auto with = [](const std::string& rest) {
@@ -123,10 +124,12 @@ TEST_CASE("T4's own objective ranks the rows, in its own unit") {
         "B,status,time_ms,cost_ms\n0,ok,1000.0,800.0\n1,ok,2000.0,500.0\n");
   const std::string by_score = as_csv(ranked_by("score", "", 0.1, 0.9));
   CHECK(by_score ==
-        "B,status,time_ms,cost_ms,\"objective: score\"\n0,ok,,800.0,0.1\n1,ok,,500.0,0.9\n");
+        "B,status,time_ms,cost_ms,\"objective: score\",score\n"
+        "0,ok,800.0,800.0,0.1,0.1\n1,ok,500.0,500.0,0.9,0.9\n");
   CHECK(as_csv(by_score) == by_score);
   CHECK(as_csv(ranked_by("GFLOP/s", "", 2, 4)) ==
-        "B,status,time_ms,cost_ms,\"objective: 1 / GFLOP/s\"\n0,ok,,800.0,0.5\n1,ok,,500.0,0.25\n");
+        "B,status,time_ms,cost_ms,\"objective: 1 / GFLOP/s\",gflop_s\n"
+        "0,ok,800.0,800.0,0.5,2.0\n1,ok,500.0,500.0,0.25,4.0\n");
   check_refused(ranked_by("score", "", 1, -1), "results[1]: its objective 'score' is -1");
   check_refused(t4("ms", R"({"configuration": {"x": 1}, "objectives": ["energy"]})"),
                 "no measurement named 'energy'");
