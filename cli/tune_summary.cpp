@@ -6,6 +6,7 @@
 
 #include "ocltune/base/statistics.hpp"
 #include "ocltune/cli/number_text.hpp"
+#include "ocltune/cli/sweep_summary.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
 #include "ocltune/tuner/tuning/early_failures.hpp"
 #include "ocltune/tuner/tuning/failure_hints.hpp"
@@ -77,6 +78,26 @@ void print_winner(const Problem& problem, const TuneResult& result) {
   print_evidence(problem, result);
 }
 
+/// Its evidence reads as that of one winner.
+void print_swept(const Problem& problem, TuneResult result) {
+  print_sweep(result.sweep.value());
+  BestEntry& all = result.best.value();
+  all.failed_sizes.clear();
+  for (const auto& [shape, best, skipped] : result.sweep->shapes) {
+    if (!best) continue;
+    std::ranges::copy(best->failed_sizes, std::back_inserter(all.failed_sizes));
+    if (all.not_sanitized.empty()) all.not_sanitized = best->not_sanitized;
+    for (const SkippedCheck& check : skipped) {
+      if (std::ranges::count(result.skipped_checks, check.sizes, &SkippedCheck::sizes) > 0)
+        continue;
+      result.skipped_checks.push_back(check);
+    }
+  }
+  if (result.stored_best_kept)
+    fmt::print("Stored    the earlier bests stay, until a sweep has ended\n");
+  print_evidence(problem, result);
+}
+
 void print_trials(const TuneResult& result) {
   std::map<Status, std::vector<const Trial*>> by_status;
   for (const Trial& trial : result.trials) by_status[trial.status].push_back(&trial);
@@ -107,15 +128,17 @@ void print_workers(const std::vector<WorkerReport>& workers) {
 
 void print_tune_summary(const Problem& problem, const TuneResult& result) {
   const Plan& plan = problem.plan;
-  fmt::print("{}{} on {}\n", plan.name, plan.sizes.empty() ? "" : " (" + to_text(plan.sizes) + ")",
+  const std::string sizes =
+      result.sweep ? fmt::format("{} shapes", result.sweep->shapes.size()) : to_text(plan.sizes);
+  fmt::print("{}{} on {}\n", plan.name, sizes.empty() ? "" : " (" + sizes + ")",
              result.device.name);
-  if (result.best) print_winner(problem, result);
+  if (result.best) result.sweep ? print_swept(problem, result) : print_winner(problem, result);
   print_trials(result);
   for (const std::string& hint : failure_hints(problem, result.trials)) {
     fmt::print("Note      {}\n", hint);
   }
   print_workers(result.workers);
-  if (!result.best || !problem.traits.has_build_options) return;
+  if (!result.best || result.sweep || !problem.traits.has_build_options) return;
   if (const std::string line = winner_options(*result.best); !line.empty()) {
     fmt::print("Build with\n  {}\n", line);
   }

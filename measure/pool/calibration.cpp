@@ -15,6 +15,8 @@ constexpr int most_tries = 3;
 }  // namespace
 
 void Calibration::use(Request request, Scorer scorer) {
+  // The first shape of a sweep serves for all.
+  if (request_ && request_->shape != request.shape) return;
   if (request_ && request_->configs != request.configs) *this = {};
   request_ = std::move(request);
   scorer_ = std::move(scorer);

@@ -29,7 +29,9 @@ void DeviceGroup::keep_references(std::vector<ReferenceResults> computed) {
 Reply DeviceGroup::hand_over() {
   Answer answer = std::move(answers.front());
   answers.pop_front();
-  const Trial& trial = answer.reply.trial;
+  Trial& trial = answer.reply.trial;
+  // A worker that died has not said where.
+  if (!answer.job.request.shape.empty()) trial.sizes = answer.job.request.shape;
   const bool is_trial = answer.job.request.task == Request::Task::measure;
   if (is_trial) ++trials_handed_over;
   const auto replica = replicas.find(answer.replica);
@@ -47,7 +49,9 @@ void DeviceGroup::withdraw_outliers() {
     if (!calibration.is_outlier(number)) continue;
     replica.report.outlier = calibration.fault(number);
     replica.report.trials = 0;
-    for (Config& config : std::exchange(replica.measured, {})) doubted.push_back(std::move(config));
+    for (const Config& config : std::exchange(replica.measured, {})) {
+      for (auto& shape : shapes) shape.second.doubted.push_back(config);
+    }
   }
   for (Answer& answer : std::exchange(answers, {})) add_answer(std::move(answer));
 }

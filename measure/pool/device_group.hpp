@@ -29,6 +29,15 @@ struct Replica {
   bool was_named_as_outlier = false;
 };
 
+/// What a group keeps apart for each shape of a sweep, as their times do not compare.
+struct ShapeState {
+  Deadlines deadlines;
+  std::optional<double> best_score;
+  bool reference_has_worked = false;
+  /// Handed over before their replica turned out to be an outlier.
+  std::vector<Config> doubted;
+};
+
 /// What the workers of one kind of device have in common.
 struct DeviceGroup {
   struct Answer {
@@ -38,22 +47,21 @@ struct DeviceGroup {
   };
 
   DeviceInfo device;
+  /// Each shape starts from these.
   Deadlines deadlines;
   WorkerTime time_spent;
-  std::optional<double> best_score;
+  /// By a request's `shape`, which is empty outside a sweep.
+  std::map<Scope, ShapeState> shapes;
   std::deque<Job> queue;
   std::deque<Answer> answers;
   /// The request that goes first has been submitted and not yet answered.
   bool awaits_first = false;
-  bool reference_has_worked = false;
   std::size_t trials_handed_over = 0;
   /// All that its workers have sent.
   std::vector<ReferenceResults> references;
 
   Calibration calibration;
   std::map<std::size_t, Replica> replicas;
-  /// Handed over before their replica turned out to be an outlier.
-  std::vector<Config> doubted;
 
   /// When it last had a worker.
   double had_worker_at_ms = 0;
@@ -62,6 +70,9 @@ struct DeviceGroup {
   /// Its search has ended.
   bool is_closed = false;
 
+  ShapeState& at(const Scope& shape) {
+    return shapes.try_emplace(shape, ShapeState{deadlines}).first->second;
+  }
   bool has_reply_ready() const { return !answers.empty() && !awaits_first; }
   /// Ahead of the others that wait, except the one that goes first.
   void requeue(Job job);

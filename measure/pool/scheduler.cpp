@@ -167,7 +167,7 @@ void Scheduler::dispatch() {
   for (Slot& slot : slots_) {
     if (slot.job && !slot.worker) start_worker(slot);
     if (!slot.job || !slot.is(State::idle)) continue;
-    slot.job->request.best_score = slot.group->best_score;
+    slot.job->request.best_score = slot.shape_state().best_score;
     slot.worker->begin(slot.job->request, slot.group->references);
   }
 }
@@ -241,7 +241,7 @@ void Scheduler::receive(Slot& slot, Message& message, double build_ms) {
     slot.group->keep_references(std::exchange(reply->references, {}));
     conclude(slot, std::move(*reply));
   } else if (const auto* notice = std::get_if<StageNotice>(&message)) {
-    slot.group->deadlines.saw_build(build_ms);
+    slot.shape_state().deadlines.saw_build(build_ms);
     slot.has_turn = slot.has_turn && notice->exclusive;
   }
 }

@@ -26,7 +26,7 @@ double Scheduler::deadline_ms(const Slot& slot) const {
   const bool patient =
       request.task != Request::Task::measure || request.configs.front() == request.default_config;
   const StageNotice& notice = slot.worker->notice();
-  const double usual_ms = slot.group->deadlines.stage_ms(notice, patient);
+  const double usual_ms = slot.shape_state().deadlines.stage_ms(notice, patient);
   if (!request.run_limit_ms || notice.stage == Stage::build) return usual_ms;
   // Making inputs and comparing outputs take longer than the run itself may.
   return std::min(usual_ms, *request.run_limit_ms * (notice.stage == Stage::run ? 1 : 4));
@@ -73,11 +73,12 @@ void Scheduler::conclude(Slot& slot, Reply reply) {
   const bool device_failed =
       cannot_launch || trial.status == Status::crash || trial.status == Status::timeout;
   const bool may_be_crowded = cannot_launch && !group.device.is_cpu() && size(group) > 1;
+  bool& reference_has_worked = slot.shape_state().reference_has_worked;
   if (reply.in_reference &&
-      (may_be_crowded || (device_failed && group.reference_has_worked && !trial.failed_sizes))) {
+      (may_be_crowded || (device_failed && reference_has_worked && !trial.failed_sizes))) {
     return retire(slot, trial.detail);
   }
-  group.reference_has_worked = group.reference_has_worked || trial.status == Status::ok;
+  reference_has_worked = reference_has_worked || trial.status == Status::ok;
   if (trial.failed_sizes) trial.detail = "at " + to_text(*trial.failed_sizes) + ": " + trial.detail;
   Job job = *std::exchange(slot.job, std::nullopt);
   if (job.is_calibration) return conclude_calibration(slot, std::move(reply));
@@ -96,7 +97,8 @@ void Scheduler::conclude_calibration(Slot& slot, Reply reply) {
     notices_.push_back("Set aside " + replica.report.name + ": " + *replica.report.outlier);
   }
   // It has measured the default, so the request for that needs no run of its own.
-  const bool is_wanted = !group.queue.empty() && group.queue.front().request.goes_first;
+  const bool is_wanted = !group.queue.empty() && group.queue.front().request.goes_first &&
+                         group.queue.front().request.shape == group.calibration.request().shape;
   if (is_wanted && (reply.trial.status == Status::ok || !is_calibrating(group))) {
     Job job = std::move(group.queue.front());
     group.queue.pop_front();

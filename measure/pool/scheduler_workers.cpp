@@ -159,7 +159,10 @@ DeviceGroup& Scheduler::group_for(const DeviceInfo& device) {
 
 void Scheduler::join(Slot& slot, DeviceGroup& group, const Hello& hello) {
   slot.group = &group;
-  if (hello.drives_display) group.deadlines.forbid_repeated_hangs();
+  if (hello.drives_display) {
+    group.deadlines.forbid_repeated_hangs();
+    for (auto& shape : group.shapes) shape.second.deadlines.forbid_repeated_hangs();
+  }
   slot.location.card = hello.card;
   slot.location.is_cpu = hello.device.is_cpu();
   if (!is_spread()) return;

@@ -36,6 +36,8 @@ struct Slot {
   double cleared_at_ms = 0;
 
   bool is(WorkerProcess::State state) const { return worker && worker->state() == state; }
+  /// It must have a job.
+  ShapeState& shape_state() const { return group->at(job->request.shape); }
   bool wants_turn() const {
     return is(WorkerProcess::State::waiting) && worker->notice().exclusive && !has_turn;
   }

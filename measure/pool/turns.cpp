@@ -46,7 +46,7 @@ void start_stages(std::deque<Slot>& slots) {
   for (Slot& slot : slots) {
     if (!slot.is(WorkerProcess::State::waiting) || slot.wants_turn()) continue;
     if (slot.has_turn && has_neighbour_among(slot, unconfirmed)) continue;
-    slot.worker->go({slot.group->best_score});
+    slot.worker->go({slot.shape_state().best_score});
   }
 }
 

@@ -17,8 +17,15 @@ WorkerPool::WorkerPool(const Problem& problem, PoolSettings settings)
 WorkerPool::WorkerPool(Scheduler& scheduler, DeviceGroup& group, std::function<void()> wait)
     : scheduler_(scheduler), group_(group), wait_(std::move(wait)) {}
 
+WorkerPool::WorkerPool(WorkerPool& whole, const Problem& at_shape)
+    : scheduler_(whole.scheduler_),
+      group_(whole.group_),
+      wait_(whole.wait_),
+      shape_(at_shape.plan.sizes),
+      shape_check_sizes_(at_shape.check_sizes) {}
+
 WorkerPool::~WorkerPool() {
-  if (scheduler_.is_spread()) scheduler_.close(group_);
+  if (shape_.empty() && scheduler_.is_spread()) scheduler_.close(group_);
 }
 
 const DeviceInfo& WorkerPool::device() const { return group_.device; }
@@ -37,16 +44,24 @@ std::size_t WorkerPool::concurrent_timings() const {
   return std::max<std::size_t>(1, scheduler_.concurrent_timings(group_));
 }
 
-Deadlines& WorkerPool::deadlines() { return group_.deadlines; }
+Deadlines& WorkerPool::deadlines() { return group_.at(shape_).deadlines; }
 
 const WorkerTime& WorkerPool::time_spent() const { return group_.time_spent; }
 
-void WorkerPool::set_best_score(std::optional<double> score) { group_.best_score = score; }
+void WorkerPool::set_best_score(std::optional<double> score) {
+  group_.at(shape_).best_score = score;
+}
+
+Request WorkerPool::at_shape(Request request) const {
+  request.shape = shape_;
+  request.shape_check_sizes = shape_check_sizes_;
+  return request;
+}
 
 void WorkerPool::submit(Request request) {
   group_.awaits_first = group_.awaits_first || request.goes_first;
   const auto place = request.goes_first ? group_.queue.begin() : group_.queue.end();
-  group_.queue.insert(place, Job{std::move(request)});
+  group_.queue.insert(place, Job{at_shape(std::move(request))});
   // The worker starts now, though the caller may have more replies to think about.
   scheduler_.dispatch();
 }
@@ -96,11 +111,13 @@ void WorkerPool::drop_requests() { scheduler_.drop_requests(group_); }
 void WorkerPool::calibrate_with(const Config& default_config,
                                 std::function<double(const Trial&)> score) {
   if (!scheduler_.is_spread()) return;
-  group_.calibration.use({.configs = {default_config}, .default_config = default_config},
+  group_.calibration.use(at_shape({.configs = {default_config}, .default_config = default_config}),
                          std::move(score));
 }
 
-std::vector<Config> WorkerPool::take_doubted() { return std::exchange(group_.doubted, {}); }
+std::vector<Config> WorkerPool::take_doubted() {
+  return std::exchange(group_.at(shape_).doubted, {});
+}
 
 std::vector<WorkerReport> WorkerPool::reports() const {
   std::vector<WorkerReport> all;

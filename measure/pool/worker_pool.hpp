@@ -28,6 +28,9 @@ class WorkerPool {
   WorkerPool(const Problem& problem, PoolSettings settings);
   /// One group of a scheduler. `wait` must return after the scheduler's next step.
   WorkerPool(Scheduler& scheduler, DeviceGroup& group, std::function<void()> wait);
+  /// The workers of `whole`, for its problem at other sizes. The two share their replies, whose
+  /// trials name the sizes, but each has its own deadlines and best score.
+  WorkerPool(WorkerPool& whole, const Problem& at_shape);
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool();
@@ -69,11 +72,15 @@ class WorkerPool {
 
  private:
   void wait();
+  Request at_shape(Request request) const;
 
   std::unique_ptr<Scheduler> own_scheduler_;
   Scheduler& scheduler_;
   DeviceGroup& group_;
   std::function<void()> wait_;
+  /// Empty unless it is a part of another pool.
+  Scope shape_;
+  std::vector<Scope> shape_check_sizes_;
 };
 
 }  // namespace ocltune

@@ -12,7 +12,7 @@
 #include "ocltune/device/thread_pinning.hpp"
 #include "ocltune/measure/worker/oclgrind_check.hpp"
 #include "ocltune/measure/worker/relay.hpp"
-#include "ocltune/measure/worker/request_handler.hpp"
+#include "ocltune/measure/worker/shape_handlers.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -57,7 +57,7 @@ const WorkloadType& find_workload(const std::string& name) {
   if (setup.device_properties) serve_under_oclgrind(link, setup);
   Hello hello{std::string(version()), describe_host()};
   std::optional<Session> session;
-  std::optional<RequestHandler> handler;
+  std::optional<ShapeHandlers> handlers;
   try {
     if (setup.problem.traits.uses_device) {
       const std::vector<Device> devices = start.device_turn
@@ -72,8 +72,8 @@ const WorkloadType& find_workload(const std::string& name) {
       hello.device = describe_for(setup.problem, device);
     }
     link.use_device(hello.device);
-    handler.emplace(setup, hello.device, find_workload(setup.problem.workload),
-                    session ? &*session : nullptr, link);
+    handlers.emplace(setup, hello.device, find_workload(setup.problem.workload),
+                     session ? &*session : nullptr, link);
   } catch (const cl::Error& error) {
     hello.error = "the device cannot be opened: " + describe(error);
   } catch (const Error& error) {
@@ -82,7 +82,7 @@ const WorkloadType& find_workload(const std::string& name) {
   link.send(hello);
   while (true) {
     const Request request = std::get<Request>(link.receive());
-    link.send(handler.value().handle(request));
+    link.send(handlers.value().of(request).handle(request));
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 namespace ocltune {
 namespace {
@@ -14,43 +13,45 @@ constexpr double forbidden = -1000;
 
 using Members = std::vector<const ShapeSpeeds*>;
 
-double gain_at(const ShapeSpeeds& shape, std::size_t point) {
-  return shape.speeds[point] < 0 ? forbidden : shape.shape.weight * shape.speeds[point];
+double gain_at(const ShapeSpeeds& shape, std::size_t config) {
+  return shape.speeds[config] < 0 ? forbidden : shape.shape.weight * shape.speeds[config];
 }
 
-/// Each shape takes the best of the kept points.
-double total_gain(const Members& shapes, const std::vector<std::size_t>& kept) {
-  double total = 0;
+double best_gain_at(const ShapeSpeeds& shape, const std::vector<std::size_t>& kept) {
+  double best = forbidden;
+  for (const std::size_t config : kept) best = std::max(best, gain_at(shape, config));
+  return best;
+}
+
+/// The total gain with the configuration that adds the most to `kept`, and that one.
+std::pair<double, std::size_t> best_addition(const Members& shapes,
+                                             const std::vector<std::size_t>& kept) {
+  std::vector<double> totals(shapes.front()->speeds.size());
   for (const ShapeSpeeds* shape : shapes) {
-    double best = forbidden;
-    for (const std::size_t point : kept) best = std::max(best, gain_at(*shape, point));
-    total += best;
+    const double without = best_gain_at(*shape, kept);
+    for (std::size_t config = 0; config < totals.size(); ++config) {
+      totals[config] += std::max(without, gain_at(*shape, config));
+    }
   }
-  return total;
+  const auto best = std::ranges::max_element(totals);
+  return {*best, best - totals.begin()};
 }
 
-/// Adds the most useful point again and again. After each, the earlier ones may be exchanged, as
-/// the compromise that served everywhere is no longer needed.
-std::vector<std::size_t> points_to_keep(const Members& shapes, std::size_t most, double step) {
-  const std::size_t count = shapes.front()->speeds.size();
+/// Adds the most useful configuration again and again. After each, the earlier ones may be
+/// exchanged, as the compromise that served everywhere is no longer needed.
+std::vector<std::size_t> configs_to_keep(const Members& shapes, std::size_t most) {
   std::vector<std::size_t> kept;
-  const auto improve = [&](std::size_t place) {
-    std::pair best(total_gain(shapes, kept), kept[place]);
-    for (kept[place] = 0; kept[place] < count; ++kept[place]) {
-      if (const double gain = total_gain(shapes, kept); gain > best.first)
-        best = {gain, kept[place]};
-    }
-    kept[place] = best.second;
-    return best.first;
-  };
   double gain = -HUGE_VAL;
   while (kept.size() < most) {
-    kept.push_back(0);
-    if (improve(kept.size() - 1) < gain + step) {
-      kept.pop_back();
-      break;
+    const auto [with_added, added] = best_addition(shapes, kept);
+    if (with_added < gain + least_gain) break;
+    kept.push_back(added);
+    for (std::size_t turn = 0; turn < kept.size(); ++turn) {
+      kept.erase(kept.begin());
+      const auto [with_other, other] = best_addition(shapes, kept);
+      kept.push_back(other);
+      gain = with_other;
     }
-    for (std::size_t place = 0; place < kept.size(); ++place) gain = improve(place);
   }
   return kept;
 }
@@ -63,72 +64,93 @@ double threshold_between(double below, double above) {
 
 class TreeFitter {
  public:
-  TreeFitter(const std::vector<Point>& points, std::vector<std::size_t> kept, double step)
-      : points_(points), kept_(std::move(kept)), step_(step) {}
+  /// Cases, and their gain less `least_gain` for each split.
+  using Subtree = std::pair<std::vector<Dispatch::Case>, double>;
 
-  /// The subtree and its gain, less `step_` for each split. It grows in full before it is pruned,
-  /// as a split may pay only together with those below it.
-  std::pair<Dispatch::Node, double> grow(const Members& shapes) const {
-    const auto [gain, point] = best_leaf(shapes);
-    const std::pair leaf(Dispatch::Node{.point = points_[point]}, gain);
-    if (total_gain(shapes, kept_) <= gain + step_) return leaf;
-    Dispatch::Node node = best_split(shapes);
-    if (node.size.empty()) return leaf;
-    double split_gain = -step_;
-    for (const Members& side : sides(shapes, node)) {
-      auto [child, child_gain] = grow(side);
-      node.children.push_back(std::move(child));
-      split_gain += child_gain;
+  TreeFitter(const std::vector<std::optional<Config>>& configs, std::vector<std::size_t> kept)
+      : configs_(configs), kept_(std::move(kept)) {}
+
+  /// It grows in full before it is pruned, as a split may pay only together with those below it.
+  Subtree grow(const Members& shapes, const SizeRanges& ranges) const {
+    std::vector<double> gains(kept_.size());
+    double most_gain = 0;
+    for (const ShapeSpeeds* shape : shapes) {
+      add_gains(*shape, gains);
+      most_gain += best_gain_at(*shape, kept_);
     }
-    return split_gain > gain ? std::pair(std::move(node), split_gain) : leaf;
+    const auto best = std::ranges::max_element(gains);
+    Subtree leaf({{ranges, configs_[kept_[best - gains.begin()]]}}, *best);
+    if (most_gain <= *best + least_gain) return leaf;
+    const std::optional<Split> split = best_split(shapes, gains);
+    if (!split) return leaf;
+    Subtree both({}, -least_gain);
+    for (const bool is_below : {true, false}) {
+      SizeRanges side = ranges;
+      (is_below ? side[split->size].below : side[split->size].from) = split->threshold;
+      Members members = shapes;
+      std::erase_if(members,
+                    [&](const ShapeSpeeds* shape) { return !lies_in(shape->shape.sizes, side); });
+      auto [cases, gain] = grow(members, side);
+      std::ranges::move(cases, std::back_inserter(both.first));
+      both.second += gain;
+    }
+    return both.second > leaf.second ? both : leaf;
   }
 
  private:
-  std::pair<double, std::size_t> best_leaf(const Members& shapes) const {
-    std::pair best(-HUGE_VAL, kept_.front());
-    for (const std::size_t point : kept_) {
-      double gain = 0;
-      for (const ShapeSpeeds* shape : shapes) gain += gain_at(*shape, point);
-      if (gain > best.first) best = {gain, point};
+  struct Split {
+    std::string size;
+    double threshold = 0;
+  };
+
+  void add_gains(const ShapeSpeeds& shape, std::vector<double>& gains) const {
+    for (std::size_t place = 0; place < kept_.size(); ++place) {
+      gains[place] += gain_at(shape, kept_[place]);
     }
-    return best;
   }
 
-  static std::vector<Members> sides(const Members& shapes, const Dispatch::Node& node) {
-    std::vector<Members> both(2);
-    for (const ShapeSpeeds* shape : shapes) {
-      both[shape->shape.sizes.at(node.size).number() < node.threshold ? 0 : 1].push_back(shape);
-    }
-    return both;
-  }
-
-  Dispatch::Node best_split(const Members& shapes) const {
-    Dispatch::Node best;
+  /// `totals` are the kept configurations' gains over all the shapes.
+  std::optional<Split> best_split(Members shapes, const std::vector<double>& totals) const {
+    std::optional<Split> best;
     double best_gain = -HUGE_VAL;
+    const auto measured = std::ranges::count(shapes, false, &ShapeSpeeds::is_between);
     for (const std::string& name : names_of(shapes.front()->shape.sizes)) {
-      std::set<double> values;
-      for (const ShapeSpeeds* shape : shapes) values.insert(shape->shape.sizes.at(name).number());
-      for (auto above = std::next(values.begin()); above != values.end(); ++above) {
-        const Dispatch::Node split{name, threshold_between(*std::prev(above), *above)};
-        const std::vector<Members> both = sides(shapes, split);
-        const double gain = best_leaf(both[0]).first + best_leaf(both[1]).first;
+      const auto size = [&](const ShapeSpeeds* shape) {
+        return shape->shape.sizes.at(name).number();
+      };
+      std::ranges::stable_sort(shapes, {}, size);
+      std::vector<double> below(kept_.size());
+      std::vector<double> above(kept_.size());
+      std::ptrdiff_t measured_below = 0;
+      for (std::size_t last = 0; last + 1 < shapes.size(); ++last) {
+        add_gains(*shapes[last], below);
+        if (!shapes[last]->is_between) ++measured_below;
+        if (size(shapes[last]) == size(shapes[last + 1]) || measured_below == 0 ||
+            measured_below == measured) {
+          continue;
+        }
+        std::ranges::transform(totals, below, above.begin(), std::minus());
+        const double gain = std::ranges::max(below) + std::ranges::max(above);
         if (gain <= best_gain) continue;
         best_gain = gain;
-        best = split;
+        best = Split{name, threshold_between(size(shapes[last]), size(shapes[last + 1]))};
       }
     }
     return best;
   }
 
-  const std::vector<Point>& points_;
+  const std::vector<std::optional<Config>>& configs_;
   std::vector<std::size_t> kept_;
-  double step_;
 };
 
 }  // namespace
 
-Dispatch fit_dispatch(const std::vector<Point>& points, const std::vector<ShapeSpeeds>& shapes,
-                      std::size_t most_configs) {
+const Dispatch::Case& Dispatch::case_of(const Scope& sizes) const {
+  return *std::ranges::find_if(cases, [&](const Case& one) { return lies_in(sizes, one.serves); });
+}
+
+Dispatch fit_dispatch(const std::vector<std::optional<Config>>& configs,
+                      const std::vector<ShapeSpeeds>& shapes, std::size_t most_configs) {
   double total_weight = 0;
   for (const ShapeSpeeds& shape : shapes) total_weight += shape.shape.weight;
   std::vector<ShapeSpeeds> scaled = shapes;
@@ -137,8 +159,7 @@ Dispatch fit_dispatch(const std::vector<Point>& points, const std::vector<ShapeS
     shape.shape.weight /= total_weight;
     members.push_back(&shape);
   }
-  const TreeFitter fitter(points, points_to_keep(members, most_configs, least_gain), least_gain);
-  return {fitter.grow(members).first};
+  return {TreeFitter(configs, configs_to_keep(members, most_configs)).grow(members, {}).first};
 }
 
 }  // namespace ocltune

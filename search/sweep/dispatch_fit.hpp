@@ -11,10 +11,13 @@ struct ShapeSpeeds {
   Shape shape;
   /// As shares of the best speed there. Negative where a configuration must not be sent.
   std::vector<double> speeds;
+  /// It is none of the sweep's shapes, so it cannot be a case on its own.
+  bool is_between = false;
 };
 
-/// The small tree, over at most `most_configs` of the points, with the best weighted mean speed.
-Dispatch fit_dispatch(const std::vector<Point>& points, const std::vector<ShapeSpeeds>& shapes,
-                      std::size_t most_configs);
+/// The cases of the small decision tree, over at most `most_configs` of the configurations, that
+/// has the best weighted mean speed.
+Dispatch fit_dispatch(const std::vector<std::optional<Config>>& configs,
+                      const std::vector<ShapeSpeeds>& shapes, std::size_t most_configs);
 
 }  // namespace ocltune

@@ -26,6 +26,7 @@ class SweepModel {
 
   /// `trials` holds a list for each shape, and at least one trial must have a time.
   void fit(const std::vector<std::vector<Observation>>& trials, std::uint64_t seed);
+  bool has_fit() const { return process_.has_value(); }
   /// `process_share` is the Gaussian process's weight in the estimate.
   std::vector<SpeedEstimate> predict(const std::vector<Point>& points, const Extents& extents,
                                      double process_share) const;

@@ -15,12 +15,8 @@ struct RecordedShape {
   /// By the point without its sizes.
   RowIndex rows;
   double optimum = HUGE_VAL;
-};
-
-/// A recording whose size columns have been taken out of its points.
-struct RecordedSweep {
-  Space space;
-  std::vector<RecordedShape> shapes;
+  /// The points that were recorded there.
+  std::optional<Space> space;
 };
 
 std::vector<bool> size_columns(const std::vector<Parameter>& columns,
@@ -43,14 +39,15 @@ std::vector<bool> size_columns(const std::vector<Parameter>& columns,
   return is_size;
 }
 
-RecordedSweep split_by_shape(const Recording& recording, const std::vector<std::string>& sizes) {
+std::vector<RecordedShape> split_by_shape(const Recording& recording,
+                                          const std::vector<std::string>& sizes) {
   const std::vector<Parameter>& columns = recording.space.parameters();
   const std::vector<bool> is_size = size_columns(columns, sizes);
   std::vector<Parameter> parameters;
   for (std::size_t column = 0; column < columns.size(); ++column) {
     if (!is_size[column]) parameters.push_back(columns[column]);
   }
-  PointList points(parameters.size());
+  std::map<Scope, PointList> points;
   std::map<Scope, RecordedShape> by_sizes;
   for (std::size_t row = 0; row < recording.rows.size(); ++row) {
     const Observation& trial = recording.rows[row];
@@ -66,16 +63,19 @@ RecordedSweep split_by_shape(const Recording& recording, const std::vector<std::
     if (trial.status == Status::ok && trial.value <= 0) {
       throw Error("a search over sizes needs times, or other costs above zero");
     }
-    points.push_back(point);
+    points.try_emplace(shape_sizes, point.size()).first->second.push_back(point);
     RecordedShape& shape =
         by_sizes.try_emplace(shape_sizes, RecordedShape{shape_sizes}).first->second;
     if (shape.rows.try_emplace(point, row).second && trial.status == Status::ok) {
       shape.optimum = std::min(shape.optimum, trial.value);
     }
   }
-  RecordedSweep sweep{Space(parameters, points)};
-  for (auto& entry : by_sizes) sweep.shapes.push_back(std::move(entry.second));
-  return sweep;
+  std::vector<RecordedShape> shapes;
+  for (auto& [shape_sizes, shape] : by_sizes) {
+    shape.space.emplace(parameters, points.at(shape_sizes));
+    shapes.push_back(std::move(shape));
+  }
+  return shapes;
 }
 
 double score_at(const Recording& recording, const RecordedShape& shape, const Point& point) {
@@ -86,27 +86,29 @@ double score_at(const Recording& recording, const RecordedShape& shape, const Po
   return trial.value == shape.optimum ? 1 : shape.optimum / trial.value;
 }
 
-SweepReplayRun run_once(const Recording& recording, const RecordedSweep& sweep,
+SweepReplayRun run_once(const Recording& recording, const std::vector<RecordedShape>& recorded,
                         const SweepReplaySettings& settings, std::uint64_t seed) {
-  const std::size_t count = sweep.shapes.size();
+  const std::size_t count = recorded.size();
   const auto withheld = std::lround(settings.withheld_share * static_cast<double>(count));
   std::vector<const RecordedShape*> all;
-  for (const RecordedShape& shape : sweep.shapes) all.push_back(&shape);
+  for (const RecordedShape& shape : recorded) all.push_back(&shape);
   std::vector<const RecordedShape*> searched;
   Random random(seed);
   std::ranges::sample(all, std::back_inserter(searched),
                       std::max<std::ptrdiff_t>(std::ssize(all) - withheld, 1), random);
   std::vector<Shape> shapes;
-  for (const RecordedShape* shape : searched) shapes.push_back({shape->sizes});
+  std::vector<Space> spaces;
+  for (const RecordedShape* shape : searched) {
+    shapes.push_back({shape->sizes});
+    spaces.push_back(shape->space.value());
+  }
 
-  const auto is_recorded = [&](std::size_t shape, const Point& point) {
-    return searched[shape]->rows.contains(point);
-  };
-  SweepSearch search(sweep.space, shapes, {seed, settings.trials, is_recorded});
+  SweepSearch search(spaces, shapes, {seed});
   SweepReplayRun run;
   while (run.rows.size() < settings.trials) {
     const std::vector<SweepPick> picks =
-        search.ask(std::min(settings.batch, settings.trials - run.rows.size()));
+        search.ask(std::min(settings.batch, settings.trials - run.rows.size()),
+                   static_cast<double>(run.rows.size()) / static_cast<double>(settings.trials));
     if (picks.empty()) break;
     for (const auto& [shape, point] : picks) {
       Observation trial = recording.rows[run.rows.emplace_back(searched[shape]->rows.at(point))];
@@ -116,14 +118,16 @@ SweepReplayRun run_once(const Recording& recording, const RecordedSweep& sweep,
   }
   const std::optional<Dispatch> dispatch = search.dispatch(settings.most_configs);
   if (!dispatch) return run;
-  for (const auto& [condition, point] : dispatch->cases()) {
-    run.rule.emplace_back(condition, sweep.space.config(point));
+  for (const auto& [serves, config] : dispatch->cases) {
+    if (config) run.rule.push_back({serves, *config});
   }
   for (const RecordedShape* shape : all) {
-    const Point& point = dispatch->choose(shape->sizes);
-    run.choices.push_back({shape->sizes, sweep.space.config(point),
-                           score_at(recording, *shape, point),
-                           std::ranges::count(searched, shape) == 0});
+    // A recording has no default, which is left only where nothing else works.
+    const Config config = dispatch->case_of(shape->sizes).config.value_or(Config());
+    run.choices.push_back(
+        {shape->sizes, config,
+         score_at(recording, *shape, spaces.front().point(config).value_or(Point())),
+         std::ranges::count(searched, shape) == 0});
   }
   return run;
 }
@@ -132,10 +136,10 @@ SweepReplayRun run_once(const Recording& recording, const RecordedSweep& sweep,
 
 std::vector<SweepReplayRun> replay_sweep(const Recording& recording,
                                          const SweepReplaySettings& settings) {
-  const RecordedSweep sweep = split_by_shape(recording, settings.sizes);
+  const std::vector<RecordedShape> shapes = split_by_shape(recording, settings.sizes);
   std::vector<SweepReplayRun> runs;
   while (runs.size() < settings.repeats) {
-    runs.push_back(run_once(recording, sweep, settings, settings.seed + runs.size()));
+    runs.push_back(run_once(recording, shapes, settings, settings.seed + runs.size()));
   }
   return runs;
 }

@@ -52,6 +52,14 @@ JsonOutput workers_json(const std::vector<WorkerReport>& workers) {
   return list;
 }
 
+JsonOutput skipped_json(const std::vector<SkippedCheck>& checks) {
+  JsonOutput list = JsonOutput::array();
+  for (const SkippedCheck& check : checks) {
+    list.push(JsonOutput().set("sizes", check.sizes).set("reason", check.reason));
+  }
+  return list;
+}
+
 JsonOutput deployment_json(const Deployment& deployment) {
   JsonOutput ladder = JsonOutput::array();
   for (const auto& [sizes, time_ms, shipped_ms] : deployment.shapes) {
@@ -63,6 +71,21 @@ JsonOutput deployment_json(const Deployment& deployment) {
   return json.set("ladder", ladder).set("refusals", deployment.refusals);
 }
 
+JsonOutput sweep_json(const SweepResult& sweep) {
+  JsonOutput choices = JsonOutput::array();
+  for (const auto& [shape, best, skipped] : sweep.shapes) {
+    JsonOutput json =
+        best ? entry_json(*best) : JsonOutput().set("sizes", shape.sizes).set("config", nullptr);
+    if (best)
+      json.set("default_time_ms", best->default_time_ms).set("not_sanitized", best->not_sanitized);
+    choices.push(json.set("weight", shape.weight).set("skipped_checks", skipped_json(skipped)));
+  }
+  JsonOutput json;
+  return json.set("rule", rule_json(sweep.rule))
+      .set("choices", choices)
+      .set("speedup", mean_speedup(sweep));
+}
+
 }  // namespace
 
 std::string winner_options(const BestEntry& best) {
@@ -72,7 +95,7 @@ std::string winner_options(const BestEntry& best) {
 }
 
 double best_score(const Problem& problem, const TuneResult& result) {
-  const Objective objective(problem, constants_of(problem.plan.sizes, result.device));
+  const Objective objective(problem, constants_of(result.best->plan.sizes, result.device));
   return objective.score(result.best->config, result.best->time_ms, result.best_metrics);
 }
 
@@ -84,8 +107,19 @@ JsonOutput entry_json(const BestEntry& entry) {
   json.set("sizes", entry.plan.sizes).set("config", entry.config).set("time_ms", entry.time_ms);
   json.set("speedup", entry.speedup ? speedup_json(*entry.speedup) : nullptr);
   json.set("outputs_checked", entry.outputs_checked).set("failed_sizes", entry.failed_sizes);
+  if (entry.serves) json.set("serves", condition_text(*entry.serves));
   json.set("id", problem_id(entry)).set("stale", entry.stale);
   return json.set("checked_sizes", entry.checked_sizes).set("measured_at", entry.measured_at);
+}
+
+JsonOutput rule_json(const std::vector<RuleCase>& rule) {
+  JsonOutput list = JsonOutput::array();
+  for (const RuleCase& one : rule) {
+    JsonOutput json;
+    json.set("when", condition_text(one.serves)).set("config", one.config);
+    list.push(one.is_default ? json.set("is_default", true) : json);
+  }
+  return list;
 }
 
 JsonOutput trial_json(const Trial& trial) {
@@ -118,14 +152,12 @@ JsonOutput speedup_json(const Speedup& speedup) {
 
 JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
   JsonOutput trials = JsonOutput::array();
-  for (const Trial& trial : result.trials) trials.push(trial_json(trial));
-  JsonOutput skipped = JsonOutput::array();
-  for (const SkippedCheck& check : result.skipped_checks) {
-    skipped.push(JsonOutput().set("sizes", check.sizes).set("reason", check.reason));
+  for (const Trial& trial : result.trials) {
+    trials.push(result.sweep ? trial_json(trial).set("sizes", trial.sizes) : trial_json(trial));
   }
   JsonOutput json;
   json.set("problem", problem.plan.name)
-      .set("sizes", problem.plan.sizes)
+      .set("sizes", result.best ? result.best->plan.sizes : problem.plan.sizes)
       .set("device", device_json(result.device));
   json.set("budget",
            JsonOutput().set("trials", result.budget.trials).set("seconds", result.budget.seconds));
@@ -135,10 +167,12 @@ JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
   json.set("speedup",
            result.best && result.best->speedup ? speedup_json(*result.best->speedup) : nullptr);
   json.set("stored_best_kept", result.stored_best_kept);
-  json.set("default_is_reference", problem.default_is_reference).set("skipped_checks", skipped);
+  json.set("default_is_reference", problem.default_is_reference)
+      .set("skipped_checks", skipped_json(result.skipped_checks));
   json.set("outputs_checked", problem.outputs_checked)
       .set("notes", failure_hints(problem, result.trials));
   json.set("workers", workers_json(result.workers));
+  if (result.sweep) json.set("sweep", sweep_json(*result.sweep));
   if (result.deployment) json.set("deployed", deployment_json(*result.deployment));
   return json.set("time_spent", time_spent_json(result)).set("trials", trials);
 }

@@ -15,6 +15,7 @@ std::string winner_options(const BestEntry& best);
 double best_score(const Problem& problem, const TuneResult& result);
 
 JsonOutput entry_json(const BestEntry& entry);
+JsonOutput rule_json(const std::vector<RuleCase>& rule);
 JsonOutput trial_json(const Trial& trial);
 JsonOutput launches_json(const std::vector<LaunchTime>& launches);
 JsonOutput speedup_json(const Speedup& speedup);

@@ -55,19 +55,12 @@ class Confirmation {
   Attempt attempt(const DerivedSize& size, std::int64_t value, const Config& config) {
     if (!size.can_run(value)) return {value};
     const double limit_ms =
-        std::max(shortest_run_limit_ms, 20 * run_ms_) + (value > size.tuned() ? 4 * spare_ms() : 0);
-    const Reply reply = pool_.ask({.task = Request::Task::try_sizes,
-                                   .configs = {config},
-                                   .default_config = settings_.default_config,
-                                   .seed = settings_.seed,
-                                   .sizes = size.sizes_with(value),
-                                   .run_limit_ms = limit_ms});
-    const Status status = reply.trial.status;
-    const bool reference_failed =
-        reply.in_reference || !reply.skipped_checks.empty() ||
-        (reply.reference.leaves_unwritten && !result_.reference.leaves_unwritten);
-    if (reference_failed || (status == Status::timeout && value > size.tuned())) return {value};
-    return {value, status == Status::ok ? Outcome::passed : Outcome::failed, reply};
+        derived_run_limit_ms(run_ms_) + (value > size.tuned() ? 4 * spare_ms() : 0);
+    const std::optional<Reply> reply =
+        try_at_sizes(pool_, {config, settings_.default_config, settings_.seed},
+                     size.sizes_with(value), limit_ms, result_.reference.leaves_unwritten);
+    if (!reply || (reply->trial.status == Status::timeout && value > size.tuned())) return {value};
+    return {value, reply->trial.status == Status::ok ? Outcome::passed : Outcome::failed, *reply};
   }
 
   Attempt attempt(const DerivedSize& size, std::int64_t value) {
@@ -173,6 +166,22 @@ class Confirmation {
 };
 
 }  // namespace
+
+double derived_run_limit_ms(double run_ms) { return std::max(shortest_run_limit_ms, 20 * run_ms); }
+
+std::optional<Reply> try_at_sizes(WorkerPool& pool, const ConfirmationSettings& settings,
+                                  const Scope& sizes, double run_limit_ms,
+                                  bool reference_leaves_unwritten) {
+  Reply reply = pool.ask({.task = Request::Task::try_sizes,
+                          .configs = {settings.config},
+                          .default_config = settings.default_config,
+                          .seed = settings.seed,
+                          .sizes = sizes,
+                          .run_limit_ms = run_limit_ms});
+  const bool reference_failed = reply.in_reference || !reply.skipped_checks.empty() ||
+                                (reply.reference.leaves_unwritten && !reference_leaves_unwritten);
+  return reference_failed ? std::nullopt : std::optional(std::move(reply));
+}
 
 Reply confirm_winner(WorkerPool& pool, const Problem& problem,
                      const ConfirmationSettings& settings) {

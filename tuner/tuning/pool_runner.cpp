@@ -27,6 +27,19 @@ void refuse_faulty_problem(const Problem& problem, const Config& default_config,
       status_name(trial.status), trial.detail));
 }
 
+void refuse_to_blame_for_the_machine(WorkerPool& pool, const Trial& trial,
+                                     const Request& verify_default) {
+  const auto never_ran = [](const Trial& failed) {
+    return !failed.failed_sizes &&
+           (failed.status == Status::compile_error || failed.status == Status::launch_error);
+  };
+  if (!never_ran(trial)) return;
+  if (trial.config == verify_default.default_config || never_ran(pool.ask(verify_default).trial)) {
+    throw DeviceLost("the default worked before, and now ends in " +
+                     std::string(status_name(trial.status)) + ": " + trial.detail);
+  }
+}
+
 PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, TrialHistory& history,
                        Config default_config, bool cut_short, const Stopwatch& clock)
     : problem_(problem),

@@ -11,6 +11,12 @@ namespace ocltune {
 void refuse_faulty_problem(const Problem& problem, const Config& default_config,
                            const Reply& reply);
 
+/// New inputs cannot keep a configuration from building or starting. If the default, which worked
+/// before, no longer does either, every good trial would be overwritten in turn: this throws
+/// DeviceLost then. The pool must be idle.
+void refuse_to_blame_for_the_machine(WorkerPool& pool, const Trial& trial,
+                                     const Request& verify_default);
+
 /// Measures configurations in the pool's workers. No trial is handed over before the default's.
 class PoolRunner : public Runner {
  public:

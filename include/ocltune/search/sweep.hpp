@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "ocltune/models/observation.hpp"
@@ -11,59 +10,66 @@
 
 namespace ocltune {
 
-/// Which configuration serves which sizes, also between the measured ones: a decision tree.
+/// The names of the sizes that differ among these.
+std::vector<std::string> varying_sizes(const std::vector<Scope>& all);
+
+/// Which configuration serves which sizes, also between the measured ones.
 struct Dispatch {
-  struct Node {
-    /// Empty for a leaf.
-    std::string size;
-    /// Sizes below this go to the first child, and the others to the second.
-    double threshold = 0;
-    std::vector<Node> children;
-    /// A leaf's configuration.
-    Point point;
-  };
-  Node root;
-
-  const Point& choose(const Scope& sizes) const;
-
-  /// A leaf, with the expression over sizes that leads to it.
   struct Case {
-    std::string condition;
-    Point point;
+    SizeRanges serves;
+    /// Unset for the default.
+    std::optional<Config> config;
   };
-  /// The conditions exclude one another, and one of them holds at any sizes.
-  std::vector<Case> cases() const;
+  /// Any sizes lie in exactly one of them, and each holds at least one of the sweep's shapes.
+  std::vector<Case> cases;
+
+  const Case& case_of(const Scope& sizes) const;
 };
 
 /// What to measure next, and where.
 struct SweepPick {
   std::size_t shape = 0;
+  /// In that shape's space.
   Point point;
 };
 
 struct SweepSettings {
   std::uint64_t seed = 0;
-  /// The picks turn from exploring to confirming as this many are approached.
-  std::size_t planned_trials = 200;
-  /// Whether a point may run at a shape. Unset: every valid point of the space may.
-  std::function<bool(std::size_t shape, const Point&)> is_allowed;
+  /// Under a time budget, cheap shapes get more of the trials, and stand in for the dear ones.
+  bool weigh_cost = false;
+  /// Otherwise there is no model: random configurations are measured, each at every shape.
+  bool learns = true;
+  /// Whether the rule must also suit other combinations of the shapes' sizes.
+  bool serves_between = true;
 };
 
 /// One search over many shapes, with one model of configurations and sizes. Like a Strategy, it has
 /// no clock and does no I/O.
 class SweepSearch {
  public:
-  SweepSearch(const Space& space, std::vector<Shape> shapes, SweepSettings settings);
+  /// There is a space for each shape. All have the same parameters, though not always the same
+  /// values, and all shapes have the same sizes' names.
+  SweepSearch(std::vector<Space> spaces, std::vector<Shape> shapes, const SweepSettings& settings);
   ~SweepSearch();
 
-  /// Up to `count` picks that were neither given nor told before. None when nothing is left.
-  std::vector<SweepPick> ask(std::size_t count);
+  /// Up to `count` picks that were neither given nor told before. None when nothing is left. They
+  /// turn from exploring to confirming as `spent`, the share of the budget that is gone, nears 1.
+  std::vector<SweepPick> ask(std::size_t count, double spent);
+  /// The one of these shapes at which a configuration that is built already may gain the most, if
+  /// it may gain at any.
+  std::optional<SweepPick> ask_for(const Config& config, const std::vector<std::size_t>& shapes);
   /// An observation's value must be a time, or another cost above zero.
   void tell(std::size_t shape, const Observation& observation);
+  /// Lets the rule choose the default there. Its point is empty if it lies outside the space.
+  void tell_default(std::size_t shape, const Observation& observation);
 
-  /// With at most `most_configs` configurations, each of which has run somewhere, and none sent to
-  /// a shape at which it failed unless nothing else is left. Unset while nothing has run.
-  std::optional<Dispatch> dispatch(std::size_t most_configs);
+  /// A factor for the speed of a configuration, or else the default, at a shape. A negative one
+  /// forbids it there.
+  using Credit = std::function<double(std::size_t shape, const std::optional<Config>&)>;
+  /// With at most `most_configs` configurations, of which the default is one. Each has run
+  /// somewhere, and none is sent where it failed or is forbidden, unless nothing else is left.
+  /// Unset while nothing has run.
+  std::optional<Dispatch> dispatch(std::size_t most_configs, const Credit& credit = {});
 
  private:
   class State;

@@ -35,8 +35,8 @@ struct ShapeChoice {
 struct SweepReplayRun {
   /// The recording's rows, in the order asked for.
   std::vector<std::size_t> rows;
-  /// Each condition on the sizes, with its configuration. Empty where every trial failed.
-  std::vector<std::pair<std::string, Config>> rule;
+  /// Empty where every trial failed.
+  std::vector<RuleCase> rule;
   /// What the rule gives for each shape in the recording.
   std::vector<ShapeChoice> choices;
 };

@@ -34,4 +34,7 @@ struct SweepResult {
   std::vector<SweptShape> shapes;
 };
 
+/// The weighted geometric mean over the shapes. Unset unless each has a confirmed speedup.
+std::optional<double> mean_speedup(const SweepResult& sweep);
+
 }  // namespace ocltune
