@@ -7,16 +7,24 @@
 namespace ocltune {
 
 /// What a slot's worker has built ahead, and whether building batches has paid there.
-struct BatchRecord {
-  /// The configurations of its last batch that it has yet to be given.
-  std::vector<Config> rest;
-  double trials_ms = 0;
-  /// Spent on trials that failed in a batch, and were then repeated alone.
-  double wasted_ms = 0;
-  /// A batch has crashed or stalled the compiler, which the rest of it would do again.
-  bool has_lost_a_build = false;
+class BatchRecord {
+ public:
+  /// Whether the request belongs to the last batch.
+  bool expects(const Request& request) const;
+  bool is_open() const { return !rest_.empty(); }
 
-  bool pays() const { return !has_lost_a_build && wasted_ms <= 500 + 0.15 * trials_ms; }
+  /// Takes the batch out of a request where that would not pay.
+  void begin(Request& request);
+  /// Whether a trial that ended after `notice` failed in a batch, and must be repeated alone.
+  bool must_repeat_alone(const Reply& reply, const StageNotice& notice);
+
+ private:
+  std::vector<Config> rest_;
+  double trials_ms_ = 0;
+  /// Spent on trials that had to be repeated.
+  double wasted_ms_ = 0;
+  /// A batch has crashed or stalled the compiler, which the rest of it would do again.
+  bool has_lost_a_build_ = false;
 };
 
 }  // namespace ocltune

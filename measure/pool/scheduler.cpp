@@ -14,6 +14,17 @@ bool works_for(const Slot& slot, const DeviceGroup& group) {
   return slot.group == &group && !group.calibration.is_outlier(slot.replica);
 }
 
+constexpr int last_rank = 3;
+
+/// The worker that has built the job already comes first, then one that has built nothing for later
+/// jobs. A running worker is preferred to starting one.
+int rank_for_next_job(const Slot& slot) {
+  if (!slot.worker) return last_rank;
+  const std::deque<Job>& queue = slot.group->queue;
+  if (!queue.empty() && slot.batches.expects(queue.front().request)) return 0;
+  return slot.batches.is_open() ? 2 : 1;
+}
+
 }  // namespace
 
 Scheduler::~Scheduler() {
@@ -158,16 +169,18 @@ void Scheduler::find_job(Slot& slot) {
 
 void Scheduler::dispatch() {
   if (would_disturb_timing()) return;
-  // A running worker is preferred to starting one.
-  for (const bool must_be_running : {true, false}) {
+  for (int rank = 0; rank <= last_rank; ++rank) {
     for (Slot& slot : slots_) {
-      if (slot.group != nullptr && !slot.job && (slot.worker || !must_be_running)) find_job(slot);
+      if (slot.group != nullptr && !slot.job && rank_for_next_job(slot) <= rank) find_job(slot);
     }
   }
   for (Slot& slot : slots_) {
     if (slot.job && !slot.worker) start_worker(slot);
     if (!slot.job || !slot.is(State::idle)) continue;
     slot.job->request.best_score = slot.shape_state().best_score;
+    // A hang in a batch would have to be repeated alone.
+    if (!slot.group->deadlines.may_repeat_hangs()) slot.job->request.batch.clear();
+    slot.batches.begin(slot.job->request);
     slot.worker->begin(slot.job->request, slot.group->references);
   }
 }

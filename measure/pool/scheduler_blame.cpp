@@ -64,9 +64,13 @@ void Scheduler::conclude(Slot& slot, Reply reply) {
   }
   slot.has_turn = false;
   slot.failed_launches = 0;
+  const bool failed_in_batch = slot.batches.must_repeat_alone(reply, slot.worker->notice());
   if (reply.spoiled) stop_worker(slot);
   // An earlier candidate, or the system, may be the true cause; the job stays for a fresh worker.
-  if (trial.status == Status::crash && !std::exchange(slot.job->crashed_before, true)) return;
+  const bool is_first_crash =
+      trial.status == Status::crash && !std::exchange(slot.job->crashed_before, true);
+  if (failed_in_batch) slot.job->request.batch.clear();
+  if (is_first_crash || failed_in_batch) return;
   // A reference that has worked and now fails points to the device. On a GPU, one that cannot
   // launch may only lack the memory that the other workers' buffers take.
   const bool cannot_launch = trial.status == Status::launch_error && !reply.mismatch;

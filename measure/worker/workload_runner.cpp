@@ -23,6 +23,7 @@ WorkloadRunner::WorkloadRunner(const Setup& setup, DeviceInfo device, WorkloadTy
       session_(session),
       link_(link) {
   if (setup.device_properties) device_.properties = *setup.device_properties;
+  if (session != nullptr) batches_.emplace(*session, link);
 }
 
 Workload& WorkloadRunner::ready(const Request& request, const Config& config, const Scope& sizes) {
@@ -38,7 +39,15 @@ Workload& WorkloadRunner::ready(const Request& request, const Config& config, co
   // In a race, a session that has to compile says so itself.
   if (request.task != Request::Task::race || !instance.prepared) link_.enter(Stage::build);
   // Building first lets a new worker's slow first compile overlap with the others' work.
-  instance.workload->build(config);
+  if (batches_ && !request.batch.empty()) {
+    // Few of a batch will ever run at a check size.
+    if (!link_.notice().check_sizes && config == request.batch.front()) {
+      batches_->build_ahead(*instance.workload, request.batch);
+    }
+    batches_->build(*instance.workload, config);
+  } else {
+    instance.workload->build(config);
+  }
   if (!instance.prepared) {
     link_.set_in_reference(true);
     link_.enter(Stage::prepare);

@@ -2,7 +2,9 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 
+#include "ocltune/measure/worker/batch_builder.hpp"
 #include "ocltune/measure/worker/coordinator_link.hpp"
 #include "ocltune/measure/worker/workload.hpp"
 
@@ -45,6 +47,8 @@ class WorkloadRunner {
   WorkloadType type_;
   Session* session_;
   CoordinatorLink& link_;
+  /// Unset where the problem needs no device.
+  std::optional<BatchBuilder> batches_;
   std::map<Scope, Instance> instances_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "ocltune/device/failure.hpp"
 #include "ocltune/device/type_size.hpp"
+#include "ocltune/problem/source/program_part.hpp"
 #include "ocltune/problem/source/source_outline.hpp"
 #include "ocltune/runtime/images.hpp"
 #include "ocltune/runtime/plan_runner.hpp"
@@ -32,7 +33,7 @@ bool names_an_image(const std::string& type_name) {
 std::optional<Declared> declared_argument(const cl::Kernel& kernel, cl_uint index) {
   try {
     const cl_uint space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
-    const std::string name = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
+    const std::string name = name_in_source(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index));
     const cl_uint access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
     if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return {{Argument::Kind::local, name}};
     if (names_an_image(name) || (access != CL_KERNEL_ARG_ACCESS_NONE && !name.ends_with('*'))) {

@@ -85,18 +85,13 @@ class GeneratedWorkload : public Workload {
         description_(read_description(problem_.description)) {}
 
   void build(const Config& config) override {
-    if (!generated_.contains(config)) {
-      // Only the finalists are built again and again.
-      if (generated_.size() >= 64) generated_.clear();
-      generated_[config] = problem_.functions.call({"generate", config}).values;
-    }
-    const Scope& generated = generated_.at(config);
+    const Scope& generated = generate(config);
     config_ = config;
     global_ = to_sizes(generated.at("global"));
     local_ = to_sizes(generated.at("local"));
     const std::string& name = generated.at("kernel").word();
-    kernel_ = session_.kernel(generated.at("source").word(),
-                              problem_.plan.options + " -cl-kernel-arg-info", name);
+    const ProgramText program = programs(config).front();
+    kernel_ = session_.kernel(program.source, program.options, name);
     arguments_ = description_.arguments;
     if (const auto bytes = generated.find("local_bytes"); bytes != generated.end()) {
       const auto position = static_cast<std::ptrdiff_t>(open_local_position(kernel_, arguments_));
@@ -105,6 +100,10 @@ class GeneratedWorkload : public Workload {
     }
     // Finding out what a typedef stands for takes a build, so only the default's types are checked.
     check_against_kernel(generated, config == context_.default_config);
+  }
+
+  std::vector<ProgramText> programs(const Config& config) override {
+    return {{generate(config).at("source").word(), problem_.plan.options + " -cl-kernel-arg-info"}};
   }
 
   void prepare() override {
@@ -167,6 +166,15 @@ class GeneratedWorkload : public Workload {
   }
 
  private:
+  const Scope& generate(const Config& config) {
+    if (!generated_.contains(config)) {
+      // Only the finalists are built again and again.
+      if (generated_.size() >= 64) generated_.clear();
+      generated_[config] = problem_.functions.call({"generate", config}).values;
+    }
+    return generated_.at(config);
+  }
+
   void check_against_kernel(const Scope& generated, bool checks_types) const {
     Problem problem{.plan = problem_.plan, .source = generated.at("source").word()};
     Step launch{.kernel = generated.at("kernel").word()};

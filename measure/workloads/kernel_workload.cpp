@@ -27,6 +27,11 @@ class KernelWorkload : public Workload {
                        context_);
   }
 
+  std::vector<ProgramText> programs(const Config& config) override {
+    return StepRunner::programs(plan_.launches, full_scope(plan_.space, context_.constants, config),
+                                context_);
+  }
+
   void prepare() override {
     const bool has_verify = verify_function_ || !description_.verify_command.empty();
     reference_.emplace(description_, context_, reference_function_, has_verify);

@@ -27,6 +27,25 @@ std::string missing_features(const std::string& source, const DeviceInfo& device
   return lines;
 }
 
+/// In the order of the file. What the device cannot launch is not worth compiling, so this throws
+/// Failure for it.
+std::vector<const Step*> chosen_steps(const std::vector<Step>& steps, const Scope& scope,
+                                      const DeviceInfo& device) {
+  std::set<const Step*> chosen;
+  walk_launches(
+      steps, scope, {[&](const Launch& launch) {
+        chosen.insert(&launch.step);
+        if (const auto obstacle = launch_obstacle(launch.global, launch.local, 0, device)) {
+          throw Failure(Status::launch_error, launch.step.kernel + ": " + *obstacle);
+        }
+      }});
+  std::vector<const Step*> in_order;
+  for_each_step(steps, "", [&](const Step& step, const std::string&) {
+    if (chosen.contains(&step)) in_order.push_back(&step);
+  });
+  return in_order;
+}
+
 }  // namespace
 
 StepRunner::StepRunner(const std::vector<Step>& steps, Scope scope, const WorkloadContext& context)
@@ -40,18 +59,17 @@ StepRunner::StepRunner(const std::vector<Step>& steps, Scope scope, const Worklo
     const int use = ++uses[step.kernel];
     labels_[&step] = use == 1 ? step.kernel : fmt::format("{} #{}", step.kernel, use);
   });
-  // What the device cannot launch is not worth compiling.
-  std::set<const Step*> chosen;
-  walk_launches(steps_, scope_, {[&](const Launch& launch) {
-                  chosen.insert(&launch.step);
-                  if (const auto obstacle =
-                          launch_obstacle(launch.global, launch.local, 0, session_.info())) {
-                    throw Failure(Status::launch_error, launch.step.kernel + ": " + *obstacle);
-                  }
-                }});
-  for_each_step(steps_, "", [&](const Step& step, const std::string&) {
-    if (chosen.contains(&step)) kernel_for(step);
-  });
+  for (const Step* step : chosen_steps(steps_, scope_, session_.info())) kernel_for(*step);
+}
+
+std::vector<ProgramText> StepRunner::programs(const std::vector<Step>& steps, const Scope& scope,
+                                              const WorkloadContext& context) {
+  const Problem& problem = context.problem;
+  std::vector<ProgramText> all;
+  for (const Step* step : chosen_steps(steps, scope, context.session->info())) {
+    all.push_back({problem.source, run_options(problem.plan, *step, scope)});
+  }
+  return all;
 }
 
 const cl::Kernel& StepRunner::kernel_for(const Step& step) {

@@ -22,6 +22,10 @@ class StepRunner : private RunTarget {
   StepRunner(const StepRunner&) = delete;
   StepRunner& operator=(const StepRunner&) = delete;
 
+  /// Those that the constructor would build. It throws as that does.
+  static std::vector<ProgramText> programs(const std::vector<Step>& steps, const Scope& scope,
+                                           const WorkloadContext& context);
+
   const Scope& scope() const { return scope_; }
   /// Throws Error unless each struct is given as many bytes as it has; drivers do not check that.
   void check_struct_sizes() const;

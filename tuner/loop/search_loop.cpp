@@ -65,12 +65,14 @@ class Loop {
       // Among many trials in flight, a few more results are no reason to refit.
       const std::size_t slots = runner_.slots();
       const std::size_t wanted = std::max({settings_.batch, slots / 8, slots - in_flight_});
-      const std::vector<Point> batch = strategy_.ask(std::min(wanted, left));
-      asked_.assign(batch.begin(), batch.end());
+      asked_ = strategy_.ask(std::min(wanted, left));
       if (asked_.empty()) return std::nullopt;
+      for (const Point& point : asked_) asked_configs_.push_back(space_.config(point));
     }
-    Config config = space_.config(asked_.front());
-    asked_.pop_front();
+    const auto index = static_cast<std::ptrdiff_t>(runner_.choose(asked_configs_));
+    Config config = std::move(*(asked_configs_.begin() + index));
+    asked_configs_.erase(asked_configs_.begin() + index);
+    asked_.erase(asked_.begin() + index);
     ++counted_;
     return config;
   }
@@ -89,7 +91,8 @@ class Loop {
   Runner& runner_;
   const LoopSettings& settings_;
   std::deque<Config> first_;
-  std::deque<Point> asked_;
+  std::vector<Point> asked_;
+  std::vector<Config> asked_configs_;
   std::size_t counted_;
   std::size_t in_flight_ = 0;
   std::optional<StopReason> stop_;

@@ -2,9 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "ocltune/problem/metrics.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
+namespace {
+
+/// In a shorter search, building the finalists again alone costs more than batches save.
+constexpr std::size_t fewest_trials_for_batches = 16;
+
+}  // namespace
 
 void refuse_faulty_problem(const Problem& problem, const Config& default_config,
                            const Reply& reply) {
@@ -47,9 +54,15 @@ PoolRunner::PoolRunner(const Problem& problem, WorkerPool& pool, TrialHistory& h
       history_(history),
       default_config_(std::move(default_config)),
       cut_short_(cut_short),
-      clock_(clock) {
+      clock_(clock),
+      may_batch_(problem.traits.uses_device && !wanted_metrics(problem).contains("compile_ms")) {
   pool.calibrate_with(default_config_,
                       [&history](const Trial& trial) { return history.objective().score(trial); });
+}
+
+std::size_t PoolRunner::choose(const std::vector<Config>& waiting) {
+  const std::size_t trials = history_.trials().size() + slots() + waiting.size();
+  return may_batch_ && trials >= fewest_trials_for_batches ? batches_.choose(waiting, slots()) : 0;
 }
 
 void PoolRunner::submit(const Config& config) {
@@ -59,7 +72,8 @@ void PoolRunner::submit(const Config& config) {
   pool_.submit({.configs = configs,
                 .default_config = default_config_,
                 .goes_first = is_default,
-                .may_cut_short = cut_short_ && !is_default});
+                .may_cut_short = cut_short_ && !is_default,
+                .batch = batches_.share_from(config)});
 }
 
 std::optional<Trial> PoolRunner::next_finished() {
@@ -67,6 +81,7 @@ std::optional<Trial> PoolRunner::next_finished() {
   if (!reply) return std::nullopt;
   refuse_faulty_problem(problem_, default_config_, *reply);
   const Trial& trial = reply->trial;
+  batches_.finish(trial.config);
   if (trial.config == default_config_ && trial.status != Status::ok &&
       !problem_.plan.stated_default) {
     pool_.drop_requests();

@@ -3,6 +3,7 @@
 #include "ocltune/base/stopwatch.hpp"
 #include "ocltune/measure/pool/worker_pool.hpp"
 #include "ocltune/tuner/loop/runner.hpp"
+#include "ocltune/tuner/tuning/batch_plan.hpp"
 #include "ocltune/tuner/tuning/trial_history.hpp"
 
 namespace ocltune {
@@ -24,6 +25,7 @@ class PoolRunner : public Runner {
              bool cut_short, const Stopwatch& clock);
 
   std::size_t slots() const override { return pool_.size(); }
+  std::size_t choose(const std::vector<Config>& waiting) override;
   void submit(const Config& config) override;
   /// After the failure of a default that the problem does not state, the rest are dropped:
   /// their reference depended on it.
@@ -40,6 +42,8 @@ class PoolRunner : public Runner {
   bool cut_short_;
   const Stopwatch& clock_;
   bool dropped_ = false;
+  bool may_batch_;
+  BatchPlan batches_;
 };
 
 }  // namespace ocltune
