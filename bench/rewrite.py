@@ -41,9 +41,16 @@ class Bench:
             sys.exit(f"{' '.join(command)} failed:\n{done.stderr.decode(errors='replace')}")
         return done
 
-    def capture(self, name: str, program: list[str]) -> list[Path]:
-        self.run(self.program, "capture", "-o", str(self.work / name), "--", *program)
+    def capture(self, name: str, program: list[str], *options: str) -> list[Path]:
+        self.run(self.program, "capture", "-o", str(self.work / name), *options, "--", *program)
         return sorted((self.work / name).glob("*.json"))
+
+    def every_kernel(self, name: str, program: list[str]) -> tuple[int, list[Path]]:
+        """How many kernels a captured program launched, and a problem file for each."""
+        profile = json.loads((self.work / name / ".ocltune/profile").read_text())
+        kernels = {line["kernel"] for line in profile["runs"][0]["lines"]}
+        files = self.capture(f"{name}-all", program, *(f"--kernel={one}" for one in kernels))
+        return len(kernels), list({file.name.split("-")[0]: file for file in files}.values())
 
     def tune(self, name: str, kernels: int) -> float:
         """Gives the gain that the tuning expects on the device."""
@@ -115,11 +122,13 @@ class Bench:
     def libraries(self) -> bool:
         rows = []
         for name in self.options.programs or ["opencv", "ffmpeg"]:
-            files = self.capture(name, commands(self.options)[name])
-            parsed, right, vectors, seconds = zip(*map(self.try_variants, files), strict=True)
+            program = commands(self.options)[name]
+            files = self.capture(name, program)
+            kernels, samples = self.every_kernel(name, program)
+            parsed, right, vectors, seconds = zip(*map(self.try_variants, samples), strict=True)
             gain = f"{self.tune(name, len(files)):.2f}x" if self.options.seconds else "not tuned"
             rows.append(
-                f"| {name} | {len(files)} | {sum(parsed)} | {sum(right)} | {sum(vectors)} "
+                f"| {name} | {kernels} | {sum(parsed)} | {sum(right)} | {sum(vectors)} "
                 f"| {max(seconds):.2f} | {gain} |"
             )
         print(

@@ -14,8 +14,6 @@ using Range = Shape::Range;
 constexpr std::int64_t max_stride = 1 << 20;
 constexpr Shape varying{Shape::Kind::varying};
 
-bool is_wide_integer(const Type& type) { return type.is_integer() && type.bytes >= 4; }
-
 bool counts_up(const Shape& shape) {
   return shape.is_nearly_linear || (shape.kind == Shape::Kind::linear && shape.stride == 1);
 }
@@ -69,6 +67,8 @@ Shape converted(Shape shape, const Type& from, const Type& to) {
 }
 
 }  // namespace
+
+bool is_wide_integer(const Type& type) { return type.is_integer() && type.bytes >= 4; }
 
 bool has_vector_form(const Type& type) {
   return type.kind == Type::Kind::boolean || (type.kind == Type::Kind::number && type.has_element &&
@@ -154,13 +154,18 @@ Shape Shapes::address(const Node& place) const {
 bool Shapes::is_contiguous(const Node& place) const {
   const bool is_element =
       place.kind == Kind::subscript || (place.kind == Kind::prefix && place.text == "*");
-  if (!is_element || place.type.kind != Type::Kind::number || place.type.element.lanes != 1 ||
-      private_root(program_, place) >= 0) {
+  if (!is_element || place.type.kind != Type::Kind::number || private_root(program_, place) >= 0) {
     return false;
   }
   const Shape shape = address(place);
   return shape.kind == Shape::Kind::linear &&
          shape.stride == static_cast<std::int64_t>(place.type.bytes);
+}
+
+bool Shapes::may_be_contiguous(const Node& place) const {
+  return place.kind == Kind::subscript && place.type.kind == Type::Kind::number &&
+         private_root(program_, place) < 0 && of(place[0]).is_scalar() &&
+         of(place[1]).is_nearly_linear && is_wide_integer(place[1].type);
 }
 
 }  // namespace ocltune::syntax

@@ -137,6 +137,7 @@ class VariantWriter {
     });
     hoist_fixed_variables(body);
     separate_counters(program_, body);
+    name_components(program_, body);
     expand_assignments(program_, body);
     count_from_offsets(program_, body);
     std::set<int> unshared;
@@ -186,9 +187,10 @@ class VariantWriter {
     const Shapes shapes = shapes_of(merged, is_swapped);
     std::string code;
     if (result_.merging == Merging::freely) {
-      code =
-          fmt::format("{{\nconst int ot_row = OT_ROWS - 1;\nif (!({})) goto ot_one_by_one;\n}}\n",
-                      is_in_range("OT_WIDTH - 1"));
+      code = fmt::format(
+          "{{\nint ot_row = 0;\nif (!({})) return;\n"
+          "ot_row = OT_ROWS - 1;\nif (!({})) goto ot_one_by_one;\n}}\n",
+          is_in_range("0"), is_in_range("OT_WIDTH - 1"));
     }
     for (const Position& position : positions_) {
       const std::string& name = program_.variables[position.variable].name;
@@ -206,8 +208,7 @@ class VariantWriter {
       if (node.kind != Kind::jump || node.text != "return") return std::nullopt;
       return "goto ot_next_item;\n";
     });
-    std::string code =
-        "OT_EACH_ITEM {\nconst int ot_row = ot_item / OT_WIDTH, ot_lane = ot_item % OT_WIDTH;\n";
+    std::string code = "OT_EACH_ITEM {\n";
     for (const Position& position : positions_) {
       const bool has_lanes =
           position.query.ends_with("al_id") && launch_axis(position, is_swapped) == 0;
@@ -221,7 +222,9 @@ class VariantWriter {
   std::size_t contiguous_accesses(const Node& merged, bool is_swapped) const {
     const Shapes shapes = shapes_of(merged, is_swapped);
     std::size_t count = 0;
-    for_each_node(merged, [&](const Node& node) { count += shapes.is_contiguous(node) ? 1 : 0; });
+    for_each_node(merged, [&](const Node& node) {
+      count += shapes.is_contiguous(node) || shapes.may_be_contiguous(node) ? 1 : 0;
+    });
     return count;
   }
 
@@ -243,7 +246,9 @@ class VariantWriter {
   void describe(const Node& body) {
     for_each_node(body, [&](const Node& node) {
       result_.can_unroll |= takes_unroll_factor(node);
-      result_.has_inexact_math |= node.kind == Kind::call && is_inexact_function(node.text);
+      if (const int level = node.kind == Kind::call ? vector_math_level(node.text) : 0) {
+        result_.vector_math_levels.insert(level);
+      }
       if (node.kind != Kind::declaration || !result_.has_lockstep) return;
       const Variable& variable = program_.variables[node.variable];
       if (variable.type.kind != Type::Kind::array && variable.type.kind != Type::Kind::record)

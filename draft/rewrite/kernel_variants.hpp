@@ -38,7 +38,8 @@ struct KernelVariants {
   bool can_swap = false;
   /// Only with the axes swapped do neighbouring items reach neighbouring elements.
   bool needs_swap = false;
-  bool has_inexact_math = false;
+  /// Those of the functions that it calls. See vector_math_level().
+  std::set<int> vector_math_levels;
   /// Of each item's arrays and structs.
   std::size_t private_bytes = 0;
   /// The kernel NAME_variant. It reads the macros that merging.cl needs, and those that it defines.

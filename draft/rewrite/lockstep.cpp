@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ocltune/draft/rewrite/block_loads.hpp"
 #include "ocltune/draft/rewrite/row_code.hpp"
 #include "ocltune/draft/syntax/effects.hpp"
 #include "ocltune/space/error.hpp"
@@ -42,8 +43,9 @@ class LockstepWriter {
         return assumptions(node[0]) + branch(node);
       case Kind::loop: {
         const std::string first = statements(node[0]);
-        return "{\n" + first + (shapes_.is_divergent(node) ? masked_loop(node) : loop(node)) +
-               "}\n";
+        if (shapes_.is_divergent(node)) return "{\n" + first + masked_loop(node) + "}\n";
+        const std::string blocks = block_loop(node);
+        return "{\n" + first + blocks + loop(node) + "}\n";
       }
       case Kind::inlined:
         return inlined(node);
@@ -254,6 +256,24 @@ class LockstepWriter {
       text += is_cheap ? "{\n" + lines + "}\n" : if_any(names[side], lines);
     }
     return text;
+  }
+
+  /// Makes OT_WIDTH passes at a time, for as long as that many are left.
+  std::string block_loop(const Node& node) {
+    const std::vector<BlockLoad> loads = find_block_loads(program_, shapes_, node);
+    if (loads.empty() || !mask().empty()) return "";
+    std::string code;
+    for (const auto& [place, uses] : loads) code += row_.load_block(place, uses);
+    code += each_row("");
+    code += "OT_EACH_STEP {\n{\n" + statements(node[2]) + "}\n";
+    code += statements(node[3]) + "}\n";
+    row_.forget_blocks();
+    const Node& test = node[1];
+    return fmt::format(
+        "#if OT_WIDTH > 1\nwhile ({0} && (ulong)({1})({2}) - (ulong)({1})({3}) >= OT_WIDTH) {{\n"
+        "{4}}}\n#endif\n",
+        first_.expression(test), test[0].type.element.name(), first_.expression(test[1]),
+        first_.expression(test[0]), code);
   }
 
   std::string loop(const Node& node) {

@@ -1,7 +1,6 @@
 #include "ocltune/draft/rewrite/row_code.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -12,16 +11,6 @@ namespace ocltune::syntax {
 namespace {
 
 using Kind = Node::Kind;
-
-/// Built-in functions that work on each lane of a vector as they do on a scalar.
-bool is_exact_function(const std::string& name) {
-  static const std::set<std::string> names = {
-      "abs",    "abs_diff", "add_sat", "ceil",  "clamp",  "clz",      "copysign", "fabs",
-      "fdim",   "floor",    "fma",     "fmax",  "fmin",   "hadd",     "mad",      "mad24",
-      "max",    "min",      "mix",     "mul24", "mul_hi", "popcount", "rhadd",    "rint",
-      "rotate", "round",    "sign",    "sqrt",  "step",   "sub_sat",  "trunc"};
-  return names.contains(name);
-}
 
 bool is_comparison(const Node& node) {
   static const std::set<std::string> operators = {"<", ">", "<=", ">=", "==", "!="};
@@ -46,15 +35,6 @@ std::string both(const std::string& mask, const std::string& condition) {
 }
 
 }  // namespace
-
-bool is_inexact_function(const std::string& name) {
-  static const std::set<std::string> names = {
-      "acos", "asin", "atan",  "atan2", "cbrt",  "cos",  "cosh",  "cospi", "divide", "erf",
-      "erfc", "exp",  "exp10", "exp2",  "expm1", "fmod", "hypot", "log",   "log10",  "log1p",
-      "log2", "pow",  "powr",  "recip", "rsqrt", "sin",  "sinh",  "sinpi", "tan",    "tanh"};
-  const bool is_fast = name.starts_with("native_") || name.starts_with("half_");
-  return is_fast || names.contains(name);
-}
 
 RowCode::Parts RowCode::named_parts(const Node& node, const std::string& mask) {
   Parts parts = value(node, mask);
@@ -127,6 +107,17 @@ std::string RowCode::condition(const Node& node, const std::string& mask) {
                      (shapes_.of(node).is_scalar() ? shared(truth, mask) : load(truth, mask))[0]);
 }
 
+/// An inactive item must not divide by 0 or -1.
+std::string RowCode::divisor(const Node& node, const std::string& given, const std::string& mask) {
+  if (mask.empty() || node[1].has_number) return given;
+  const std::string type = vector_type(node.type);
+  const std::string all = named(type, given);
+  std::string safe = selection(node.type, mask, all, "(" + type + ")(1)");
+  if (!shapes_.of(node[1]).is_scalar()) return safe;
+  // A divisor that turns out to be a constant then stays one, which is many times as fast.
+  return fmt::format("(OT_AT({0}, 0) > 0 ? {0} : {1})", all, safe);
+}
+
 std::optional<RowCode::Parts> RowCode::arithmetic(const Node& node, const std::string& mask) {
   const ElementType type = node.type.element;
   // Scalars narrower than an int would be promoted, and the components of a vector are not.
@@ -146,50 +137,25 @@ std::optional<RowCode::Parts> RowCode::arithmetic(const Node& node, const std::s
       parts[index] = fmt::format("({}{})", node.text, parts[index]);
       continue;
     }
-    const std::string second =
-        divides && !mask.empty() && !node[1].has_number
-            ? selection(node.type, mask, right[index], "(" + vector_type(node.type) + ")(1)")
-            : right[index];
+    const std::string second = divides ? divisor(node, right[index], mask) : right[index];
     parts[index] = fmt::format("({} {} {})", parts[index], node.text, second);
   }
   return parts;
 }
 
-std::optional<RowCode::Parts> RowCode::call(const Node& node, const std::string& mask) {
-  const ElementType type = node.type.element;
-  if (program_.find(node.text) != nullptr) return std::nullopt;
-  if (node.text == "convert_" + type.name()) return operand(node[0], type, mask);
-  if (node.text == "dot") {
-    const Parts left = named_parts(node[0], mask);
-    Parts products = named_parts(node[1], mask);
-    for (std::size_t index = 0; index < left.size(); ++index) {
-      products[index] = left[index] + " * " + products[index];
-    }
-    return {{named(vector_type(node.type), fmt::format("{}", fmt::join(products, " + ")))}};
-  }
-  const bool is_exact = is_exact_function(node.text);
-  if (!is_exact && !is_inexact_function(node.text)) return std::nullopt;
-  std::vector<Parts> arguments(type.lanes);
-  for (const Node& argument : node.children) {
-    const Parts parts = named_parts(argument, mask);
-    for (std::size_t index = 0; index < type.lanes; ++index) {
-      arguments[index].push_back(parts[parts.size() == 1 ? 0 : index]);
-    }
-  }
-  Parts parts;
-  for (const Parts& own : arguments) {
-    const std::string whole = fmt::format("{}({})", node.text, fmt::join(own, ", "));
-    parts.push_back(named(vector_type(node.type), is_exact ? whole : "0"));
-    if (is_exact) continue;
-    lines_ += fmt::format(
-        "if (OT_VECTOR_MATH) {0} = {1};\n"
-        "else OT_LANE_LOOP OT_AT({0}, ot_lane) = {2}(OT_AT({3}, ot_lane));\n",
-        parts.back(), whole, node.text, fmt::join(own, ", ot_lane), OT_AT("));
-  }
-  return parts;
-}
-
 RowCode::Parts RowCode::choice(const Node& node, const std::string& mask) {
+  if (shapes_.of(node[0]).is_scalar() && (mask.empty() || !may_fault(program_, node[0]))) {
+    Parts parts = new_parts(node.type);
+    lines_ += fmt::format("if ({}) {{\n", item("0").expression(node[0]));
+    for (const std::size_t side : {1, 2}) {
+      const Parts values = operand(node[side], node.type.element, mask);
+      for (std::size_t index = 0; index < parts.size(); ++index) {
+        lines_ += fmt::format("{} = {};\n", parts[index], values[index]);
+      }
+      lines_ += side == 1 ? "} else {\n" : "}\n";
+    }
+    return parts;
+  }
   const std::string test = named("ot_int", condition(node[0], mask));
   Parts parts = operand(node[1], node.type.element, both(mask, test));
   const Parts others = operand(node[2], node.type.element, both(mask, "~" + test));
@@ -237,6 +203,7 @@ std::optional<RowCode::Parts> RowCode::operation(const Node& node, const std::st
 
 RowCode::Parts RowCode::value(const Node& node, const std::string& mask) {
   if (shapes_.of(node).kind != Shape::Kind::varying) return shared(node, mask);
+  if (blocks_.contains(&node)) return {blocks_.at(&node) + "[ot_row][ot_step]"};
   const bool has_scalar_indices = !any_node(node, [&](const Node& inner) {
     return inner.kind == Kind::subscript && !shapes_.of(inner[1]).is_scalar();
   });

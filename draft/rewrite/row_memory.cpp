@@ -1,5 +1,6 @@
 // How a row of merged items reaches its variables and memory.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -22,16 +23,65 @@ std::string in_lane(const Type& type, const std::vector<std::string>& parts,
   return parts.size() == 1 ? text : fmt::format("(({})({}))", type.element.name(), text);
 }
 
-/// The row's elements from `first` on, as one vector.
-std::string neighbours(const Type& type, const std::string& first) {
-  return fmt::format("*({}ot_unaligned_{}*)&{}", space_keyword(type.space), type.element.name(),
-                     first);
+std::string spread(const std::string& from, const std::vector<std::string>& to) {
+  std::string lines;
+  for (std::size_t index = 0; index < to.size(); ++index) {
+    lines += fmt::format("OT_AT({}, ot_lane) = {}{};\n", to[index], from,
+                         to.size() == 1 ? "" : fmt::format(".s{:x}", index));
+  }
+  return lines;
 }
 
-/// `fast` suits only a row whose items are all active.
-std::string by_mask(const std::string& mask, const std::string& fast, const std::string& slow) {
-  if (mask.empty()) return fast;
-  return fmt::format("if (OT_ALL({})) {{\n{}}} else {{\n{}}}\n", mask, fast, slow);
+/// Evaluates `text` for each lane, into the vectors of its components.
+std::string each_lane_of(const Type& type, const std::string& text,
+                         const std::vector<std::string>& to) {
+  return fmt::format("OT_EACH_LANE {{\nconst {} ot_one = {};\n{}}}\n", type.element.name(), text,
+                     spread("ot_one", to));
+}
+
+/// The memory from `first` on, as vectors.
+std::string vectors_at(const Type& type, const std::string& first) {
+  return fmt::format("(({}ot_unaligned_{}*)&{})", space_keyword(type.space),
+                     scalar_name(type.element.scalar), first);
+}
+
+/// Without a test, it is `fast`.
+std::string if_else(const std::string& test, const std::string& fast, const std::string& slow) {
+  return test.empty() ? fast : fmt::format("if ({}) {{\n{}}} else {{\n{}}}\n", test, fast, slow);
+}
+
+std::string all_of(const std::string& mask) { return mask.empty() ? "" : "OT_ALL(" + mask + ")"; }
+
+/// An element of three numbers takes the room of four.
+std::size_t stored_numbers(const Type& type) { return type.bytes / size_of(type.element.scalar); }
+
+std::string vector_load(const Type& type, const std::string& from,
+                        const std::vector<std::string>& to) {
+  if (to.size() == 1) return fmt::format("{} = *{};\n", to[0], from);
+  std::string lines = fmt::format(
+      "{0} ot_all[{1}];\nOT_EACH_OF({1}) ot_all[ot_at] = {2}[ot_at];\nOT_SPLIT({0}, ot_all, {1})\n",
+      vector_type(type), stored_numbers(type), from);
+  for (std::size_t index = 0; index < to.size(); ++index) {
+    lines += fmt::format("{} = ot_all[{}];\n", to[index], index);
+  }
+  if (type.bytes != 4 || stored_numbers(type) != 4) return "{\n" + lines + "}\n";
+  // Shifts part a pixel's bytes much faster than shuffles do.
+  std::string shifts = fmt::format("const ot_uint ot_all = *({}ot_unaligned_uint*){};\n",
+                                   space_keyword(type.space), from);
+  for (std::size_t index = 0; index < to.size(); ++index) {
+    shifts += fmt::format("{} = OT_CONVERT({}, ot_all >> {});\n", to[index], vector_type(type),
+                          8 * index);
+  }
+  return fmt::format("{{\n#ifdef __ENDIAN_LITTLE__\n{}#else\n{}#endif\n}}\n", shifts, lines);
+}
+
+std::string vector_store(const Type& type, const std::string& to,
+                         const std::vector<std::string>& from) {
+  if (from.size() == 1) return fmt::format("*{} = {};\n", to, from[0]);
+  return fmt::format(
+      "{{\n{0} ot_all[{1}] = {{{2}}};\nOT_JOIN({0}, ot_all, {1})\n"
+      "OT_EACH_OF({1}) {3}[ot_at] = ot_all[ot_at];\n}}\n",
+      vector_type(type), stored_numbers(type), fmt::join(from, ", "), to);
 }
 
 }  // namespace
@@ -121,61 +171,76 @@ Printer RowCode::item(const std::string& lane) const {
 std::string RowCode::gather(const Node& node, const Parts& to, const std::string& mask) {
   const std::string type = node.type.element.name();
   const std::string text = item("ot_lane").expression(node);
-  const auto spread = [&](const std::string& from) {
-    std::string lines;
-    for (std::size_t index = 0; index < to.size(); ++index) {
-      lines += fmt::format("OT_AT({}, ot_lane) = {}{};\n", to[index], from,
-                           to.size() == 1 ? "" : fmt::format(".s{:x}", index));
-    }
-    return lines;
-  };
   // A copy of a function for each lane would take long to compile, and gain little.
   const bool is_large = any_node(node, [&](const Node& inner) {
     return inner.kind == Kind::call &&
            (program_.find(inner.text) != nullptr || inner.text.starts_with("read_image"));
   });
-  if (mask.empty() && !is_large) {
-    return fmt::format("OT_EACH_LANE {{\nconst {} ot_one = {};\n{}}}\n", type, text,
-                       spread("ot_one"));
-  }
+  if (mask.empty() && !is_large) return each_lane_of(node.type, text, to);
   return fmt::format(
       "{{\n{0} ot_each[OT_WIDTH];\nOT_LANE_LOOP {{\not_each[ot_lane] = 0;\n"
       "{1}ot_each[ot_lane] = {2};\n}}\nOT_EACH_LANE {{\n{3}}}\n}}\n",
       type, mask.empty() ? "" : "if (OT_AT(" + mask + ", ot_lane)) ", text,
-      spread("ot_each[ot_lane]"));
+      spread("ot_each[ot_lane]", to));
+}
+
+std::optional<RowCode::Neighbours> RowCode::neighbours(const Node& place, const std::string& mask) {
+  if (shapes_.is_contiguous(place)) {
+    return {{"", vectors_at(place.type, item("0").operand(place)), ""}};
+  }
+  if (!shapes_.may_be_contiguous(place)) return std::nullopt;
+  const std::string index = named_parts(place[1], mask)[0];
+  const std::string base = item("0").operand(place[0]);
+  return {{fmt::format("OT_COUNTS_UP({}, {})", vector_type(place[1].type), index),
+           vectors_at(place.type, fmt::format("{}[OT_AT({}, 0)]", base, index)),
+           fmt::format("{}[OT_AT({}, ot_lane)]", base, index)}};
 }
 
 RowCode::Parts RowCode::load(const Node& node, const std::string& mask) {
-  const bool may_be_contiguous = node.kind == Kind::subscript &&
-                                 node.type.kind == Type::Kind::number &&
-                                 node.type.element.lanes == 1 && private_root(program_, node) < 0 &&
-                                 shapes_.of(node[0]).is_scalar() &&
-                                 shapes_.of(node[1]).is_nearly_linear && node[1].type.bytes == 4;
-  const std::string index = may_be_contiguous ? named_parts(node[1], mask)[0] : "";
+  const std::optional<Neighbours> run = neighbours(node, mask);
   Parts parts = new_parts(node.type);
-  std::string fast = gather(node, parts, "");
-  if (shapes_.is_contiguous(node)) {
-    fast = fmt::format("{} = {};\n", parts[0], neighbours(node.type, item("0").operand(node)));
-  } else if (may_be_contiguous) {
-    const std::string base = item("0").operand(node[0]);
-    fast = fmt::format(
-        "if (OT_COUNTS_UP({0}, {1})) {{\n{2} = {3};\n}} else {{\n"
-        "OT_EACH_LANE OT_AT({2}, ot_lane) = {4}[OT_AT({1}, ot_lane)];\n}}\n",
-        vector_type(node[1].type), index, parts[0],
-        neighbours(node.type, fmt::format("{}[OT_AT({}, 0)]", base, index)), base);
-  }
-  lines_ += by_mask(may_fault(program_, node) ? mask : "", fast, gather(node, parts, mask));
+  const std::string own = item("ot_lane").expression(node);
+  const std::string fast = run ? if_else(run->test, vector_load(node.type, run->vectors, parts),
+                                         each_lane_of(node.type, run->own, parts))
+                               : gather(node, parts, "");
+  const std::string slow =
+      shapes_.is_contiguous(node) && parts.size() == 1
+          ? fmt::format(
+                "ot_int ot_active = {};\n{} ot_some;\nOT_VECTOR_LOOP OT_ELEMENT({}, ot_some) = "
+                "OT_ELEMENT(int, ot_active) ? {} : 0;\n{} = ot_some;\n",
+                mask, vector_type(node.type), node.type.element.name(), own, parts[0])
+          : gather(node, parts, mask);
+  lines_ += if_else(may_fault(program_, node) ? all_of(mask) : "", fast, slow);
   return parts;
 }
 
 void RowCode::store(const Node& place, const Parts& parts, const std::string& mask) {
-  const std::string one = fmt::format("{} = {};\n", item("ot_lane").expression(place),
-                                      in_lane(place.type, parts, "ot_lane"));
+  const std::optional<Neighbours> run = neighbours(place, mask);
+  const std::string own = item("ot_lane").expression(place);
+  const std::string value = in_lane(place.type, parts, "ot_lane");
+  const auto scatter = [&](const std::string& to) {
+    return fmt::format("OT_EACH_LANE {} = {};\n", to, value);
+  };
   const std::string fast =
-      shapes_.is_contiguous(place)
-          ? fmt::format("{} = {};\n", neighbours(place.type, item("0").operand(place)), parts[0])
-          : "OT_EACH_LANE " + one;
-  lines_ += by_mask(mask, fast, fmt::format("OT_LANE_LOOP if (OT_AT({}, ot_lane)) {}", mask, one));
+      run ? if_else(run->test, vector_store(place.type, run->vectors, parts), scatter(run->own))
+          : scatter(own);
+  const std::string slow =
+      shapes_.is_contiguous(place) && parts.size() == 1
+          ? fmt::format(
+                "ot_int ot_active = {};\n{} ot_some = {};\nOT_VECTOR_LOOP "
+                "if (OT_ELEMENT(int, ot_active)) {} = OT_ELEMENT({}, ot_some);\n",
+                mask, vector_type(place.type), parts[0], own, place.type.element.name())
+          : fmt::format("OT_LANE_LOOP if (OT_AT({}, ot_lane)) {} = {};\n", mask, own, value);
+  lines_ += if_else(all_of(mask), fast, slow);
+}
+
+std::string RowCode::load_block(const Node& place, const std::vector<const Node*>& uses) {
+  const std::string name = fmt::format("ot_block{}", ++names_);
+  for (const Node* use : uses) blocks_[use] = name;
+  lines_ += fmt::format(
+      "OT_EACH_LANE {0}[ot_row][ot_lane] = *{1};\nOT_SPLIT({2}, {0}[ot_row], OT_WIDTH)\n", name,
+      vectors_at(place.type, item("ot_lane").operand(place)), vector_type(place.type));
+  return fmt::format("{} {}[OT_ROWS][OT_WIDTH];\n", vector_type(place.type), name);
 }
 
 void RowCode::assign(const Node& target, const Node& value_node, const std::string& mask,

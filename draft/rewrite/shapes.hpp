@@ -45,6 +45,9 @@ enum class Storage {
 /// Whether the lanes of a row can hold the type as a vector, or as one for each component.
 bool has_vector_form(const Type& type);
 
+/// An integer of 32 bits or more.
+bool is_wide_integer(const Type& type);
+
 /// Finds what merged work-items share. The body must have been simplified.
 class Shapes {
  public:
@@ -56,8 +59,11 @@ class Shapes {
   /// `place` is not part of a private variable.
   Shape address(const Node& place) const;
   Storage storage(int variable) const;
-  /// Whether the lanes of a row reach neighbouring numbers in memory.
+  bool escapes(int variable) const { return escaping_.contains(variable); }
+  /// Whether the lanes of a row reach neighbouring elements in memory.
   bool is_contiguous(const Node& place) const;
+  /// Whether they often do, as with a clamped index, so that a test when it runs pays.
+  bool may_be_contiguous(const Node& place) const;
 
   /// A branch, a loop or an inlined body in which some items may be inactive.
   bool is_divergent(const Node& statement) const { return divergent_.contains(&statement); }

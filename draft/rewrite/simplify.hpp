@@ -21,6 +21,9 @@ Node with_calls_inlined(Program& program, Node body);
 /// Gives each loop a counter of its own, where the source shares one between loops.
 void separate_counters(Program& program, Node& body);
 
+/// In `int2 p = (int2)(x, y)`, each component gets a variable of its own, which `p.x` then reads.
+void name_components(Program& program, Node& body);
+
 /// `a += b` and `++a` become `a = a + b`; an array's first values become assignments; and
 /// `if (c) a = b` becomes `a = c ? b : a`.
 void expand_assignments(const Program& program, Node& body);

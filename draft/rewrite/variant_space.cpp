@@ -2,6 +2,7 @@
 
 #include <fmt/args.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -39,8 +40,12 @@ VariantSpace::VariantSpace(Plan& plan, const syntax::KernelVariants& variants,
   for (const char* name : {"STRIDED", "SWAP", "VECTOR_MATH"}) names_[name] = "0";
   if (variants.merging != Merging::none) add_merging();
   if (variants.merging == Merging::freely) add_groups();
-  if (variants.can_unroll)
-    add("UNROLL", "[1, 4]", "[1, 4]", variants.has_lockstep ? "{VECTOR} == 1" : "");
+  if (!variants.can_unroll) return;
+  add("UNROLL", "[1, 8]", "[1, 4]");
+  // Many rows of vectors keep a core busy as they are, and copies of them take long to compile.
+  if (variants.has_lockstep) {
+    require(filled("{UNROLL} == 1 or {VECTOR} == 1 or {MERGE_X} * {MERGE_Y} * {MERGE_Z} <= 2"));
+  }
 }
 
 std::string VariantSpace::filled(const std::string& text) const {
@@ -56,6 +61,7 @@ void VariantSpace::add(const std::string& name, const std::string& on_cpu,
                           : fmt::format("{} if device.type == 'cpu' else {}", on_cpu, elsewhere);
   const std::string condition = when.empty() ? toggle_ : toggle_ + " and " + filled(when);
   names_[name] = free_name(name + suffix_, taken_);
+  parameters_.insert(name);
   plan_.space.parameters.push_back({names_[name], Expression(values), Expression(condition)});
 }
 
@@ -73,8 +79,10 @@ void VariantSpace::add_merging() {
   if (dimensions_ > 1) add("MERGE_Y", "[1, 4, 8]", "[1, 2, 4, 8]");
   if (dimensions_ > 2) add("MERGE_Z", "[1, 2]", "[1, 2, 4]");
   if (variants_.can_swap) add("SWAP", variants_.needs_swap ? "[1]" : "[0, 1]", "[0, 1]");
-  if (variants_.has_lockstep && variants_.has_inexact_math) {
-    add("VECTOR_MATH", "[1, 0]", "[0]", "{VECTOR} > 1");
+  if (const std::set<int>& levels = variants_.vector_math_levels;
+      variants_.has_lockstep && !levels.empty()) {
+    add("VECTOR_MATH", fmt::format("[{}, 0]", fmt::join(levels.rbegin(), levels.rend(), ", ")),
+        "[0]", "{VECTOR} > 1");
   }
   if (dimensions_ > 1)
     require(filled("{MERGE_X} * {MERGE_Y} * {MERGE_Z} <= ") + std::to_string(max_rows));
@@ -87,16 +95,49 @@ void VariantSpace::add_merging() {
 }
 
 void VariantSpace::add_groups() {
-  // A CPU needs many groups to share out, and gains nothing from large ones.
-  add("LOCAL_SIZE", dimensions_ == 1 ? "[2, 16]" : "[16]", "[64, 128, 256]");
+  // A CPU needs many groups to share out, and gains little from large ones.
+  add("LOCAL_SIZE", dimensions_ == 1 ? "[8, 1, 64]" : "[16]", "[64, 128, 256]");
   plan_.launch_only.insert(names_["LOCAL_SIZE"]);
   require(filled("{LOCAL_SIZE} <= device.max_work_group_size"));
   if (dimensions_ == 1) {
     names_["LOCAL_X"] = names_["LOCAL_SIZE"];
-    return;
+  } else {
+    add("LOCAL_X", "[16, 2]", "[32, 16, 64]");
+    plan_.launch_only.insert(names_["LOCAL_X"]);
   }
-  add("LOCAL_X", "[2, 16]", "[16, 32, 64]");
-  plan_.launch_only.insert(names_["LOCAL_X"]);
+  // Without vectors of its own, a variant needs enough work-items for the driver to make some.
+  if (variants_.has_lockstep) require(filled("{VECTOR} > 1 or {LOCAL_X} >= 8"));
+}
+
+std::vector<Config> VariantSpace::promising(bool is_cpu, double items) const {
+  // Each is the vector's width, the factors along x and y, and the unroll count.
+  using Form = std::array<int, 4>;
+  const std::vector<Form> forms =
+      is_cpu
+          ? std::vector<Form>{{16, 1, 4, 1}, {16, 4, 1, 1}, {8, 1, 4, 1}, {16, 1, 1, 1},
+                              {1, 1, 1, 1},  {8, 1, 1, 1},  {1, 1, 4, 1}}
+          : std::vector<Form>{{1, 1, 4, 4}, {1, 4, 1, 1}, {1, 1, 1, 4}, {1, 4, 4, 1}, {1, 2, 1, 4}};
+  std::vector<Config> configs;
+  const auto add_config = [&](const Form& form, const Config& further) {
+    const int cpu_group =
+        dimensions_ > 1 ? 16 : (items >= 1 << 18 ? 64 : (items >= 1 << 13 || form[0] == 1 ? 8 : 1));
+    Config all = {{"VECTOR", form[0]},         {"MERGE_X", form[1]},
+                  {"MERGE_Y", form[2]},        {"UNROLL", form[3]},
+                  {"STRIDED", is_cpu ? 0 : 1}, {"LOCAL_SIZE", is_cpu ? cpu_group : 128}};
+    for (const auto& [name, value] : further) all[name] = value;
+    Config own;
+    for (const auto& [name, value] : all) {
+      if (parameters_.contains(name)) own[names_.at(name)] = value;
+    }
+    if (std::ranges::count(configs, own) == 0) configs.push_back(std::move(own));
+  };
+  // These can decide more than the form does, so each gets an early try.
+  add_config(forms[0], {});
+  add_config(forms[0], {{"SWAP", 1}});
+  if (is_cpu && variants_.vector_math_levels.size() > 1) add_config(forms[0], {{"VECTOR_MATH", 1}});
+  if (is_cpu) add_config(forms[0], {{"VECTOR_MATH", 0}});
+  for (const Form& form : forms) add_config(form, {});
+  return configs;
 }
 
 std::string VariantSpace::macro_lines() const {

@@ -22,6 +22,8 @@ class VariantSpace {
 
   /// The #define lines from which merging.cl takes the parameters.
   std::string macro_lines() const;
+  /// The values with which a search should begin, for a launch of about this many work-items.
+  std::vector<Config> promising(bool is_cpu, double items) const;
   /// The launch that does the work of `original`. It adds the constraints that this needs.
   Step launch(const Step& original);
 
@@ -41,6 +43,8 @@ class VariantSpace {
   std::string suffix_;
   std::set<std::string>& taken_;
   std::map<std::string, std::string> names_;
+  /// Those of the keys of `names_` that are parameters of the plan.
+  std::set<std::string> parameters_;
 };
 
 }  // namespace ocltune

@@ -54,6 +54,7 @@ class Rewriter {
   Rewriter(const Problem& problem, const std::string& device)
       : original_(problem), result_{problem}, plan_(result_.problem.plan) {
     const DeviceInfo info = select_devices(device).front().info;
+    is_cpu_ = info.is_cpu();
     const Scope constants = constants_of(plan_.sizes, info);
     default_ = default_config(plan_, open_space(problem, info), constants);
     scope_ = full_scope(plan_.space, constants, default_);
@@ -87,6 +88,7 @@ class Rewriter {
     plan_.space.parameters.insert(plan_.space.parameters.begin(), {toggle_, Expression("[0, 1]")});
     if (plan_.stated_default) (*plan_.stated_default)[toggle_] = 0;
     pin_macros();
+    add_first_tries();
     plan_.launches = with_variant_launches(original_.plan.launches);
     std::string& source = result_.problem.source;
     source = fmt::format(
@@ -136,6 +138,28 @@ class Rewriter {
                              plan_.options.find("{" + name + "}") != std::string::npos;
       if (is_passed && follows_sizes(expression) && !symbols_.contains(name)) pin(name);
     }
+  }
+
+  /// The original's work-group shapes can far outnumber the variants, and seldom gain as much.
+  void add_first_tries() {
+    std::vector<Config> tries;
+    for (const auto& [kernel, space] : spaces_) {
+      double items = 1;
+      for (const Expression& range : launches_.at(kernel)[0]->global) {
+        items *= is_known(range) ? range.evaluate(scope_).number() : 1024;
+      }
+      const std::vector<Config> own = space.promising(is_cpu_, items);
+      tries.resize(std::max(tries.size(), own.size()), {{toggle_, 1}});
+      for (std::size_t at = 0; at < own.size(); ++at)
+        tries[at].insert(own[at].begin(), own[at].end());
+    }
+    plan_.try_first.insert(plan_.try_first.end(), tries.begin(), tries.end());
+  }
+
+  /// Before the launches start.
+  bool is_known(const Expression& expression) const {
+    return std::ranges::all_of(expression.names(),
+                               [&](const std::string& name) { return scope_.contains(name); });
   }
 
   /// Refuses a compiler that would have taken other branches of the preprocessor.
@@ -207,8 +231,7 @@ class Rewriter {
         throw Error("its launch gives another number of arguments than it takes");
       }
       const auto is_stated = [&](const Expression& size) {
-        const auto is_known = [&](const std::string& name) { return scope_.contains(name); };
-        return std::ranges::all_of(size.names(), is_known) && size.evaluate(scope_).truth();
+        return is_known(size) && size.evaluate(scope_).truth();
       };
       facts.has_group &= !launch->local.empty() && std::ranges::all_of(launch->local, is_stated);
     }
@@ -277,6 +300,7 @@ class Rewriter {
   const Problem& original_;
   Rewritten result_;
   Plan& plan_;
+  bool is_cpu_ = false;
   Config default_;
   /// With the default's values.
   Scope scope_;

@@ -77,14 +77,16 @@ void bump(uint* value, uint by) { *value += by; }
   /// What each <name> may become. The first few of each list end the recursion.
   std::pair<Choices, std::size_t> rule(const std::string& name) const {
     if (name == "position") {
-      return {{"int x = get_global_id(0), y = get_global_id(1); if (x >= w || y >= h) return;\n",
-               "size_t x0 = get_global_id(0); int x = x0, y = get_global_id(1);\n",
-               "int y = get_global_id(0) % 12 / 12 + get_global_id(1), x = own_column(0);\n",
-               "int id = get_global_id(1) * get_global_size(0) + get_global_id(0);\n"
-               "int x = id % (w + 10), y = id / (w + 10); if (!(x > 0 && y < h)) return;\n",
-               "int x = get_group_id(0) * get_local_size(0) + get_local_id(0), y = "
-               "get_global_id(1);\n"},
-              5};
+      return {
+          {"int x = get_global_id(0), y = get_global_id(1); if (x >= w || y >= h) return;\n",
+           "const int2 id = (int2)(get_global_id(0), get_global_id(1)); int x = id.x, y = id.y;\n",
+           "size_t x0 = get_global_id(0); int x = x0, y = get_global_id(1);\n",
+           "int y = get_global_id(0) % 12 / 12 + get_global_id(1), x = own_column(0);\n",
+           "int id = get_global_id(1) * get_global_size(0) + get_global_id(0);\n"
+           "int x = id % (w + 10), y = id / (w + 10); if (!(x > 0 && y < h)) return;\n",
+           "int x = get_group_id(0) * get_local_size(0) + get_local_id(0), y = "
+           "get_global_id(1);\n"},
+          6};
     }
     if (name == "local") return {{"get_local_id(0)", "15 - get_local_id(0)", "i", "b & 15"}, 4};
     if (name == "index") {
@@ -123,16 +125,35 @@ void bump(uint* value, uint by) { *value += by; }
                "(uint)(fabs(<float>) * 9)",
                "(uint)(short)<uint>",
                "~<uint>",
+               "(<uint> % h)",
+               "(uint)((global const uchar4*)in)[<index>].z",
+               "as_uint(convert_int_rte(<float> * 9))",
                "(x > 0 ? in[x - 1u] : 1u)",
                "(y > 0 ? 90u / y : 2u)",
                "(uint)convert_uchar_sat(<uint>)"},
               11};
     }
     if (name == "float") {
-      return {{"f", "g", "v.y", "0.75f", "reals[y]", "pair.second", "reals[<index>]",
-               "(<float> + <float>)", "(<float> - <float> * <float>)", "(g * 0.3f + <float>)",
-               "shade(<float>, <float>)", "sqrt(fabs(<float>))", "(float)(<uint> & 7)",
-               "(<test> ? <float> : -<float>)", "fmax(<float>, 0.5f)", "vload4(x, reals).z"},
+      return {{"f",
+               "g",
+               "v.y",
+               "0.75f",
+               "reals[y]",
+               "pair.second",
+               "reals[<index>]",
+               "(<float> + <float>)",
+               "(<float> - <float> * <float>)",
+               "(g * 0.3f + <float>)",
+               "shade(<float>, <float>)",
+               "sqrt(fabs(<float>))",
+               "(float)(<uint> & 7)",
+               "(<test> ? <float> : -<float>)",
+               "fmax(<float>, 0.5f)",
+               "vload4(x, reals).z",
+               "((global const float3*)reals)[x + y].y",
+               "dot(v, v.wzyx)",
+               "length(v.xyz)",
+               "exp(-fabs(<float>))"},
               6};
     }
     if (name == "test") {
@@ -147,39 +168,43 @@ void bump(uint* value, uint by) { *value += by; }
       if (loops_ > 0) jumps.insert(jumps.end(), {"break;", "continue;", "{ b++; break; }"});
       return {jumps, jumps.size()};
     }
-    return {{"a = <uint>;",
-             "b += <uint>;",
-             "c ^= <uint>;",
-             "f = clamp(<float>, -9.0f, 9.0f);",
-             "g = clamp(<float>, -9.0f, 9.0f);",
-             "narrow += <uint>;",
-             "wide = wide * 3 + <uint>;",
-             "flag = <test>;",
-             "list[2] = <uint>;",
-             "list[<uint> & 3] += a;",
-             "bump(&kept, <uint>);",
-             "v = clamp(v * 0.5f + (float4)(<float>, g, v.wx), -9.0f, 9.0f);",
-             "v.xy = v.yx;",
-             "pair.first -= <uint>;",
-             "p = in + <index>;",
-             "out[at] += <uint>;",
-             "b = c++ + h;",
-             "out[1921 + 2 * at] = <uint>;",
-             "if (<test>) { <jump> }",
-             "if (<test>) { <jump> }",
-             "if (<test>) c = <uint>;",
-             "if (<test>) { <statement><statement> }",
-             "if (<test>) { <statement> } else { uint b = <uint>; a += b; <statement> }",
-             "switch (<uint> & 3) { case 0: a++; case 1: b += c; break; default: f = g; }",
-             "for (int k = 0; k < h - 8; k++) { out[960 + at] += in[k + x] * k; }",
-             "for (int k = 0; k < 3; ++k) { a += in[k + y]; <body> }",
-             "for (int k = x - 1; k <= x + 1; k++) { if (k >= 0 && k < w) b += in[k]; <body> }",
-             "for (int k = x; k < 90; k += 32) { c += in[k]; <body> }",
-             "for (uint k = <uint> & 3; k > 0; k--) { <body> a += k; }",
-             "{ int k = 0; while (k < (x & 3)) { k++; <body> } b += k; }",
-             "{ int k = y & 1; do { k++; <body> } while (k < 2); c += k; }",
-             "{ int k = 2; while (k--) a = MIX(a, b); }"},
-            21};
+    return {
+        {"a = <uint>;",
+         "b += <uint>;",
+         "c ^= <uint>;",
+         "f = clamp(<float>, -9.0f, 9.0f);",
+         "g = clamp(<float>, -9.0f, 9.0f);",
+         "narrow += <uint>;",
+         "wide = wide * 3 + <uint>;",
+         "flag = <test>;",
+         "list[2] = <uint>;",
+         "list[<uint> & 3] += a;",
+         "bump(&kept, <uint>);",
+         "v = clamp(v * 0.5f + (float4)(<float>, g, v.wx), -9.0f, 9.0f);",
+         "v.xy = v.yx;",
+         "pair.first -= <uint>;",
+         "p = in + <index>;",
+         "out[at] += <uint>;",
+         "b = c++ + h;",
+         "out[1921 + 2 * at] = <uint>;",
+         "((global uint2*)out)[960 + at] = (uint2)(a, <uint>);",
+         "for (int k = y; k < 3 * h + 4; k++) { int o = x * 20 + k; a = a * 3 + in[o] + k; }",
+         "for (uint k = 1; k <= 2 * h; ++k) g = g * 0.5f + reals[k + x * h] * reals[k];",
+         "if (<test>) { <jump> }",
+         "if (<test>) { <jump> }",
+         "if (<test>) c = <uint>;",
+         "if (<test>) { <statement><statement> }",
+         "if (<test>) { <statement> } else { a ^= <uint>; uint b = a + 1; c += b; <statement> }",
+         "switch (<uint> & 3) { case 0: a++; case 1: b += c; break; default: f = g; }",
+         "for (int k = 0; k < h - 8; k++) { out[960 + at] += in[k + x] * k; }",
+         "for (int k = 0; k < 3; ++k) { a += in[k + y]; <body> }",
+         "for (int k = x - 1; k <= x + 1; k++) { if (k >= 0 && k < w) b += in[k]; <body> }",
+         "for (int k = x; k < 90; k += 32) { c += in[k]; <body> }",
+         "for (uint k = <uint> & 3; k > 0; k--) { <body> a += k; }",
+         "{ int k = 0; while (k < (x & 3)) { k++; <body> } b += k; }",
+         "{ int k = y & 1; do { k++; <body> } while (k < 2); c += k; }",
+         "{ int k = 2; while (k--) a = MIX(a, b); }"},
+        24};
   }
 
   std::string expand(const std::string& text) {

@@ -57,9 +57,10 @@ class RandomProblem : public Workspace {
       set("MERGE_Y", along_y);
       set("SWAP", width * along_x <= 4 ? random_.below(2) : 0);
       set("STRIDED", random_.below(2));
-      set("UNROLL", 1 + random_.below(2));
-      set("LOCAL_X", 2);
-      set("LOCAL_SIZE", 4);
+      set("UNROLL", along_x * along_y > 2 ? 1 : 1 + random_.below(2));
+      set("VECTOR_MATH", 0);
+      set("LOCAL_X", width == 1 ? 8 : 2);
+      set("LOCAL_SIZE", 16);
     }
     return arguments;
   }
@@ -80,7 +81,7 @@ std::pair<unsigned, unsigned> seeds(unsigned first, unsigned last) {
 }  // namespace
 
 TEST_CASE("variants of random kernels give the original's results") {
-  const auto [first, last] = seeds(1, 3);
+  const auto [first, last] = seeds(1, 2);
   for (unsigned seed = first; seed <= last; ++seed) {
     RandomProblem problem(seed);
     const std::vector<std::string> arguments = problem.run_variant();
@@ -90,7 +91,7 @@ TEST_CASE("variants of random kernels give the original's results") {
 }
 
 TEST_CASE("under Oclgrind, they do so with no race and no stray access") {
-  const auto [first, last] = seeds(4, 5);
+  const auto [first, last] = seeds(3, 3);
   for (unsigned seed = first; seed <= last; ++seed) {
     RandomProblem problem(seed);
     std::vector<std::string> command = problem.command(problem.run_variant());

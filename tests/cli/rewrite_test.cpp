@@ -58,12 +58,44 @@ TEST_CASE("rewrite writes a problem that runs elsewhere, at sizes that no factor
   CHECK(kernel.rewrite()["variants"] ==
         json{"merged work-items", "vectors", "unrolled loops", "no aliasing", "constant scalars"});
   kernel.check_right("VECTOR=16,MERGE_X=2");
-  kernel.check_right("MERGE_X=4,STRIDED=1,UNROLL=4", "n=77");
+  kernel.check_right("MERGE_X=4,STRIDED=1,UNROLL=4,LOCAL_SIZE=8", "n=77");
 
   kernel.write("new/p.cl", "edited");
   check_says(kernel.ocltune({"rewrite", "p.json", "-o", "new"}), 2, {"p.cl exists"});
   check_says(kernel.ocltune({"rewrite", "p.json", "-o", "."}), 2, {"p.json exists"});
   CHECK(kernel.generated() == "edited");
+}
+
+TEST_CASE(
+    "a search begins with the variants that usually gain most, after the file's own choices") {
+  PlainKernel kernel(window_sums);
+  kernel.problem["rewrite"] = true;
+  kernel.problem["parameters"] = {{"GROUP", {16, 1, 2, 4, 8}}};
+  kernel.problem["launches"][0]["local"] = {"GROUP"};
+  kernel.problem["try_first"] = {{{"GROUP", 3}}, {{"GROUP", 2}}};
+  kernel.write("p.json", kernel.problem.dump());
+  const json trials = kernel.result({"tune", "p.json", "--budget=3", "--workers=1"})["trials"];
+  REQUIRE(trials.size() == 3);
+  CHECK(trials[1]["config"]["GROUP"] == 2);
+  CHECK(trials[2]["config"]["VECTOR"] == 16);
+
+  kernel.problem["try_first"] = {{{"GRUOP", 2}}};
+  kernel.write("p.json", kernel.problem.dump());
+  check_says(kernel.ocltune({"tune", "p.json"}), 2, {"try_first[0]", "did you mean 'GROUP'"});
+}
+
+TEST_CASE("geometric functions are computed on vectors, except where the driver must scale") {
+  PlainKernel kernel(R"(
+kernel void sums(global const float4* in, global float4* out, int n) {
+  const int i = get_global_id(0);
+  const float4 v = in[i];
+  const float scale = i == 40 ? 1e30f : 1;
+  out[i] = (float4)(dot(v, v.wzyx), length(v.xyz * scale) / scale, distance(v.lo, v.hi), normalize(v).y);
+})");
+  for (json& buffer : kernel.problem["buffers"]) buffer["type"] = "float4";
+  kernel.rewrite();
+  CHECK(kernel.generated().find("* rsqrt(") != std::string::npos);
+  kernel.check_right("VECTOR=16,VECTOR_MATH=1");
 }
 
 TEST_CASE("restrict and constants are used only where the problem establishes them") {
