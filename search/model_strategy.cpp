@@ -2,173 +2,158 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "ocltune/search/batch.hpp"
 #include "ocltune/search/merit.hpp"
 #include "ocltune/search/offspring.hpp"
-#include "ocltune/search/sequence_strategy.hpp"
 
 namespace ocltune {
 namespace {
 
-// These limits keep the time of an `ask` the same in any space and after any number of trials.
-// The largest automatic budget fits: a search that forgets trials returns to where they were.
-constexpr std::size_t most_training_rows = 320;
-constexpr std::size_t most_picks_at_once = 64;
 constexpr std::size_t most_neighbours = 200;
 constexpr std::size_t fresh_samples = 100;
 constexpr int climbs = 2;
 
-/// Where the model has no candidate left, it falls back on random search, which knows for certain
-/// when a space has run out.
-class ModelStrategy : public SequenceStrategy {
- public:
-  ModelStrategy(const Space& space, const SearchSettings& settings)
-      : SequenceStrategy(shuffled_points(space, settings.seed)),
-        space_(space),
-        random_(settings.seed),
-        surrogate_(space, settings),
-        opening_(opening_points(surrogate_.priors(), space)),
-        plausible_(plausible_points()) {}
-
-  std::vector<Point> ask(std::size_t count) override {
-    std::vector<Point> picks;
-    const auto take = [&](const std::vector<Point>& points) {
-      for (const Point& point : points) {
-        claim(point);
-        picks.push_back(point);
-      }
-      return !points.empty();
-    };
-    for (const Point& point : opening_) {
-      if (picks.size() < count && !is_taken(point)) take({point});
-    }
-    while (picks.size() < count) {
-      if (!take(pick(std::min(count - picks.size(), most_picks_at_once)))) break;
-    }
-    take(SequenceStrategy::ask(count - picks.size()));
-    return picks;
-  }
-
-  void claim(const Point& point) override {
-    SequenceStrategy::claim(point);
-    in_flight_.push_back(point);
-  }
-
-  void tell(const Observation& observation) override {
-    SequenceStrategy::tell(observation);
-    std::erase(in_flight_, observation.point);
-    const auto [place, is_new] = places_.try_emplace(observation.point, trials_.size());
-    if (is_new) trials_.emplace_back();
-    trials_[place->second] = observation;
-    is_fitted_ = false;
-  }
-
-  void withdraw(const Point& point) override {
-    SequenceStrategy::withdraw(point);
-    std::erase(in_flight_, point);
-  }
-
-  void advise(const std::vector<Prior>& priors) override {
-    surrogate_.replace_priors(priors, space_);
-    // Their winners only: a whole opening for each piece of news would use up the budget.
-    opening_ = opening_points(surrogate_.priors(), space_);
-    opening_.resize(std::min(opening_.size(), surrogate_.priors().size()));
-    is_fitted_ = false;
-  }
-
- private:
-  std::vector<Point> pick(std::size_t count) {
-    if (!is_fitted_) {
-      training_ = telling_trials(trials_, most_training_rows);
-      surrogate_.fit(training_);
-      is_fitted_ = true;
-    }
-    std::vector<Candidate> shortlist = promising_candidates(std::max<std::size_t>(64, 8 * count));
-    const auto latest =
-        static_cast<std::ptrdiff_t>(std::min(in_flight_.size(), most_picks_at_once));
-    return pick_batch(surrogate_, std::move(shortlist),
-                      {in_flight_.end() - latest, in_flight_.end()}, count);
-  }
-
-  /// Looks around the best trials and all over the space, and then climbs from the best it saw.
-  std::vector<Candidate> promising_candidates(std::size_t count) {
-    std::vector<Candidate> pool;
-    std::unordered_set<Point, PointHash> seen;
-    const auto consider = [&](std::vector<Point> points) {
-      std::erase_if(points, [&](const Point& point) {
-        return is_taken(point) || !seen.insert(point).second;
-      });
-      std::ranges::move(surrogate_.judge(std::move(points)), std::back_inserter(pool));
-      std::ranges::stable_sort(pool, std::greater(), &Candidate::score);
-      pool.resize(std::min(pool.size(), count));
-    };
-    std::vector<Point> points = samples(fresh_samples);
-    std::ranges::sample(plausible_, std::back_inserter(points), fresh_samples, random_);
-    for (const PriorModel* prior : surrogate_.priors_in_use()) {
-      points.insert(points.end(), prior->favourites.begin(), prior->favourites.end());
-    }
-    for (std::size_t rank = 0; rank < std::min<std::size_t>(3, training_.size()); ++rank) {
-      add_neighbours(training_[rank].point, points);
-    }
-    if (space_.listing() == nullptr) {
-      std::ranges::move(offspring(space_, training_, random_), std::back_inserter(points));
-    }
-    consider(std::move(points));
-    for (int climb = 0; climb < climbs; ++climb) {
-      points.clear();
-      for (std::size_t rank = 0; rank < std::min<std::size_t>(4, pool.size()); ++rank) {
-        add_neighbours(pool[rank].point, points);
-      }
-      consider(std::move(points));
-    }
-    return pool;
-  }
-
-  void add_neighbours(const Point& point, std::vector<Point>& points) {
-    std::vector<Point> neighbours = space_.neighbours(point);
-    std::sample(std::make_move_iterator(neighbours.begin()),
-                std::make_move_iterator(neighbours.end()), std::back_inserter(points),
-                most_neighbours, random_);
-  }
-
-  std::vector<Point> samples(std::size_t count) {
-    std::vector<Point> points(count);
-    for (Point& point : points) point = space_.sample(random_);
-    return points;
-  }
-
-  /// Points that follow the heuristic are too rare for a small sample to hold many.
-  std::vector<Point> plausible_points() {
-    std::vector<std::pair<double, Point>> ranked;
-    for (Point& point : samples(2000)) {
-      ranked.emplace_back(surrogate_.heuristic()(point), std::move(point));
-    }
-    std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Point>::first);
-    std::vector<Point> points;
-    for (std::size_t rank = 0; rank < ranked.size() / 8; ++rank) {
-      points.push_back(ranked[rank].second);
-    }
-    return points;
-  }
-
-  Space space_;
-  Random random_;
-  Surrogate surrogate_;
-  std::vector<Point> opening_;
-  std::vector<Point> plausible_;
-  std::vector<Point> in_flight_;
-  std::vector<Observation> trials_;
-  std::unordered_map<Point, std::size_t, PointHash> places_;
-  std::vector<Observation> training_;
-  bool is_fitted_ = false;
-};
-
 }  // namespace
 
-std::unique_ptr<Strategy> make_model_strategy(const Space& space, const SearchSettings& settings) {
-  return std::make_unique<ModelStrategy>(space, settings);
+ModelStrategy::ModelStrategy(const Space& space, const SearchSettings& settings)
+    : SequenceStrategy(shuffled_points(space, settings.seed)),
+      space_(space),
+      random_(settings.seed),
+      surrogate_(space, settings),
+      opening_(opening_points(surrogate_.priors(), space)),
+      plausible_(plausible_points()) {}
+
+std::vector<Point> ModelStrategy::ask(std::size_t count) {
+  std::vector<Point> picks;
+  const auto take = [&](const std::vector<Point>& points) {
+    for (const Point& point : points) {
+      claim(point);
+      picks.push_back(point);
+    }
+    return !points.empty();
+  };
+  for (const Point& point : opening_) {
+    if (picks.size() < count && !is_taken(point)) take({point});
+  }
+  while (picks.size() < count) {
+    if (!take(pick(std::min(count - picks.size(), most_picks_at_once)))) break;
+  }
+  take(SequenceStrategy::ask(count - picks.size()));
+  return picks;
+}
+
+void ModelStrategy::claim(const Point& point) {
+  SequenceStrategy::claim(point);
+  in_flight_.push_back(point);
+}
+
+void ModelStrategy::tell(const Observation& observation) {
+  SequenceStrategy::tell(observation);
+  std::erase(in_flight_, observation.point);
+  const auto [place, is_new] = places_.try_emplace(observation.point, trials_.size());
+  if (is_new) trials_.emplace_back();
+  trials_[place->second] = observation;
+  is_fitted_ = false;
+}
+
+void ModelStrategy::withdraw(const Point& point) {
+  SequenceStrategy::withdraw(point);
+  std::erase(in_flight_, point);
+}
+
+void ModelStrategy::advise(const std::vector<Prior>& priors) {
+  surrogate_.replace_priors(priors, space_);
+  // Their winners only: a whole opening for each piece of news would use up the budget.
+  opening_ = opening_points(surrogate_.priors(), space_);
+  opening_.resize(std::min(opening_.size(), surrogate_.priors().size()));
+  is_fitted_ = false;
+}
+
+std::vector<Observation> ModelStrategy::fit(const std::vector<Observation>& trials) {
+  std::vector<Observation> training = telling_trials(trials, most_training_rows);
+  surrogate_.fit(training);
+  return training;
+}
+
+std::vector<Candidate> ModelStrategy::judge(std::vector<Point> points) const {
+  return surrogate_.judge(std::move(points));
+}
+
+std::vector<Point> ModelStrategy::choose(std::vector<Candidate> shortlist,
+                                         const std::vector<Point>& in_flight,
+                                         std::size_t count) const {
+  return pick_batch(surrogate_, std::move(shortlist), in_flight, count);
+}
+
+std::vector<Point> ModelStrategy::pick(std::size_t count) {
+  if (!is_fitted_) {
+    leaders_ = fit(trials_);
+    is_fitted_ = true;
+  }
+  std::vector<Candidate> shortlist = promising_candidates(std::max<std::size_t>(64, 8 * count));
+  const auto latest = static_cast<std::ptrdiff_t>(std::min(in_flight_.size(), most_picks_at_once));
+  return choose(std::move(shortlist), {in_flight_.end() - latest, in_flight_.end()}, count);
+}
+
+/// Looks around the best trials and all over the space, and then climbs from the best it saw.
+std::vector<Candidate> ModelStrategy::promising_candidates(std::size_t count) {
+  std::vector<Candidate> pool;
+  std::unordered_set<Point, PointHash> seen;
+  const auto consider = [&](std::vector<Point> points) {
+    std::erase_if(
+        points, [&](const Point& point) { return is_taken(point) || !seen.insert(point).second; });
+    std::ranges::move(judge(std::move(points)), std::back_inserter(pool));
+    std::ranges::stable_sort(pool, std::greater(), &Candidate::score);
+    pool.resize(std::min(pool.size(), count));
+  };
+  std::vector<Point> points = samples(fresh_samples);
+  std::ranges::sample(plausible_, std::back_inserter(points), fresh_samples, random_);
+  for (const PriorModel* prior : surrogate_.priors_in_use()) {
+    points.insert(points.end(), prior->favourites.begin(), prior->favourites.end());
+  }
+  for (std::size_t rank = 0; rank < std::min<std::size_t>(3, leaders_.size()); ++rank) {
+    add_neighbours(leaders_[rank].point, points);
+  }
+  if (space_.listing() == nullptr) {
+    std::ranges::move(offspring(space_, leaders_, random_), std::back_inserter(points));
+  }
+  consider(std::move(points));
+  for (int climb = 0; climb < climbs; ++climb) {
+    points.clear();
+    for (std::size_t rank = 0; rank < std::min<std::size_t>(4, pool.size()); ++rank) {
+      add_neighbours(pool[rank].point, points);
+    }
+    consider(std::move(points));
+  }
+  return pool;
+}
+
+void ModelStrategy::add_neighbours(const Point& point, std::vector<Point>& points) {
+  std::vector<Point> neighbours = space_.neighbours(point);
+  std::sample(std::make_move_iterator(neighbours.begin()),
+              std::make_move_iterator(neighbours.end()), std::back_inserter(points),
+              most_neighbours, random_);
+}
+
+std::vector<Point> ModelStrategy::samples(std::size_t count) {
+  std::vector<Point> points(count);
+  for (Point& point : points) point = space_.sample(random_);
+  return points;
+}
+
+/// Points that follow the heuristic are too rare for a small sample to hold many.
+std::vector<Point> ModelStrategy::plausible_points() {
+  std::vector<std::pair<double, Point>> ranked;
+  for (Point& point : samples(2000)) {
+    ranked.emplace_back(surrogate_.heuristic()(point), std::move(point));
+  }
+  std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Point>::first);
+  std::vector<Point> points;
+  for (std::size_t rank = 0; rank < ranked.size() / 8; ++rank) {
+    points.push_back(ranked[rank].second);
+  }
+  return points;
 }
 
 }  // namespace ocltune

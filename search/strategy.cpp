@@ -1,5 +1,6 @@
 #include "ocltune/search/strategy.hpp"
 
+#include "ocltune/search/front/front_strategy.hpp"
 #include "ocltune/search/model_strategy.hpp"
 #include "ocltune/search/sequence_strategy.hpp"
 #include "ocltune/space/error.hpp"
@@ -10,7 +11,8 @@ std::vector<std::string> strategy_names() { return {"model", "random", "exhausti
 
 std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
                                         const SearchSettings& settings) {
-  if (name == "model") return make_model_strategy(space, settings);
+  if (name == "model" && settings.has_scores) return make_front_strategy(space, settings);
+  if (name == "model") return std::make_unique<ModelStrategy>(space, settings);
   if (name == "random") {
     return std::make_unique<SequenceStrategy>(shuffled_points(space, settings.seed));
   }

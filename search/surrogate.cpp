@@ -77,9 +77,9 @@ void Surrogate::fit(const std::vector<Observation>& trials) {
   std::vector<Point> points;
   for (const Observation& trial : trials) points.push_back(trial.point);
   const FeatureMatrix encoded = encode(points);
-  const std::vector<double> targets = is_vast_ ? merits(trials, vast_breadth) : merits(trials);
-  priors_in_use_ = most_useful(priors_, encoded, targets);
-  const TrainingSet data{features_with_advice(), with_advice(encoded, points), targets};
+  targets_ = is_vast_ ? merits(trials, vast_breadth) : merits(trials);
+  priors_in_use_ = most_useful(priors_, encoded, targets_);
+  const TrainingSet data{features_with_advice(), with_advice(encoded, points), targets_};
   if (!model_) hyperparameters_ = prior_hyperparameters(data.features);
   // Trials that arrive in bulk, as when a run resumes, need more steps.
   const int steps = trials.size() > trial_count_ + 8 ? 3 * fit_steps : fit_steps;

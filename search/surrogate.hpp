@@ -30,6 +30,8 @@ class Surrogate {
   std::vector<Candidate> judge(std::vector<Point> points) const;
   /// Between the points' merits, row by row.
   std::vector<float> covariance(const std::vector<Point>& points) const;
+  /// The merits of the trials that it was last fitted to.
+  const std::vector<double>& targets() const { return targets_; }
   double noise_variance() const { return hyperparameters_.noise_variance; }
 
   const Heuristic& heuristic() const { return heuristic_; }
@@ -46,6 +48,7 @@ class Surrogate {
   Heuristic heuristic_;
   std::vector<PriorModel> priors_;
   std::vector<const PriorModel*> priors_in_use_;
+  std::vector<double> targets_;
   Hyperparameters hyperparameters_;
   std::optional<GaussianProcess> model_;
   /// Of the chance that a trial fails, once one has.
