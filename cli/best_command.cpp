@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/front_output.hpp"
 #include "ocltune/cli/launch_output.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/problem_options.hpp"
@@ -30,6 +31,8 @@ class BestCommand : public Command {
                   "A problem file or a built-in problem; without one, every best is listed");
     options_.declare_options(arguments);
     arguments.add("--bests", file_, "An exported file to look in, in place of the store");
+    arguments.add("--pick", pick_,
+                  "From a front: knee, one of its objectives, or a limit such as 'power_w < 100'");
     arguments.choice("--format", format_, {"text", "defines", "header", "source"},
                      "Build options, a C header, or the source with its includes inlined");
     arguments.example("ocltune best examples/transpose/transpose.json --format defines");
@@ -46,13 +49,20 @@ class BestCommand : public Command {
       return exit_done;
     }
     const DeviceInfo device = options_.device_for(problem);
-    if (file_) {
-      print(problem, device, find_best(problem, device, read_bests_file(*file_)));
-    } else {
-      Store store(options_.store_path());
-      print(problem, device, find_best(problem, device, store));
+    const Choice choice = choose(problem, device);
+    const bool is_asked_for = !pick_.empty() || !problem.requirements.empty();
+    if (is_asked_for && !choice.entry) {
+      fmt::print(stderr, "ocltune: nothing is known to suit that here: {}\n", choice.reason);
+      return exit_no_result;
     }
+    print(problem, device, choice);
     return exit_done;
+  }
+
+  Choice choose(const Problem& problem, const DeviceInfo& device) const {
+    if (file_) return find_best(problem, device, read_bests_file(*file_), pick_);
+    Store store(options_.store_path());
+    return find_best(problem, device, store, pick_);
   }
 
   void print(const Problem& problem, const DeviceInfo& device, const Choice& choice) const {
@@ -75,6 +85,8 @@ class BestCommand : public Command {
     } else {
       fmt::print("Config    {}\nMatch     {}\n", to_text(choice.config), match_text(choice));
       if (is_exact) fmt::print("Time      {}\n", time_text(choice.entry->time_ms));
+      if (is_exact && !choice.entry->metrics.empty())
+        fmt::print("Metrics   {}\n", to_text(choice.entry->metrics));
       if (is_exact && choice.entry->speedup) {
         fmt::print("Speedup   {}\n", speedup_text(*choice.entry->speedup));
       }
@@ -83,7 +95,7 @@ class BestCommand : public Command {
   }
 
   int list() const {
-    if (format_ != "text") throw Error("--format needs a PROBLEM");
+    if (format_ != "text" || !pick_.empty()) throw Error("--format and --pick need a PROBLEM");
     std::vector<BestEntry> entries =
         file_ ? read_bests_file(*file_) : Store(options_.store_path()).bests();
     std::ranges::sort(entries, [](const BestEntry& left, const BestEntry& right) {
@@ -103,6 +115,7 @@ class BestCommand : public Command {
                  entry.speedup ? ", " + speedup_text(*entry.speedup) : "", entry.plan.name,
                  problem_id(entry), entry.measured_at, entry.stale ? ", stale" : "",
                  is_unchecked_kernel(entry) ? ", outputs not checked" : "");
+      if (!entry.front.members.empty()) print_front(entry.front, entry.config);
       for (const std::string& file : entry.problem_files) fmt::print("  from {}\n", file);
     }
     return exit_done;
@@ -110,6 +123,7 @@ class BestCommand : public Command {
 
   ProblemOptions options_;
   std::optional<std::string> file_;
+  std::string pick_;
   std::string format_ = "text";
 };
 

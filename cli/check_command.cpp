@@ -6,6 +6,7 @@
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/kernels/built_in.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
 #include "ocltune/tuner/tuning/check.hpp"
@@ -50,7 +51,8 @@ class CheckCommand : public Command {
     const auto accepted = std::ranges::find(matches_, accepted_) - matches_.begin();
     const auto problem_at = [&](const Scope& sizes) {
       Problem resized = open_problem(options_.name, sizes);
-      resized.objective = problem.objective;
+      set_objectives(resized, objectives_of(problem));
+      set_requirements(resized, problem.requirements);
       return resized;
     };
     const CheckResult result =

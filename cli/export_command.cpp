@@ -21,14 +21,18 @@ namespace ocltune::cli {
 namespace {
 
 /// Better now than in the application.
-void warn_of_ambiguity(const std::vector<ProblemBests>& problems) {
+void warn_of_surprises(const std::vector<ProblemBests>& problems) {
   std::set<std::pair<std::string, std::string>> sources;
   for (const ProblemBests& entries : problems) {
     sources.emplace(entries.front().plan.name, entries.front().source_hash);
   }
   for (const auto& [name, hash] : sources) {
     try {
-      choose_problem(problems, name, hash);
+      const ChosenProblem chosen = choose_problem(problems, name, hash);
+      if (!chosen.pick && is_trade_off(chosen.entries.front())) {
+        fmt::print(stderr, "A plain look-up of {} gives the default, as {}.\n", name,
+                   chosen.why_untuned);
+      }
     } catch (const Error& error) {
       fmt::print(stderr, "For an application, {}.\n", error.what());
     }
@@ -41,6 +45,9 @@ class ExportCommand : public Command {
     arguments.add("-o,--output", output_,
                   "The file to write, or to add bests to; default: standard output");
     arguments.flag("--replace", replace_, "Leave out the bests that the file holds");
+    arguments.add("--pick", pick_,
+                  "What an application gets from a front, or from a tuning with --require: knee, "
+                  "an objective or a limit");
     arguments.flag("--trials", trials_, "Write the problem's trials as a recording (CSV)");
     arguments.choice("--format", format_, {"bests", "csv", "t4"},
                      "The best configurations, or the trials as CSV or as T4 results");
@@ -67,8 +74,9 @@ class ExportCommand : public Command {
   int write_bests(Store& store) const {
     const std::optional<Problem> problem =
         options_.name.empty() ? std::nullopt : std::optional(options_.open());
-    const ExportedBests exported = export_bests(store, chosen_bests(store, problem),
-                                                {output_, replace_, problem ? &*problem : nullptr});
+    const ExportedBests exported =
+        export_bests(store, chosen_bests(store, problem),
+                     {output_, replace_, problem ? &*problem : nullptr, pick_});
     if (exported.stale > 0) {
       fmt::print(stderr,
                  "Left out, as their problem files have been edited since: {}. Tune those again.\n",
@@ -82,7 +90,7 @@ class ExportCommand : public Command {
       return exit_no_result;
     }
     const std::string text = bests_file_text(exported.entries);
-    warn_of_ambiguity(parse_bests_file(text));
+    warn_of_surprises(parse_bests_file(text));
     output_ ? report("bests", exported.entries.size()) : fmt::print("{}", text);
     return exit_done;
   }
@@ -90,6 +98,8 @@ class ExportCommand : public Command {
   bool writes_trials() const { return trials_ || format_ != "bests"; }
 
   void check_output() const {
+    if (!pick_.empty() && (options_.name.empty() || writes_trials()))
+      throw Error("--pick is for the bests of one PROBLEM");
     refuse_to_replace(output_, {options_.name, options_.store_path(), options_.input.value_or("")});
     if (writes_trials()) {
       return refuse_to_replace_other_kinds(output_, format_ == "t4" ? t4_output : csv_output);
@@ -117,7 +127,9 @@ class ExportCommand : public Command {
   std::vector<BestEntry> chosen_bests(Store& store, const std::optional<Problem>& problem) const {
     std::vector<BestEntry> entries;
     if (problem) {
-      entries = current_bests(*problem, stored_bests(*problem, store));
+      entries = options_.states_goal()
+                    ? current_bests(*problem, stored_bests(*problem, store))
+                    : bests_and_trade_offs(*problem, stored_bests(*problem, store));
       const bool has_sizes = !options_.sizes.empty() || options_.input;
       std::erase_if(entries, [&](const BestEntry& entry) {
         return has_sizes ? entry.plan.sizes != problem->plan.sizes
@@ -125,8 +137,8 @@ class ExportCommand : public Command {
       });
       std::ranges::move(store.bests(deployed_name(problem->plan.name)),
                         std::back_inserter(entries));
-    } else if (!options_.sizes.empty() || options_.input || options_.objective) {
-      throw Error("--size, --input and --objective need a PROBLEM");
+    } else if (!options_.sizes.empty() || options_.input || options_.states_goal()) {
+      throw Error("--size, --input, --objective and --require need a PROBLEM");
     } else {
       entries = store.bests();
     }
@@ -151,6 +163,7 @@ class ExportCommand : public Command {
 
   ProblemOptions options_;
   std::optional<std::string> output_;
+  std::string pick_;
   std::string format_ = "bests";
   bool trials_ = false;
   bool replace_ = false;

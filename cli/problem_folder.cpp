@@ -37,8 +37,8 @@ bool names_folder(const ProblemOptions& options) {
 }
 
 ProblemFolder open_folder(const ProblemOptions& options) {
-  if (!options.sizes.empty() || options.input || options.objective) {
-    throw Error("--size, --input and --objective are for one problem, not for a folder");
+  if (!options.sizes.empty() || options.input || options.states_goal()) {
+    throw Error("--size, --input, --objective and --require are for one problem, not for a folder");
   }
   const capture::Profile profile = capture::read_profile(options.name);
   ProblemFolder folder{.report = {.name = options.name}};

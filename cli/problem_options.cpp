@@ -13,6 +13,7 @@
 #include "ocltune/draft/variants.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/worker/worker.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/space/assignments.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/store.hpp"
@@ -78,11 +79,14 @@ void ProblemOptions::declare_options(Arguments& arguments) {
                 "default: the first GPU, else the first device");
   arguments.repeated("--size", sizes, "NAME=N, in place of one of the problem's sizes");
   arguments.add("--input", input, "The alignment, for mi");
-  arguments.add(
-      "--objective", objective,
-      "What to minimise: an expression over time_ms, parameters, sizes and a command's metrics");
+  arguments.repeated("--objective", objectives,
+                     "What to minimise: an expression over time_ms, metrics, parameters and sizes; "
+                     "give several for their Pareto front");
+  arguments.repeated("--require", requirements,
+                     "A limit that the winner must meet, such as 'power_w < 100'");
   arguments.repeated("--metrics", metrics,
-                     "NAME,...: a recording's columns that are metrics, and no parameters");
+                     "NAME,...: a kernel's metrics to measure, such as energy_j; or a recording's "
+                     "columns that are metrics");
   arguments.add("--store", store,
                 "Default: $OCLTUNE_STORE, else ocltune/store.db under $XDG_DATA_HOME");
   arguments.add("--seed", seed, "Seeds every random choice");
@@ -100,10 +104,7 @@ Problem ProblemOptions::open() const {
     if (size.number() < 0) throw Error("--size " + entry.first + ": a size cannot be negative");
   }
   Problem problem = open_problem(name, given, input);
-  if (objective) {
-    problem.objective = at_place("--objective", [&] { return Expression(*objective); });
-  }
-  if (problem.objective && problem.objective->text() == "time_ms") problem.objective.reset();
+  set_goal(problem, objectives, requirements, "--");
   problem.metrics = split_names(metrics);
   if (problem.wants_variants) problem = with_variants(problem, device).problem;
   if (no_check) leave_unchecked(problem);

@@ -6,6 +6,7 @@
 #include "ocltune/base/files.hpp"
 #include "ocltune/base/json_output.hpp"
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/front_output.hpp"
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/quantities.hpp"
 #include "ocltune/cli/replay_sweep.hpp"
@@ -46,6 +47,13 @@ class ReplayCommand : public Command {
     arguments.add("--seed", seed_, "The first repeat's seed; each further repeat adds one");
     arguments.add("--prior", prior_files_,
                   "Recordings of the same kernel elsewhere, to learn from");
+    arguments.repeated("--metrics", metrics_,
+                       "NAME,...: columns that are metrics, and no parameters");
+    arguments.repeated(
+        "--objective", objectives_,
+        "What to minimise, over metrics and parameters; give several for their Pareto front");
+    arguments.repeated("--require", requirements_,
+                       "A limit that the winner must meet, such as 'power_w < 100'");
     arguments.repeated("--sizes", size_columns_,
                        "NAME,...: columns that are sizes; one search then serves all their shapes");
     arguments.add("--keep", keep_, "With --sizes: the most configurations that the rule may use");
@@ -63,7 +71,10 @@ class ReplayCommand : public Command {
     require_positive("--repeats", settings_.repeats);
     require_positive("--batch", settings_.batch);
     require_positive("--slots", settings_.slots);
-    const Recording recording = read_recording(file_);
+    const Recording recording = read(file_);
+    if (has_trade_offs())
+      settings_.scores =
+          at_place(file_, [&] { return score_rows(recording, objectives_, requirements_); });
     const std::size_t usual_trials =
         settings_.strategy == "exhaustive" ? recording.rows.size() : 200;
     settings_.budget = budget_ ? at_place("--budget", [&] { return parse_budget(*budget_); })
@@ -72,7 +83,7 @@ class ReplayCommand : public Command {
     if (keep_ || withheld_share_) throw Error("--keep and --withhold need --sizes");
     for (const std::string& file : prior_files_) {
       refuse_to_replace(trials_file_, {file});
-      const Recording prior = read_recording(file);
+      const Recording prior = read(file);
       settings_.priors.push_back(at_place(file, [&] { return as_prior(prior, recording.space); }));
     }
 
@@ -84,9 +95,29 @@ class ReplayCommand : public Command {
     if (json_) {
       print_runs_as_json(recording, runs, summary);
     } else {
-      print_table(recording, summary);
+      print_table(recording, runs.back(), summary);
     }
-    return optimum_ms(recording) ? exit_done : exit_no_result;
+    const bool has_result = has_trade_offs() ? !front_rows(settings_.scores).empty()
+                                             : optimum_ms(recording).has_value();
+    return has_result ? exit_done : exit_no_result;
+  }
+
+  bool has_trade_offs() const { return objectives_.size() > 1 || !requirements_.empty(); }
+
+  /// A prior speaks only for the first objective.
+  Recording read(const std::string& file) const {
+    Recording recording = read_recording(file, split_names(metrics_));
+    if (!objectives_.empty() && (!has_trade_offs() || file != file_)) {
+      at_place(file + ": --objective",
+               [&] { rank_by(recording, Expression(objectives_.front())); });
+    }
+    return recording;
+  }
+
+  ReplayedFront front_among(const Recording& recording, const ReplayRun* run) const {
+    return replayed_front(
+        recording, settings_.scores, objectives_,
+        run != nullptr ? front_rows(settings_.scores, run->rows) : front_rows(settings_.scores));
   }
 
   int run_over_sizes(const Recording& recording) const {
@@ -94,6 +125,7 @@ class ReplayCommand : public Command {
         !settings_.budget.trials) {
       throw Error("--sizes takes a budget in trials, and no --strategy, --slots or --prior");
     }
+    if (has_trade_offs()) throw Error("--sizes takes one --objective, and no --require");
     const SweepReplaySettings settings{.sizes = split_names(size_columns_),
                                        .trials = *settings_.budget.trials,
                                        .repeats = settings_.repeats,
@@ -128,8 +160,11 @@ class ReplayCommand : public Command {
     const std::vector<ReplayRun> random_runs = replay(recording, baseline);
     const auto milestone = [&](std::optional<std::size_t> trials) {
       const std::size_t count = trials.value_or(recording.rows.size());
-      return Milestone{trials, mean_score(recording, runs, count),
-                       mean_score(recording, random_runs, count)};
+      const auto score = [&](const std::vector<ReplayRun>& scored) {
+        return has_trade_offs() ? mean_coverage(settings_.scores, scored, count)
+                                : mean_score(recording, scored, count);
+      };
+      return Milestone{trials, score(runs), score(random_runs)};
     };
     Summary summary;
     const auto repeats = static_cast<double>(runs.size());
@@ -161,39 +196,70 @@ class ReplayCommand : public Command {
     }
     JsonOutput repeats = JsonOutput::array();
     for (const ReplayRun& run : runs) {
-      repeats.push(JsonOutput()
-                       .set("rows", run.rows)
-                       .set("simulated_ms", run.simulated_ms)
-                       .set("finished_ms", run.finished_ms));
+      JsonOutput json;
+      json.set("rows", run.rows)
+          .set("simulated_ms", run.simulated_ms)
+          .set("finished_ms", run.finished_ms);
+      repeats.push(has_trade_offs() ? add_front(json, front_among(recording, &run)) : json);
     }
     JsonOutput json;
     json.set("strategy", settings_.strategy).set("optimum_ms", optimum_ms(recording));
     json.set("objective", recording.objective.value_or("time_ms"));
+    if (has_trade_offs()) {
+      const ReplayedFront truth = front_among(recording, nullptr);
+      const std::vector<FrontMember>& members = truth.front.members;
+      json.set("optimum_ms",
+               members.empty() ? JsonOutput(nullptr) : members.front().scores.front());
+      json.set("objective", truth.front.objectives.front())
+          .set("objectives", truth.front.objectives);
+      add_front(json.set("requirements", requirements_), truth);
+    }
     json.set("scores", scores).set("simulated_ms", summary.simulated_ms);
     print_json(json.set("search_ms_per_trial", summary.search_ms_per_trial).set("runs", repeats));
   }
 
-  void print_table(const Recording& recording, const Summary& summary) const {
+  std::string optimum_text(const Recording& recording) const {
+    if (has_trade_offs()) {
+      const Front truth = front_among(recording, nullptr).front;
+      if (truth.members.empty()) return "none of them valid and within the requirements";
+      if (objectives_.size() > 1)
+        return fmt::format("{} of them on the front", truth.members.size());
+      return fmt::format("the lowest {} within the requirements {:.4g}", truth.objectives.front(),
+                         truth.members.front().scores.front());
+    }
     const std::optional<double> optimum = optimum_ms(recording);
-    const std::optional<std::string>& objective = recording.objective;
+    if (!optimum) return "none of them valid";
+    return recording.objective
+               ? fmt::format("ranked by {}, the lowest {:.4g}", *recording.objective, *optimum)
+               : fmt::format("the fastest {:.4g} ms", *optimum);
+  }
+
+  void print_table(const Recording& recording, const ReplayRun& last,
+                   const Summary& summary) const {
     fmt::print("{}: {} configurations, {}\n\n", file_, recording.rows.size(),
-               !optimum    ? "none of them valid"
-               : objective ? fmt::format("ranked by {}, the lowest {:.4g}", *objective, *optimum)
-                           : fmt::format("the fastest {:.4g} ms", *optimum));
+               optimum_text(recording));
     fmt::print("{:>8}  {:>10}  {:>8}\n", "budget", settings_.strategy, "random");
     for (const Milestone& milestone : summary.milestones) {
       fmt::print("{:>8}  {:>10.3f}  {:>8.3f}\n",
                  milestone.trials ? std::to_string(*milestone.trials) : budget_.value_or(""),
                  milestone.score, milestone.random_score);
     }
-    fmt::print(
-        "\nScore: {} found (repeats: {}).\n",
-        objective ? "the lowest value over the best value" : "the fastest time over the best time",
-        settings_.repeats);
+    fmt::print("\nScore: {} found (repeats: {}).\n",
+               objectives_.size() > 1 ? "the share of the front's hypervolume of speeds"
+               : recording.objective || !objectives_.empty()
+                   ? "the lowest value over the best value"
+                   : "the fastest time over the best time",
+               settings_.repeats);
     if (summary.simulated_ms > 0) {
       fmt::print("Simulated tuning time: {:.1f} s for {:.0f} trials.\n",
                  summary.simulated_ms / 1000, summary.trials);
     }
+    if (!has_trade_offs()) return;
+    const ReplayedFront found = front_among(recording, &last);
+    if (found.rows.empty()) return;
+    const bool is_front = objectives_.size() > 1;
+    fmt::print("\nThe last repeat's {}:\n", is_front ? "front" : "best");
+    print_front(found.front, is_front ? found.front.members[found.knee].config : Config());
   }
 
   std::string file_;
@@ -202,6 +268,9 @@ class ReplayCommand : public Command {
   std::size_t seed_ = 0;
   std::vector<std::string> prior_files_;
   std::optional<std::string> trials_file_;
+  std::vector<std::string> metrics_;
+  std::vector<std::string> objectives_;
+  std::vector<std::string> requirements_;
   std::vector<std::string> size_columns_;
   std::optional<std::size_t> keep_;
   std::optional<double> withheld_share_;

@@ -46,7 +46,11 @@ TrainingData TrainingOptions::read() const {
     Store trials(store_path());
     return training_data(problem, device_for(problem), trials);
   }
-  if (objective) at_place("--objective", [&] { rank_by(*recording_, Expression(*objective)); });
+  if (objectives.size() > 1 || !requirements.empty()) {
+    throw Error("a recording takes one --objective here, and no --require; replay takes both");
+  }
+  if (states_goal())
+    at_place("--objective", [&] { rank_by(*recording_, Expression(objectives.front())); });
   if (!sizes.empty()) throw Error("--size is for a problem; name a recording's sizes with --sizes");
   return at_place(name + ": --sizes", [&] {
     return training_data(*recording_, std::filesystem::path(name).filename(),

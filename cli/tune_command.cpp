@@ -9,6 +9,7 @@
 #include "ocltune/cli/tune_folder.hpp"
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
 
@@ -29,7 +30,7 @@ double parse_share(std::string_view text) {
 WinnerRoofline follow_up(const Problem& problem, const TuneSettings& settings,
                          const TuneResult& result) {
   clear_progress_line();
-  explain_end(result);
+  explain_end(problem, result);
   return winner_roofline(problem, on_device_of(result, settings), result, print_note);
 }
 
@@ -55,6 +56,9 @@ class TuneCommand : public Command {
                      "The best configuration, or a cost model that is accurate everywhere");
     arguments.add("--target-error", target_error_,
                   "With --goal model: stop at this cross-validated error, such as 10% or 0.1");
+    arguments.flag(
+        "--portable", portable_,
+        "Find one configuration for all the chosen devices, whose times are the objectives");
     arguments.example("ocltune tune examples/transpose/transpose.json --budget 24");
   }
 
@@ -65,12 +69,17 @@ class TuneCommand : public Command {
       target = at_place("--target-error", [&] { return parse_share(*target_error_); });
     }
     if (names_folder(options_)) {
+      if (portable_) throw Error("--portable is for one problem, not for a folder");
       if (goal_ == "model") throw Error("--goal model is for one problem, not for a folder");
       return tune_folder(options_, search_, launch_);
     }
     const Problem problem = options_.open();
     TuneSettings settings = search_.tune_settings(options_);
     launch_.apply(settings.pool);
+    settings.portable = portable_;
+    if (goal_ == "model" && (portable_ || has_trade_offs(problem))) {
+      throw Error("--goal model takes one objective, and neither --require nor --portable");
+    }
     const auto [result, error] = goal_ == "model" ? tune_for_model(problem, settings, target)
                                                   : ModelGoalResult{tune(problem, settings)};
     if (options_.json) {
@@ -99,6 +108,7 @@ class TuneCommand : public Command {
   ProblemOptions options_;
   SearchOptions search_;
   LaunchOptions launch_;
+  bool portable_ = false;
   std::string goal_ = "best";
   std::optional<std::string> target_error_;
 };

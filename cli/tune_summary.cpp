@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ocltune/base/statistics.hpp"
+#include "ocltune/cli/front_output.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/sweep_summary.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
@@ -51,16 +52,29 @@ void print_evidence(const Problem& problem, const TuneResult& result) {
 
 void print_winner(const Problem& problem, const TuneResult& result) {
   const BestEntry& best = *result.best;
-  fmt::print("Best      {}  {}\n", time_text(best.time_ms), to_text(best.config));
+  const std::size_t members = best.front.members.size();
+  // The kinds of device of a portable tuning share their front, which the first shows.
+  if (members > 0 && (!result.other_kinds.empty() ||
+                      best.front.objectives.size() == 1 + problem.further_objectives.size())) {
+    fmt::print("Front     {} that no other configuration beat in every objective\n", members);
+    print_front(best.front, best.config);
+    if (result.unverified_members > 0) {
+      fmt::print("  {} more are left out, as the budget had no time to verify them\n",
+                 result.unverified_members);
+    }
+  }
+  fmt::print("{}      {}  {}\n", members > 0 ? "Knee" : "Best", time_text(best.time_ms),
+             to_text(best.config));
   for (const LaunchTime& launch : result.best_launches) {
     if (result.best_launches.size() > 1) {
       fmt::print("            {}  {}\n", time_text(launch.time_ms), launch.kernel);
     }
   }
-  if (problem.objective) {
+  if (problem.objective && members == 0) {
     fmt::print("Objective {} = {}\n", problem.objective->text(),
                rounded_text(best_score(problem, result)));
   }
+  if (!best.requirement.empty()) fmt::print("Meets     {}\n", best.requirement);
   for (const Config& config : result.tied) {
     if (config != best.default_config) fmt::print("  tie with {}\n", to_text(config));
   }
@@ -166,7 +180,7 @@ void print_deployment(const Deployment& deployment) {
       to_text(deployment.config), speedup(least), speedup(most), deployment.shapes.size());
 }
 
-void explain_end(const TuneResult& result) {
+void explain_end(const Problem& problem, const TuneResult& result) {
   if (result.end == TuneEnd::one_cause) {
     fmt::print(stderr, "ocltune: stopped, as every candidate so far failed, with {}\n",
                result.cause);
@@ -176,7 +190,8 @@ void explain_end(const TuneResult& result) {
     fmt::print(stderr, "ocltune: on {}: {}\n", result.device.name, result.cause);
   } else if (result.end == TuneEnd::interrupted) {
     fmt::print(stderr, "Interrupted before the winner was confirmed. The same command resumes.\n");
-  } else if (!result.best && !result.trials.empty()) {
+  } else if (!result.best && !result.trials.empty() &&
+             !explain_unmet_requirement(problem, result)) {
     const Trial& first = result.trials.front();
     fmt::print(stderr,
                "ocltune: no configuration gave a valid result. The first ({}) ended with {}: {}\n",

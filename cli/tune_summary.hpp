@@ -8,6 +8,6 @@ void print_tune_summary(const Problem& problem, const TuneResult& result);
 void print_deployment(const Deployment& deployment);
 
 /// On standard error: why a run ended early, or gave no result.
-void explain_end(const TuneResult& result);
+void explain_end(const Problem& problem, const TuneResult& result);
 
 }  // namespace ocltune::cli

@@ -7,6 +7,7 @@
 #include "ocltune/problem/captured_source.hpp"
 #include "ocltune/problem/data_file.hpp"
 #include "ocltune/problem/dependencies.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/problem/kernel_description.hpp"
 #include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/problem/source/source_files.hpp"
@@ -153,7 +154,10 @@ Problem read_problem(const Json& json, ProblemText& text, const Scope& sizes) {
   problem.counts = {file.optional("flops", read_expression),
                     file.optional("bytes", read_expression),
                     file.optional("local_bytes", read_expression)};
-  problem.objective = file.optional("objective", read_expression);
+  const auto objectives = file.list("objective", read_expression);
+  at_place("objective", [&] { set_objectives(problem, objectives); });
+  const auto requirements = file.list("require", read_expression);
+  at_place("require", [&] { set_requirements(problem, requirements); });
   problem.folder = fs::absolute(text.folder);
   problem.files = std::move(text.files);
   problem.fingerprints =
@@ -198,8 +202,8 @@ void refuse_results(const Json& json) {
 std::vector<std::string> problem_file_keys() {
   std::vector<std::string> keys = plan_keys();
   for (const std::string& key : kernel_description_keys()) keys.push_back(key);
-  keys.insert(keys.end(), {"source", "command", "depends", "check_sizes", "objective", "flops",
-                           "bytes", "local_bytes", "rewrite", "original_hash", "$schema"});
+  keys.insert(keys.end(), {"source", "command", "depends", "check_sizes", "objective", "require",
+                           "flops", "bytes", "local_bytes", "rewrite", "original_hash", "$schema"});
   return keys;
 }
 

@@ -28,6 +28,9 @@ void for_each_plain_member(Entry& entry, Visit visit) {
   visit("identity", entry.identity);
   visit("problem_files", entry.problem_files);
   visit("stale", entry.stale);
+  visit("front", entry.front);
+  visit("requirement", entry.requirement);
+  visit("metrics", entry.metrics);
   visit("serves", entry.serves);
 }
 

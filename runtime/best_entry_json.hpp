@@ -8,6 +8,9 @@ namespace ocltune {
 // The store holds these as they are: renaming a member changes its format.
 OCLTUNE_JSON_MEMBERS(DeviceInfo, name, vendor, platform, driver, type, extensions, properties)
 OCLTUNE_JSON_MEMBERS(Speedup, value, low, high)
+OCLTUNE_JSON_MEMBERS(FrontMember, config, time_ms, metrics, scores, checked_sizes, failed_sizes,
+                     not_sanitized, local_bytes)
+OCLTUNE_JSON_MEMBERS(Front, objectives, members)
 OCLTUNE_JSON_MEMBERS(ProblemIdentity, parts, headers, input_hash, program_hash)
 OCLTUNE_JSON_MEMBERS(SizeRange, from, below)
 

@@ -41,10 +41,14 @@ Value read_extents(const Json& json, Place place) {
   return Value::List(extents.begin(), extents.end());
 }
 
-Scope read_numbers(const Json& json, Place place) {
+Scope read_metrics(const Json& json, Place place) {
   require_kind(json, json.is_object() && std::ranges::all_of(json, &Json::is_number), place,
                "an object of names and numbers");
-  Scope numbers = json.get<Scope>();
+  return json.get<Scope>();
+}
+
+Scope read_numbers(const Json& json, Place place) {
+  Scope numbers = read_metrics(json, place);
   for (auto& entry : numbers) entry.second = as_size(entry.second);
   return numbers;
 }
@@ -81,13 +85,38 @@ void read_serves(const JsonObject& object, BestEntry& entry) {
   if (!lies_in(entry.plan.sizes, ranges)) throw object.error("'serves' must hold its own 'sizes'");
 }
 
+double read_number(const Json& json, Place place) {
+  require_kind(json, json.is_number(), place, "a number");
+  return json.get<double>();
+}
+
+Front read_front(const Json& json, Place place) {
+  const JsonObject object(json, place, {"objectives", "members"});
+  Front front{object.list("objectives", read_string)};
+  for_each_item(object, "members", [&](const Json& item, Place item_place) {
+    const JsonObject member(item, item_place,
+                            {"config", "time_ms", "metrics", "scores", "checked_sizes",
+                             "failed_sizes", "not_sanitized", "local_bytes"});
+    front.members.push_back(
+        {member.required("config", read_config), member.required("time_ms", read_number),
+         member.required("metrics", read_metrics), member.list("scores", read_number),
+         member.list("checked_sizes", read_numbers), member.list("failed_sizes", read_numbers),
+         member.required("not_sanitized", read_string),
+         member.required("local_bytes", read_count)});
+    if (front.members.back().scores.size() != front.objectives.size()) {
+      throw member.error("'scores' must hold a number for each objective");
+    }
+  });
+  return front;
+}
+
 /// `entry` comes with its problem and device.
 BestEntry read_entry(const Json& json, Place place, BestEntry entry) {
   static const std::vector<std::string> keys = {
-      "sizes",           "config",     "time_ms",       "default",
-      "default_time_ms", "speedup",    "checked_sizes", "local_bytes",
-      "measured_at",     "rivals",     "failed_sizes",  "outputs_checked",
-      "not_sanitized",   "input_hash", "program_hash",  "serves"};
+      "sizes",        "config",          "time_ms",       "default",     "default_time_ms",
+      "speedup",      "checked_sizes",   "local_bytes",   "measured_at", "rivals",
+      "failed_sizes", "outputs_checked", "not_sanitized", "input_hash",  "program_hash",
+      "serves",       "requirement",     "metrics",       "front"};
   const auto time = [&](const Json& value, Place where) {
     return read_time(value, where, entry.device);
   };
@@ -106,6 +135,9 @@ BestEntry read_entry(const Json& json, Place place, BestEntry entry) {
   entry.identity.program_hash = object.optional("program_hash", read_string).value_or("");
   entry.local_bytes = object.optional("local_bytes", read_count).value_or(0);
   entry.measured_at = object.required("measured_at", read_string);
+  entry.requirement = object.optional("requirement", read_string).value_or("");
+  entry.metrics = object.optional("metrics", read_metrics).value_or(Scope());
+  entry.front = object.optional("front", read_front).value_or(Front());
   if (object.has("rivals")) read_rivals(object.at("rivals"), object.place("rivals"), entry);
   if (object.has("serves")) read_serves(object, entry);
   return entry;
@@ -164,12 +196,13 @@ void read_identity(const JsonObject& problem, BestEntry& entry) {
 ProblemBests read_problem(const Json& json, Place place) {
   const JsonObject problem(json, place,
                            {"name", "source_hash", "objective", "plan", "devices", "identity",
-                            "headers", "files", "stale"});
+                            "headers", "files", "stale", "pick"});
   const Json& plan = problem.at("plan");
   BestEntry blank{at_place(problem.place("plan"), [&] { return plan.get<Plan>(); }),
                   problem.required("source_hash", read_string),
                   problem.optional("objective", read_string).value_or("")};
   blank.plan.name = problem.required("name", read_string);
+  blank.pick = problem.optional("pick", read_string).value_or("");
   read_identity(problem, blank);
   const auto failures = std::make_shared<std::vector<KnownFailure>>();
   blank.failures = failures;

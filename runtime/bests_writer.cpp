@@ -67,6 +67,9 @@ Json entry_json(const BestEntry& entry) {
   if (!entry.identity.program_hash.empty()) json["program_hash"] = entry.identity.program_hash;
   if (entry.local_bytes > 0) json["local_bytes"] = entry.local_bytes;
   json["measured_at"] = entry.measured_at;
+  if (!entry.requirement.empty()) json["requirement"] = entry.requirement;
+  if (!entry.metrics.empty()) json["metrics"] = entry.metrics;
+  if (!entry.front.members.empty()) json["front"] = entry.front;
   if (!entry.rivals.empty()) json["rivals"] = entry.rivals;
   return json;
 }
@@ -109,6 +112,7 @@ std::vector<KnownFailure> failures_to_write(const ProblemBests& entries) {
   for (const BestEntry& entry : entries) {
     named.insert({to_text(entry.config), to_text(entry.default_config)});
     for (const auto& rival : entry.rivals) named.insert(rival.first);
+    for (const FrontMember& member : entry.front.members) named.insert(to_text(member.config));
   }
   std::vector<KnownFailure> failures = listed_failures(entries);
   std::erase_if(failures, [&](const KnownFailure& failure) {
@@ -151,6 +155,7 @@ Json problem_json(const ProblemBests& entries) {
   if (!latest.identity.headers.empty()) json["headers"] = latest.identity.headers;
   if (latest.stale) json["stale"] = true;
   if (!latest.objective.empty()) json["objective"] = latest.objective;
+  if (!latest.pick.empty()) json["pick"] = latest.pick;
   json["plan"] = latest.plan;
   json["plan"].erase("name");
   json["plan"].erase("sizes");

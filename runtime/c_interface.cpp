@@ -99,6 +99,12 @@ void ocltune_close(ocltune_bests* bests) { delete bests; }
 ocltune_status ocltune_look_up(ocltune_bests* bests, const char* problem, const char* source,
                                cl_device_id device, const ocltune_size* sizes, size_t size_count,
                                const ocltune_plan** plan) {
+  return ocltune_pick(bests, problem, source, device, sizes, size_count, nullptr, plan);
+}
+
+ocltune_status ocltune_pick(ocltune_bests* bests, const char* problem, const char* source,
+                            cl_device_id device, const ocltune_size* sizes, size_t size_count,
+                            const char* pick, const ocltune_plan** plan) {
   return guarded(plan, OCLTUNE_NO_CONFIGURATION, [&] {
     require(bests, "the set of bests");
     require(problem, "the problem's name");
@@ -107,7 +113,7 @@ ocltune_status ocltune_look_up(ocltune_bests* bests, const char* problem, const 
     if (size_count > 0) require(sizes, "the list of sizes");
     const std::span given(sizes, size_count);
     for (const ocltune_size& size : given) require(size.name, "a size's name");
-    const auto bound = bests->find(problem, source, device, given);
+    const auto bound = bests->find(problem, source, device, given, pick != nullptr ? pick : "");
     return new ocltune::PlanHandle{bound->view(), bound, device, bests->executor};
   });
 }

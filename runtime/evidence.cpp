@@ -72,6 +72,10 @@ std::vector<KnownFailure> implied_failures(const BestEntry& entry) {
                         entry.measured_at});
   };
   for (const Scope& sizes : entry.failed_sizes) add(entry.config, sizes, "wrong_result");
+  for (const FrontMember& member : entry.front.members) {
+    if (member.config == entry.config) continue;
+    for (const Scope& sizes : member.failed_sizes) add(member.config, sizes, "wrong_result");
+  }
   if (!is_version_1(entry)) return failures;
   for (const auto& [config, slowdown] : entry.rivals) {
     if (!slowdown) add(config_from_text(config), {}, unknown_failure);

@@ -39,16 +39,26 @@ Scope all_sizes(const Plan& plan, std::span<const ocltune_size> given) {
   return sizes;
 }
 
+Choice choose(const Plan& plan, const DeviceInfo& device, const ChosenProblem& problem) {
+  if (problem.why_untuned.empty()) {
+    return problem.pick ? look_up_pick(plan, device, problem.entries, *problem.pick)
+                        : look_up(plan, device, problem.entries);
+  }
+  Choice choice = look_up(plan, device, {});
+  choice.reason = problem.why_untuned;
+  return choice;
+}
+
 }  // namespace
 
 PlanFinder::~PlanFinder() {
   for (const auto& device : devices_) clReleaseDevice(device.first);
 }
 
-const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name,
-                                                    std::string_view source) {
+const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name, std::string_view source,
+                                                    std::string_view pick) {
   for (const KnownSource& known : sources_) {
-    if (known.name == name && *known.text == source) return known;
+    if (known.name == name && known.pick == pick && *known.text == source) return known;
   }
   std::string hash = source_hash(source);
   for (const ProblemBests& entries : problems_) {
@@ -58,7 +68,9 @@ const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name,
   }
   std::shared_ptr<const ChosenProblem> problem;
   try {
-    problem = std::make_shared<ChosenProblem>(choose_problem(problems_, name, hash));
+    problem = std::make_shared<ChosenProblem>(choose_problem(problems_, name, hash, pick));
+  } catch (const StatusError&) {
+    throw;
   } catch (const Error& error) {
     throw StatusError(OCLTUNE_AMBIGUOUS_PROBLEM, error.what());
   }
@@ -68,8 +80,9 @@ const PlanFinder::KnownSource& PlanFinder::identify(std::string_view name,
     throw StatusError(OCLTUNE_UNKNOWN_PROBLEM, unknown_name("problem", name, names).what());
   }
   if (sources_.size() == most_sources) sources_.clear();
-  sources_.push_back({std::string(name), std::make_shared<const std::string>(source),
-                      sources_seen_++, std::move(problem)});
+  sources_.push_back({std::string(name), std::string(pick),
+                      std::make_shared<const std::string>(source), sources_seen_++,
+                      std::move(problem)});
   return sources_.back();
 }
 
@@ -86,9 +99,10 @@ const DeviceInfo& PlanFinder::describe(cl_device_id device) {
 
 std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::string_view source,
                                                   cl_device_id device,
-                                                  std::span<const ocltune_size> sizes) {
+                                                  std::span<const ocltune_size> sizes,
+                                                  std::string_view pick) {
   std::unique_lock lock(mutex_);
-  const KnownSource& known = identify(name, source);
+  const KnownSource& known = identify(name, source, pick);
   std::string key;
   append_bytes(key, known.serial);
   append_bytes(key, device);
@@ -110,8 +124,10 @@ std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::st
   if (!is_tuned) plan.launch_only.clear();
   if (is_tuned && plan.generated) text = std::make_shared<const std::string>(plan.generated->text);
   const auto bound = at_place(plan.name, [&] {
-    Choice choice = look_up(plan, info, std::span(entries).first(is_tuned ? entries.size() : 0));
-    if (!is_tuned) choice.reason = problem->why_untuned;
+    const Choice choice = choose(plan, info, *problem);
+    if (!pick.empty() && !choice.entry && is_limited(*problem->pick, entries.front())) {
+      throw Error("nothing is known to suit " + in_quotes(pick) + " here: " + choice.reason);
+    }
     const auto choose_default = [problem](const Plan& sized, const DeviceInfo& used) {
       return look_up_default(sized, used, problem->entries);
     };

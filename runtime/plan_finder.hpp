@@ -21,19 +21,22 @@ class PlanFinder {
   ~PlanFinder();
 
   std::shared_ptr<const BoundPlan> find(std::string_view name, std::string_view source,
-                                        cl_device_id device, std::span<const ocltune_size> sizes);
+                                        cl_device_id device, std::span<const ocltune_size> sizes,
+                                        std::string_view pick = {});
 
  private:
   /// Comparing a source with one seen before is quicker than hashing it.
   struct KnownSource {
     std::string name;
+    std::string pick;
     std::shared_ptr<const std::string> text;
     /// No two have had the same.
     std::size_t serial;
     std::shared_ptr<const ChosenProblem> problem;
   };
 
-  const KnownSource& identify(std::string_view name, std::string_view source);
+  const KnownSource& identify(std::string_view name, std::string_view source,
+                              std::string_view pick);
   const DeviceInfo& describe(cl_device_id device);
 
   const std::vector<ProblemBests> problems_;

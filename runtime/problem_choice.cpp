@@ -7,6 +7,7 @@
 
 #include "ocltune/runtime/evidence.hpp"
 #include "ocltune/runtime/problem_match.hpp"
+#include "ocltune/runtime/status_error.hpp"
 
 namespace ocltune {
 namespace {
@@ -42,20 +43,39 @@ std::string edited_header(const BestEntry& entry) {
   return "";
 }
 
-std::string why_untuned(const BestEntry& entry, const std::string& hash) {
+std::string why_untuned(const BestEntry& entry, const std::string& hash, bool is_picked) {
   if (entry.source_hash != hash) {
     return "it was tuned for another source; for one with includes, pass what "
            "'ocltune best PROBLEM --format source' prints";
   }
   if (entry.stale) return "its problem file has been edited since it was tuned";
+  if (is_trade_off(entry) && !is_picked) {
+    return "it was tuned only for " + entry.objective +
+           "; pick from that in the look-up, or with 'ocltune export --pick'";
+  }
   const std::string header = edited_header(entry);
   return header.empty() ? "" : "the header " + header + " has changed since it was tuned";
+}
+
+std::optional<Pick> pick_among(const Candidates& candidates, std::string_view text) {
+  std::vector<const BestEntry*> latest;
+  for (const ProblemBests* entries : candidates) {
+    const BestEntry& entry = entries->front();
+    if (text.empty() && !entry.pick.empty() && !entry.stale) return find_pick(entry.pick, {&entry});
+    latest.push_back(&entry);
+  }
+  if (text.empty()) return std::nullopt;
+  try {
+    return require_pick(text, latest);
+  } catch (const Error& error) {
+    throw StatusError(OCLTUNE_BAD_ARGUMENT, latest.front()->plan.name + ": " + error.what());
+  }
 }
 
 }  // namespace
 
 ChosenProblem choose_problem(std::span<const ProblemBests> problems, std::string_view name,
-                             const std::string& source_hash) {
+                             const std::string& source_hash, std::string_view pick) {
   Candidates candidates;
   for (const ProblemBests& entries : problems) {
     if (answers_to(entries.front(), name)) candidates.push_back(&entries);
@@ -66,15 +86,21 @@ ChosenProblem choose_problem(std::span<const ProblemBests> problems, std::string
     return std::tuple(latest.source_hash == source_hash, !latest.stale, !is_version_1(latest),
                       std::string_view(latest.measured_at));
   });
-  const BestEntry& first = candidates.front()->front();
-  std::erase_if(candidates, [&](const ProblemBests* entries) {
-    return entries->front().source_hash != first.source_hash;
-  });
-  if (const auto distinct = distinct_problems(candidates); distinct.size() > 1) {
+  const std::string& hash = candidates.front()->front().source_hash;
+  std::erase_if(candidates,
+                [&](const ProblemBests* entries) { return entries->front().source_hash != hash; });
+  ChosenProblem chosen{.pick = pick_among(candidates, pick)};
+  const auto is_wanted = [&](const BestEntry& entry) {
+    return chosen.pick ? is_same_goal(entry.objective, chosen.pick->goal) : !is_trade_off(entry);
+  };
+  Candidates wanted = candidates;
+  std::erase_if(wanted, [&](const ProblemBests* entries) { return !is_wanted(entries->front()); });
+  if (const auto distinct = distinct_problems(wanted); distinct.size() > 1) {
     throw Error(ambiguity_text(name, distinct));
   }
 
-  ChosenProblem chosen{.why_untuned = why_untuned(first, source_hash)};
+  const BestEntry& first = (wanted.empty() ? candidates : wanted).front()->front();
+  chosen.why_untuned = why_untuned(first, source_hash, chosen.pick.has_value());
   const std::string code = code_id(first);
   for (const ProblemBests* entries : candidates) {
     if (entries->front().stale == first.stale && code_id(entries->front()) == code &&
@@ -87,7 +113,7 @@ ChosenProblem choose_problem(std::span<const ProblemBests> problems, std::string
       std::make_shared<const std::vector<KnownFailure>>(listed_failures(chosen.entries));
   const bool has_time = std::ranges::count(chosen.entries, "", &BestEntry::objective) > 0;
   std::erase_if(chosen.entries, [&](const BestEntry& entry) {
-    return entry.objective != (has_time ? "" : first.objective);
+    return chosen.pick ? !is_wanted(entry) : entry.objective != (has_time ? "" : first.objective);
   });
   for (BestEntry& entry : chosen.entries) entry.failures = failures;
   return chosen;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/runtime/pick.hpp"
 
 namespace ocltune {
 
@@ -14,10 +15,13 @@ struct ChosenProblem {
   ProblemBests entries;
   /// Set where the entries only lend their plan, for its default.
   std::string why_untuned;
+  /// The application's pick, or else the file's.
+  std::optional<Pick> pick;
 };
 
-/// Throws Error, naming the choices, where several problems fit.
+/// Throws Error, naming the choices, where several problems fit, and a StatusError for a
+/// pick that the problem does not offer.
 ChosenProblem choose_problem(std::span<const ProblemBests> problems, std::string_view name,
-                             const std::string& source_hash);
+                             const std::string& source_hash, std::string_view pick = {});
 
 }  // namespace ocltune

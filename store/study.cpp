@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/problem/identity.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/runtime/hash.hpp"
@@ -47,11 +48,12 @@ BestEntry blank_entry(const Problem& problem, const DeviceInfo& device) {
   const std::optional<GeneratedSource>& generated = problem.plan.generated;
   BestEntry entry{.plan = problem.plan,
                   .source_hash = generated ? generated->original_hash : source_hash(problem.source),
-                  .objective = problem.objective ? problem.objective->text() : "",
+                  .objective = goal_text(problem),
                   .device = device,
                   .measured_at = now_text(),
                   .outputs_checked = problem.outputs_checked,
-                  .identity = identity_of(problem)};
+                  .identity = identity_of(problem),
+                  .requirement = requirement_text(problem)};
   if (!problem.file.empty()) entry.problem_files = {problem.file};
   return entry;
 }

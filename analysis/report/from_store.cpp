@@ -9,9 +9,11 @@
 #include "ocltune/analysis/report/command_text.hpp"
 #include "ocltune/analysis/report/rows.hpp"
 #include "ocltune/base/command_template.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/problem/problem_file.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/runtime/json.hpp"
+#include "ocltune/runtime/pick.hpp"
 #include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
@@ -22,11 +24,39 @@ namespace ocltune::report {
 namespace {
 
 std::vector<BestEntry> bests_at_its_sizes(const Problem& problem, Store& store) {
-  std::vector<BestEntry> bests = current_bests(problem, stored_bests(problem, store));
-  std::erase_if(bests,
+  std::vector<BestEntry> stored = stored_bests(problem, store);
+  std::erase_if(stored,
                 [&](const BestEntry& best) { return best.plan.sizes != problem.plan.sizes; });
+  std::vector<BestEntry> bests = current_bests(problem, stored);
+  if (bests.empty()) {
+    // No option of a report names a portable tuning.
+    bests = bests_and_trade_offs(problem, stored);
+    std::erase_if(bests, [&](const BestEntry& best) {
+      return !is_same_goal(best.objective, goal_text(problem, /*is_portable=*/true));
+    });
+  }
   std::ranges::stable_sort(bests, std::greater(), &BestEntry::measured_at);
   return bests;
+}
+
+/// A problem that states no goal, and has a front but no plain best, with that front's goal.
+std::optional<Problem> as_last_tuned(const Problem& problem, const DeviceInfo& device,
+                                     Store& store) {
+  if (!goal_text(problem).empty() || !bests_at_its_sizes(problem, store).empty())
+    return std::nullopt;
+  for (const BestEntry& best : bests_and_trade_offs(problem, stored_bests(problem, store))) {
+    if (best.plan.sizes != problem.plan.sizes || !is_same_device(best.device, device)) continue;
+    Problem tuned = problem;
+    try {
+      set_goal(tuned, objectives_of(best), {});
+      if (!best.requirement.empty()) set_goal(tuned, {}, {best.requirement});
+    } catch (const Error&) {
+      // The objectives of a portable tuning name their devices.
+      continue;
+    }
+    return tuned;
+  }
+  return std::nullopt;
 }
 
 Error nothing_stored(const Problem& problem, Store& store) {
@@ -71,6 +101,7 @@ class Gathering {
       report_.winner = landmark(best->config, best->time_ms);
       report_.untuned = landmark(best->default_config, best->default_time_ms);
       report_.speedup = best->speedup;
+      report_.front = best->front;
       if (report_.trials.empty()) {
         report_.cautions.emplace_back(
             "The store holds no trials for this device and input: the best was imported, or tuned "
@@ -78,6 +109,10 @@ class Gathering {
       }
     } else {
       name_leader();
+    }
+    if (!problem_.requirements.empty()) {
+      report_.cautions.push_back("Only a configuration that meets " + requirement_text(problem_) +
+                                 " can win.");
     }
     if (report_.winner) describe_winner(report_.winner->config);
     return std::move(report_);
@@ -99,6 +134,9 @@ class Gathering {
     report_.data = dataset_of(space_.parameters(), {});
     for (const Trial& trial : trials) add_trial(report_.data, problem_, objective_, trial, {});
     sort_levels(report_.data);
+    if (has_trade_offs(problem_)) {
+      for (const Trial& trial : trials) report_.scores.push_back(objective_.all_scores(trial));
+    }
     report_.trials = std::move(trials);
   }
 
@@ -141,7 +179,9 @@ class Gathering {
     report_.untuned = landmark(stated_default_);
     std::optional<std::tuple<bool, double, std::size_t>> leader;
     for (std::size_t row = 0; row < report_.trials.size(); ++row) {
-      if (!is_measured(report_.data.rows[row])) continue;
+      if (!is_measured(report_.data.rows[row]) ||
+          !objective_.meets_requirements(report_.trials[row]))
+        continue;
       const bool is_unchecked = !problem_.check_sizes.empty() && !report_.trials[row].verified;
       const std::tuple own(is_unchecked, report_.data.rows[row].value, row);
       leader = std::min(leader.value_or(own), own);
@@ -196,12 +236,16 @@ std::vector<DeviceInfo> devices_with_results(const Problem& problem, Store& stor
   for (const Study& study : store.studies(problem.plan.name)) {
     if (is_same_study(study, study_of(problem, study.device))) devices.push_back(study.device);
   }
-  for (const BestEntry& best : bests_at_its_sizes(problem, store)) devices.push_back(best.device);
+  for (const BestEntry& best : bests_and_trade_offs(problem, stored_bests(problem, store))) {
+    if (best.plan.sizes == problem.plan.sizes) devices.push_back(best.device);
+  }
   if (devices.empty()) throw nothing_stored(problem, store);
   return devices;
 }
 
 Report report_of(const Problem& problem, const DeviceInfo& device, Store& store) {
+  if (const auto tuned = as_last_tuned(problem, device, store))
+    return Gathering(*tuned, device, store).finish();
   return Gathering(problem, device, store).finish();
 }
 

@@ -16,6 +16,7 @@ Html tile(std::string_view label, std::string_view figure, std::string_view note
 /// What the summary section holds.
 Html summary_of(const Report& report);
 Html summary_section(const Report& report);
+Html front_section(const Report& report);
 Html progress_section(const Report& report);
 Html spread_section(const Report& report);
 /// Fits a cost model, and shows its predictions, the importances and the heat map.

@@ -132,6 +132,12 @@ void ocltune_close(ocltune_bests* bests);
 ocltune_status ocltune_look_up(ocltune_bests* bests, const char* problem, const char* source,
                                cl_device_id device, const ocltune_size* sizes, size_t size_count,
                                const ocltune_plan** plan);
+/* The same, from a tuning for several objectives or under a requirement. `pick` is "knee", one of
+ * the objectives, or a limit such as "power_w < 100"; null picks nothing. Where nothing is known to
+ * meet a limit, the status is OCLTUNE_NO_CONFIGURATION. */
+ocltune_status ocltune_pick(ocltune_bests* bests, const char* problem, const char* source,
+                            cl_device_id device, const ocltune_size* sizes, size_t size_count,
+                            const char* pick, const ocltune_plan** plan);
 /* Once for each successful look-up. Null is ignored. */
 void ocltune_release_plan(const ocltune_plan* plan);
 

@@ -49,7 +49,9 @@ class Scheduler {
   /// Whether work in the coordinator would disturb a timing.
   bool would_disturb_timing() const;
   /// Whether a device of this host has yet to be heard from.
-  bool expects_devices() const;
+  bool expects_devices() const { return !is_launched() && expects_workers(); }
+  /// The same for any worker, which may wait long in a batch system's queue.
+  bool expects_workers() const;
   /// Its workers that are present, and are no outliers.
   std::size_t size(const DeviceGroup& group) const;
   /// How many of those can be timed at once.

@@ -218,10 +218,9 @@ void Scheduler::relaunch() {
   }
 }
 
-bool Scheduler::expects_devices() const {
-  return !is_launched() && std::ranges::any_of(slots_, [](const Slot& slot) {
-    return slot.group == nullptr && !slot.retired;
-  });
+bool Scheduler::expects_workers() const {
+  return std::ranges::any_of(
+      slots_, [](const Slot& slot) { return slot.group == nullptr && !slot.retired; });
 }
 
 void Scheduler::check_groups() {

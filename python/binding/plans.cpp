@@ -44,7 +44,7 @@ class LoadedBests {
   }
 
   FoundPlan look_up(const std::string& name, const std::string& source, std::uintptr_t address,
-                    const std::map<std::string, double>& sizes) const {
+                    const std::map<std::string, double>& sizes, const std::string& pick) const {
     auto* const device = to_handle<cl_device_id>(address);
     std::vector<ocltune_size> given;
     Scope scope = describe_device(device).properties;
@@ -52,12 +52,12 @@ class LoadedBests {
       given.push_back({size.c_str(), value});
       scope[size] = as_size(value);
     }
-    FoundPlan found{bests_.look_up(name, source, device, given)};
+    FoundPlan found{bests_.look_up(name, source, device, given, pick)};
     for (const ocltune_value& value :
          std::span(found.plan.get()->values, found.plan.get()->value_count)) {
       scope[value.name] = found.values[value.name] = Value::from_text(value.text);
     }
-    const ChosenProblem chosen = choose_problem(problems_, name, source_hash(source));
+    const ChosenProblem chosen = choose_problem(problems_, name, source_hash(source), pick);
     found.why_untuned = chosen.why_untuned;
     for (const PlanBuffer& buffer : chosen.entries.front().plan.buffers) {
       if (!buffer.image.empty()) continue;

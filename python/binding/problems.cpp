@@ -6,6 +6,7 @@
 #include "ocltune/draft/variants.hpp"
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/workloads/generated_workload.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/problem/problem_file.hpp"
 
@@ -72,9 +73,10 @@ void bind_problems(py::module_& module) {
                      const std::optional<std::string>& input) {
                     return open_problem(name, to_scope(sizes), input);
                   })
-      .def("set_objective",
-           [](Problem& problem, const std::string& text) {
-             problem.objective = text == "time_ms" ? std::nullopt : std::optional(Expression(text));
+      .def("set_goal",
+           [](Problem& problem, const std::vector<std::string>& objectives,
+              const std::vector<std::string>& requirements) {
+             set_goal(problem, objectives, requirements);
            })
       .def("add_function",
            [](Problem& problem, const std::string& name, const std::string& fingerprint) {

@@ -1,6 +1,7 @@
 // Tuning, with the GIL released, and what it leaves.
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "binding.hpp"
@@ -11,6 +12,9 @@
 #include "ocltune/device/devices.hpp"
 #include "ocltune/measure/pool/worker_pool.hpp"
 #include "ocltune/measure/worker/worker.hpp"
+#include "ocltune/problem/goal.hpp"
+#include "ocltune/runtime/pick.hpp"
+#include "ocltune/search/front/pareto.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/store/deploy/transfer.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
@@ -71,6 +75,7 @@ TuneSettings read_settings(const py::dict& options, const Cancellation& cancella
   read_option(options, "seed", settings.seed);
   read_option(options, "retry_failed", settings.retry_failed);
   read_option(options, "sanitize", settings.sanitize);
+  read_option(options, "portable", settings.portable);
   return settings;
 }
 
@@ -96,12 +101,15 @@ struct Outcome {
     return report::page_of(report::report_of(problem, result.device, store));
   }
 
-  void export_bests(const std::string& file) const {
+  void export_bests(const std::string& file, const std::string& pick) const {
     Store store(store_file);
-    const std::vector<BestEntry> bests = current_bests(problem, stored_bests(problem, store));
+    std::vector<BestEntry> bests = bests_and_trade_offs(problem, stored_bests(problem, store));
+    const std::string goal = result.best ? result.best->objective : goal_text(problem);
+    std::erase_if(bests,
+                  [&](const BestEntry& best) { return !is_same_goal(best.objective, goal); });
     if (bests.empty()) throw Error("there is no winner to export");
     cli::refuse_to_replace_other_kinds(file, cli::bests_output);
-    ocltune::export_bests(store, bests, {.file = file, .problem = &problem});
+    ocltune::export_bests(store, bests, {.file = file, .problem = &problem, .pick = pick});
   }
 };
 
@@ -120,9 +128,11 @@ std::vector<Outcome> run_tuning(const Problem& problem, const py::dict& options,
     outcomes.push_back({problem, settings.store, other});
   }
   // The outcomes outlive `call`, and an objective that is a function is no longer of use.
-  const auto& objective = problem.objective;
-  if (objective && problem.functions.names.contains(objective->text())) {
-    for (Outcome& outcome : outcomes) outcome.problem.objective.reset();
+  const auto is_function = [&](const Expression& objective) {
+    return problem.functions.names.contains(objective.text());
+  };
+  if (std::ranges::any_of(objectives_of(problem), is_function)) {
+    for (Outcome& outcome : outcomes) set_objectives(outcome.problem, {Expression("time_ms")});
   }
   return outcomes;
 }
@@ -172,6 +182,7 @@ void bind_tuning(py::module_& module) {
     write_file(file, {content});
   });
   module.def("tune", &run_tuning);
+  module.def("pareto_front", &pareto_front);
   module.def("run_once", &run_once);
   module.def("add_trials", &add_trials);
 }

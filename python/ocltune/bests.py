@@ -1,5 +1,6 @@
 """Tuned kernels in an application that uses PyOpenCL."""
 
+import copy
 import os
 import warnings
 from pathlib import Path
@@ -81,6 +82,16 @@ class Bests:
 
     def __init__(self, file: PathName) -> None:
         self._bests = _core.Bests(os.fspath(file))
+        self._pick = ""
+
+    def pick(self, choice: str) -> "Bests":
+        """The same file, with plans from a front or from a tuning under a requirement.
+
+        `choice` is "knee", one of the objectives, or a limit such as "power_w < 100".
+        """
+        picked = copy.copy(self)
+        picked._pick = choice
+        return picked
 
     def plan(
         self, source: PathName, device: "cl.Device", problem: str | None = None, /, **sizes: float
@@ -95,7 +106,7 @@ class Bests:
             if len(names) != 1:
                 raise _core.Error(f"name the problem after the device; the file has {names}")
             problem = names[0]
-        plan = self._bests.look_up(problem, text, device.int_ptr, sizes)
+        plan = self._bests.look_up(problem, text, device.int_ptr, sizes, self._pick)
         if plan.why_untuned:
             message = f"{problem} runs in its default configuration: {plan.why_untuned}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)

@@ -110,6 +110,9 @@ def replay(
     repeats: int = 1,
     strategy: Literal["model", "random", "exhaustive"] = "model",
     priors: Sequence[Trials] = (),
+    metrics: Sequence[str] = (),
+    objective: str | Sequence[str] | None = None,
+    require: str | Sequence[str] | None = None,
     batch: int | None = None,
     slots: int | None = None,
     seed: int = 0,
@@ -118,6 +121,7 @@ def replay(
     with tempfile.TemporaryDirectory() as folder:
         files = [_recording(prior, folder, f"prior{i}") for i, prior in enumerate(priors)]
         options = {"budget": budget, "repeats": repeats, "strategy": strategy, "prior": files}
+        options |= {"metrics": metrics, "objective": objective, "require": require}
         recording = _recording(trials, folder)
         return _run("replay", [recording], batch=batch, slots=slots, seed=seed, **options)
 

@@ -37,6 +37,18 @@ class Result:
         return (self.details["speedup"] or {}).get("value")
 
     @cached_property
+    def front(self) -> list[dict[str, Any]]:
+        """Under several objectives, a flat row for each member of the front, whose knee is best."""
+        front = self.details.get("front", {"members": []})
+        return [
+            member["config"]
+            | member["metrics"]
+            | dict(zip(front["objectives"], member["scores"], strict=True))
+            | {"time_ms": member["time_ms"], "knee": member["knee"]}
+            for member in front["members"]
+        ]
+
+    @cached_property
     def trials(self) -> list[dict[str, Any]]:
         """One flat row for each trial, as `pandas.DataFrame` takes them."""
         keys = ("status", "time_ms", "bound_ms", "cost_ms", "reused", "detail")
@@ -50,9 +62,12 @@ class Result:
         """The page of `ocltune report`, as HTML that loads nothing."""
         return self._outcome.report()
 
-    def export(self, file: PathName) -> None:
-        """Writes the problem's stored winners, at all sizes, for `load` and the C library."""
-        self._outcome.export_bests(os.fspath(file))
+    def export(self, file: PathName, pick: str | None = None) -> None:
+        """Writes the problem's stored winners, at all sizes, for `load` and the C library.
+
+        `pick` is what an application gets from a front, or from a tuning under a requirement.
+        """
+        self._outcome.export_bests(os.fspath(file), pick or "")
 
     def __repr__(self) -> str:
         title = f"{self.details['problem']} on {self.details['device']['name']}"
@@ -60,6 +75,8 @@ class Result:
             return f"{title}: none of {len(self.trials)} trials was valid"
         config = " ".join(f"{name}={value}" for name, value in self.best.items())
         text = f"{title}: {config} takes {self.time_ms:.3g} ms"
+        if self.front:
+            text += f" (the knee of a front of {len(self.front)})"
         if self.details["best"].get("outputs_checked") is False:
             text += " (unchecked)"
         if self.speedup is None:

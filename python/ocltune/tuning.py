@@ -24,7 +24,9 @@ def tune(
     sizes: Mapping[str, float] | None = None,
     device: int | str | None = None,
     strategy: Literal["model", "random", "exhaustive"] = "model",
-    objective: str | None = None,
+    objective: str | Sequence[str] | None = None,
+    require: str | Sequence[str] | None = None,
+    portable: bool = False,
     input: PathName | None = None,
     store: PathName | None = None,
     seed: int = 0,
@@ -53,8 +55,7 @@ def tune(
     if worker_program is not None and launcher is None:
         raise _core.Error("worker_program needs a launcher")
     core_problem, functions = _open(problem, _whole_sizes(sizes or {}), input)
-    if objective is not None:
-        core_problem.set_objective(objective)
+    core_problem.set_goal(_texts(objective), _texts(require))
     selector = "" if device is None else str(device)
     Run().wait_for(lambda: core_problem.add_wanted_variants(selector), has_workers=False)
     if no_check:
@@ -71,6 +72,7 @@ def tune(
         "build_timeout": build_timeout,
         "retry_failed": retry_failed,
         "sanitize": sanitize,
+        "portable": portable,
         "launcher": shlex.split(launcher) if isinstance(launcher, str) else launcher,
         "worker_program": os.fspath(worker_program or PROGRAM),
     }
@@ -87,10 +89,16 @@ def tune(
     line.say(repr(result))
     if result.details["cause"] or result.best is None:
         causes = [result.details["cause"], *(trial["detail"] for trial in result.trials)]
+        if "requirement" in result.details and any(t["status"] == "ok" for t in result.trials):
+            causes.insert(1, f"none was confirmed to meet {result.details['requirement']}")
         cause = next(filter(None, causes), "there was no time for a trial")
         ending = "ended early" if result.best is not None else "found no valid configuration"
         warnings.warn(f"the tuning {ending}: {cause}", RuntimeWarning, stacklevel=2)
     return result
+
+
+def _texts(given: str | Sequence[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or [])
 
 
 def _require_range(name: str, value: int | None, least: int, most: int) -> None:

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "ocltune/base/files.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/json.hpp"
+#include "ocltune/runtime/pick.hpp"
 #include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/store/deploy/merge.hpp"
@@ -35,9 +37,9 @@ std::vector<std::string> lineage_of(const BestEntry& entry) {
 
 class Export {
  public:
-  Export(Store& store, const Problem* problem, fs::path folder)
-      : store_(store), folder_(std::move(folder)), files_(folder_) {
-    if (problem != nullptr) named_ = blank_entry(*problem, {});
+  Export(Store& store, const ExportSettings& settings, fs::path folder)
+      : store_(store), folder_(std::move(folder)), files_(folder_), pick_(settings.pick) {
+    if (settings.problem != nullptr) named_ = blank_entry(*settings.problem, {});
   }
 
   ExportedBests run(std::vector<BestEntry> entries, std::vector<BestEntry> existing) {
@@ -55,6 +57,7 @@ class Export {
     merged.add_failures(failures_in_store_);
     for (const BestEntry& entry : entries) merged.add(entry, /*overwrite=*/false);
     result.entries = merged.entries();
+    set_picks(entries, result.entries);
     return result;
   }
 
@@ -73,6 +76,37 @@ class Export {
           std::make_shared<const std::vector<KnownFailure>>(store_.failures_of(known_as));
     }
     entry = with_relative_paths(std::move(entry), folder_);
+  }
+
+  /// The latest export of a problem decides: by its pick, or else by its problem file's own goal.
+  void set_picks(const std::vector<BestEntry>& added, std::vector<BestEntry>& all) {
+    std::map<std::string, std::vector<const BestEntry*>> problems;
+    for (const BestEntry& entry : added) problems[code_id(entry)].push_back(&entry);
+    std::map<std::string, std::pair<std::string, std::string>> goals_and_picks;
+    for (const auto& [code, entries] : problems) {
+      auto& [goal, text] = goals_and_picks[code];
+      if (!pick_.empty()) {
+        goal = checked_pick(entries).goal;
+        text = pick_;
+      } else if (const BestEntry* file = files_.current_version(*entries.front())) {
+        goal = text = file->objective;
+      }
+    }
+    for (BestEntry& entry : all) {
+      if (!is_trade_off(entry)) continue;
+      const auto found = goals_and_picks.find(code_id(entry));
+      if (found == goals_and_picks.end()) continue;
+      entry.pick = is_same_goal(entry.objective, found->second.first) ? found->second.second : "";
+    }
+  }
+
+  Pick checked_pick(const std::vector<const BestEntry*>& entries) const {
+    Pick pick = require_pick(pick_, entries);
+    const auto has_member = [&](const BestEntry* entry) {
+      return is_same_goal(entry->objective, pick.goal) && !picked_members(*entry, pick).empty();
+    };
+    if (std::ranges::any_of(entries, has_member)) return pick;
+    throw Error("nothing that was verified for " + pick.goal + " meets " + in_quotes(pick_));
   }
 
   /// Of a problem that a program builds, only the name tells that an entry is an earlier version.
@@ -98,6 +132,7 @@ class Export {
   Store& store_;
   fs::path folder_;
   ProblemFiles files_;
+  std::string pick_;
   std::optional<BestEntry> named_;
   std::set<std::string> problems_seen_;
   std::vector<BestEntry> failures_in_store_;
@@ -108,7 +143,7 @@ class Export {
 ExportedBests export_bests(Store& store, std::vector<BestEntry> entries,
                            const ExportSettings& settings) {
   if (!settings.file)
-    return Export(store, settings.problem, fs::current_path()).run(std::move(entries), {});
+    return Export(store, settings, fs::current_path()).run(std::move(entries), {});
   const fs::path& file = *settings.file;
   // Two machines may add to one file at once.
   std::error_code missing;
@@ -124,7 +159,7 @@ ExportedBests export_bests(Store& store, std::vector<BestEntry> entries,
                 std::string("; nothing can be added to it, but --replace starts afresh"));
   }
   const fs::path folder = fs::weakly_canonical(fs::absolute(file).parent_path());
-  ExportedBests result = Export(store, settings.problem, folder).run(std::move(entries), existing);
+  ExportedBests result = Export(store, settings, folder).run(std::move(entries), existing);
   // An empty file must not take the place of one that is in use.
   if (result.entries.empty()) return result;
   const std::string text = bests_file_text(result.entries);

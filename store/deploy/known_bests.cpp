@@ -4,21 +4,15 @@
 #include <map>
 
 #include "ocltune/base/files.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/evidence.hpp"
+#include "ocltune/runtime/pick.hpp"
 #include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/store/deploy/shipped_results.hpp"
 
 namespace ocltune {
 namespace {
-
-bool has_same_objective(const BestEntry& left, const BestEntry& right) {
-  const auto without_spaces = [](std::string text) {
-    std::erase(text, ' ');
-    return text;
-  };
-  return without_spaces(left.objective) == without_spaces(right.objective);
-}
 
 std::string part_in_words(const std::string& part) {
   static const std::map<std::string, std::string> words = {
@@ -40,7 +34,14 @@ std::string what_changed(const BestEntry& entry, const BestEntry& current) {
     return "the options, defines, launches or scratch counts have";
   }
   if (is_version_1(entry)) return "";
-  const std::string part = differing_part(entry.identity, current.identity);
+  // A limit on the error belongs to the goal.
+  ProblemIdentity identity = entry.identity;
+  identity.parts.erase(error_limit_part);
+  if (const auto limit = current.identity.parts.find(error_limit_part);
+      limit != current.identity.parts.end()) {
+    identity.parts.insert(*limit);
+  }
+  const std::string part = differing_part(identity, current.identity);
   if (!part.empty()) return part_in_words(part);
   if (entry.identity.program_hash != current.identity.program_hash) {
     return "the program that holds the reference has";
@@ -51,28 +52,59 @@ std::string what_changed(const BestEntry& entry, const BestEntry& current) {
   return has_other_input ? "the input or expected data have" : "";
 }
 
+/// Where a goal has no tuning of its own, a front may still hold what it asks for.
+std::optional<Pick> pick_for(const Problem& problem, const BestEntry& current,
+                             const std::string& text, const std::vector<BestEntry>& entries) {
+  std::vector<const BestEntry*> all;
+  std::vector<const BestEntry*> own;
+  for (const BestEntry& entry : entries) {
+    all.push_back(&entry);
+    if (is_same_goal(entry.objective, current.objective)) own.push_back(&entry);
+  }
+  if (!text.empty()) return require_pick(text, current.objective.empty() ? all : own);
+  if (!own.empty())
+    return is_trade_off(*own.front()) ? find_pick(current.objective, own) : std::nullopt;
+  if (current.objective.empty()) return std::nullopt;
+  if (problem.further_objectives.empty()) return find_pick(current.objective, all);
+  if (problem.requirements.empty()) return std::nullopt;
+  Problem unlimited = problem;
+  unlimited.requirements.clear();
+  return find_pick(current.requirement + " from " + goal_text(unlimited), all);
+}
+
 Choice choose(const Problem& problem, const BestEntry& current, std::vector<BestEntry> entries,
-              std::vector<KnownFailure> failures) {
-  std::erase_if(entries,
-                [&](const BestEntry& entry) { return entry.plan.name != problem.plan.name; });
+              std::vector<KnownFailure> failures, const std::string& pick_text) {
   std::string reason;
+  std::erase_if(entries, [&](const BestEntry& entry) {
+    if (entry.plan.name != problem.plan.name) return true;
+    const std::optional<std::string> stale = why_stale(entry, current);
+    if (stale && reason.empty()) reason = *stale;
+    return stale.has_value();
+  });
+  if (entries.empty() && !reason.empty() && !pick_text.empty())
+    throw Error(problem.origin + ": " + reason);
+  const std::optional<Pick> pick = pick_for(problem, current, pick_text, entries);
   std::vector<BestEntry> fitting;
-  std::vector<BestEntry> of_other_objectives;
+  std::vector<BestEntry> others;
   for (BestEntry& entry : entries) {
-    if (const auto stale = why_stale(entry, current)) {
-      if (reason.empty()) reason = *stale;
-    } else {
-      (has_same_objective(entry, current) ? fitting : of_other_objectives)
-          .push_back(std::move(entry));
-    }
+    (is_same_goal(entry.objective, pick ? pick->goal : current.objective) ? fitting : others)
+        .push_back(std::move(entry));
   }
-  if (!of_other_objectives.empty()) {
-    const std::string& objective = of_other_objectives.front().objective;
+  if (!others.empty()) {
+    const std::string& objective = others.front().objective;
     reason = "it was tuned for another objective, " + (objective.empty() ? "time_ms" : objective);
+    if (is_trade_off(others.front())) reason += "; --pick takes from that";
   }
-  std::ranges::move(listed_failures(of_other_objectives), std::back_inserter(failures));
-  Choice choice = at_place(
-      problem.origin, [&] { return look_up(problem.plan, current.device, fitting, failures); });
+  // What is wrong under one limit on the error may be right under another.
+  const BestEntry& judged = fitting.empty() ? current : fitting.front();
+  if (!may_be_same_problem(judged, current)) failures.clear();
+  std::erase_if(others,
+                [&](const BestEntry& other) { return !may_be_same_problem(other, judged); });
+  std::ranges::move(listed_failures(others), std::back_inserter(failures));
+  Choice choice = at_place(problem.origin, [&] {
+    return pick ? look_up_pick(problem.plan, current.device, fitting, *pick, failures)
+                : look_up(problem.plan, current.device, fitting, failures);
+  });
   if (fitting.empty() && !reason.empty()) choice.reason = reason;
   return choice;
 }
@@ -147,19 +179,32 @@ std::vector<BestEntry> known_bests(const Problem& problem, Store& store) {
 std::vector<BestEntry> current_bests(const Problem& problem, std::vector<BestEntry> entries) {
   const BestEntry current = blank_entry(problem, {});
   std::erase_if(entries, [&](const BestEntry& entry) {
-    return !has_same_objective(entry, current) || why_stale(entry, current);
+    return !is_same_goal(entry.objective, current.objective) || why_stale(entry, current);
   });
   return entries;
 }
 
-Choice find_best(const Problem& problem, const DeviceInfo& device, std::vector<BestEntry> entries) {
-  return choose(problem, blank_entry(problem, device), std::move(entries), {});
+std::vector<BestEntry> bests_and_trade_offs(const Problem& problem,
+                                            std::vector<BestEntry> entries) {
+  const BestEntry current = blank_entry(problem, {});
+  std::erase_if(entries, [&](const BestEntry& entry) {
+    return !(is_trade_off(entry) || is_same_goal(entry.objective, current.objective)) ||
+           why_stale(entry, current);
+  });
+  return entries;
 }
 
-Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store) {
+Choice find_best(const Problem& problem, const DeviceInfo& device, std::vector<BestEntry> entries,
+                 const std::string& pick) {
+  return choose(problem, blank_entry(problem, device), std::move(entries), {}, pick);
+}
+
+Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store,
+                 const std::string& pick) {
   const BestEntry current = blank_entry(problem, device);
   // An exact match needs no other entry, and a problem may have thousands.
-  if (const auto stored = store.best_in_place_of(current); stored && !why_stale(*stored, current)) {
+  if (const auto stored = store.best_in_place_of(current);
+      stored && pick.empty() && !is_trade_off(*stored) && !why_stale(*stored, current)) {
     try {
       Choice choice = look_up(problem.plan, device, std::span(&*stored, 1));
       if (choice.match == Match::exact) return choice;
@@ -167,7 +212,8 @@ Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store)
       // Neither it nor the default suits; another entry may.
     }
   }
-  return choose(problem, current, known_bests(problem, store), store.failures(key_of(current)));
+  return choose(problem, current, known_bests(problem, store), store.failures(key_of(current)),
+                pick);
 }
 
 std::vector<BestEntry> bests_in_text(std::string_view text) {

@@ -41,6 +41,7 @@ bool is_better(const BestEntry& entry, const BestEntry& stored) {
   }
   if (supersedes(stored, entry)) return false;
   if (supersedes(entry, stored)) return true;
+  if (!entry.front.members.empty()) return entry.measured_at > stored.measured_at;
   if (entry.objective.empty()) return entry.time_ms < stored.time_ms;
   // The time says nothing of another objective; the lead over one default does.
   return entry.speedup && stored.speedup && entry.default_config == stored.default_config &&

@@ -140,6 +140,13 @@ void ProblemBuilder::objective(const Term& minimised) {
   state_->json["objective"] = minimised.text();
 }
 
+void ProblemBuilder::objectives(const std::vector<Term>& minimised) {
+  state_->json["objective"] = Json::array();
+  for (const Term& term : minimised) state_->json["objective"].push_back(term.text());
+}
+
+void ProblemBuilder::require(const Term& limit) { state_->json["require"].push_back(limit.text()); }
+
 KernelArgument ProblemBuilder::add_buffer(const std::string& name, Scalar scalar, const Term& count,
                                           const char* role) {
   Json& buffer = state_->declare("buffers", name);

@@ -43,7 +43,11 @@ class Loop {
 
  private:
   void tell(const Trial& trial) {
-    if (const auto seen = observe(space_, trial, settings_.score)) strategy_.tell(*seen);
+    const std::optional<Observation> seen = observe(space_, trial, settings_.score);
+    if (!seen) return;
+    if (!settings_.scores || seen->status != Status::ok) return strategy_.tell(*seen);
+    if (const auto scores = settings_.scores(trial)) return strategy_.tell_scores(*seen, *scores);
+    strategy_.tell({seen->point, Status::too_slow, 0, seen->cost_ms});
   }
 
   std::size_t budget_left() const {

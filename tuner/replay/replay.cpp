@@ -42,13 +42,22 @@ std::vector<ReplayRun> replay(const Recording& recording, const ReplaySettings& 
   const RowIndex index = index_rows(recording);
   SearchSettings search{.seed = settings.seed,
                         .priors = settings.priors,
-                        .weigh_cost = settings.budget.seconds.has_value()};
+                        .weigh_cost = settings.budget.seconds.has_value(),
+                        .has_scores = !settings.scores.empty()};
+  LoopSettings loop{.budget = settings.budget, .batch = settings.batch};
+  if (search.has_scores) {
+    loop.scores = [&](const Trial& trial) {
+      return settings.scores.at(index.at(recording.space.point(trial.config).value()));
+    };
+    loop.score = [&](const Trial& trial) {
+      return loop.scores(trial).value_or(Scores{{0}}).values.front();
+    };
+  }
   std::vector<ReplayRun> runs;
   for (; runs.size() < settings.repeats; ++search.seed) {
     const auto strategy = make_strategy(settings.strategy, recording.space, search);
     RecordingRunner runner(recording, index, settings.slots);
-    run_search(recording.space, *strategy, runner,
-               {.budget = settings.budget, .batch = settings.batch});
+    run_search(recording.space, *strategy, runner, loop);
     runs.push_back({runner.submitted_rows(), runner.elapsed_ms(), runner.finished_ms()});
   }
   return runs;

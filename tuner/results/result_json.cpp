@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/problem/objective.hpp"
 #include "ocltune/tuner/tuning/failure_hints.hpp"
 
@@ -94,6 +95,21 @@ std::string winner_options(const BestEntry& best) {
                        full_scope(plan.space, constants_of(plan.sizes, best.device), best.config));
 }
 
+JsonOutput front_json(const BestEntry& entry) {
+  if (entry.front.members.empty()) return nullptr;
+  JsonOutput members = JsonOutput::array();
+  for (const FrontMember& member : entry.front.members) {
+    JsonOutput json;
+    json.set("config", member.config)
+        .set("scores", member.scores)
+        .set("knee", member.config == entry.config);
+    json.set("time_ms", member.time_ms).set("metrics", member.metrics);
+    json.set("checked_sizes", member.checked_sizes).set("failed_sizes", member.failed_sizes);
+    members.push(json.set("not_sanitized", member.not_sanitized));
+  }
+  return JsonOutput().set("objectives", entry.front.objectives).set("members", members);
+}
+
 double best_score(const Problem& problem, const TuneResult& result) {
   const Objective objective(problem, constants_of(result.best->plan.sizes, result.device));
   return objective.score(result.best->config, result.best->time_ms, result.best_metrics);
@@ -108,6 +124,8 @@ JsonOutput entry_json(const BestEntry& entry) {
   json.set("speedup", entry.speedup ? speedup_json(*entry.speedup) : nullptr);
   json.set("outputs_checked", entry.outputs_checked).set("failed_sizes", entry.failed_sizes);
   if (entry.serves) json.set("serves", condition_text(*entry.serves));
+  if (!entry.metrics.empty()) json.set("metrics", entry.metrics);
+  if (!entry.front.members.empty()) json.set("front", front_json(entry));
   json.set("id", problem_id(entry)).set("stale", entry.stale);
   return json.set("checked_sizes", entry.checked_sizes).set("measured_at", entry.measured_at);
 }
@@ -166,6 +184,10 @@ JsonOutput tune_json(const Problem& problem, const TuneResult& result) {
   json.set("default", result.default_trial ? trial_json(*result.default_trial) : nullptr);
   json.set("speedup",
            result.best && result.best->speedup ? speedup_json(*result.best->speedup) : nullptr);
+  if (!problem.requirements.empty()) json.set("requirement", requirement_text(problem));
+  if (result.best && !result.best->front.members.empty()) {
+    json.set("front", front_json(*result.best).set("unverified", result.unverified_members));
+  }
   json.set("stored_best_kept", result.stored_best_kept);
   json.set("default_is_reference", problem.default_is_reference)
       .set("skipped_checks", skipped_json(result.skipped_checks));

@@ -11,6 +11,9 @@ namespace ocltune {
 
 /// What the winner is built with, at the sizes that it was tuned at.
 std::string winner_options(const BestEntry& best);
+/// Null for an entry of one objective.
+JsonOutput front_json(const BestEntry& entry);
+
 /// The objective's value for `result.best`, which must be set.
 double best_score(const Problem& problem, const TuneResult& result);
 

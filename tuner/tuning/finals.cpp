@@ -25,30 +25,16 @@ Request Finals::request(Request::Task task, std::vector<Config> configs) const {
   return {.task = task,
           .configs = std::move(configs),
           .default_config = settings_.default_config,
-          .seed = input_seed()};
-}
-
-/// New inputs cannot keep a configuration from building or starting. If the default no longer
-/// does either, every good trial would be overwritten in turn.
-void Finals::refuse_to_blame_for_the_machine(const Trial& trial) {
-  const auto never_ran = [](const Trial& failed) {
-    return !failed.failed_sizes &&
-           (failed.status == Status::compile_error || failed.status == Status::launch_error);
-  };
-  const Config& untuned = settings_.default_config;
-  if (!never_ran(trial) || has_rejected(untuned)) return;
-  if (trial.config == untuned ||
-      never_ran(pool_.ask(request(Request::Task::verify, {untuned})).trial)) {
-    throw DeviceLost("the default worked before, and now ends in " +
-                     std::string(status_name(trial.status)) + ": " + trial.detail);
-  }
+          .seed = finals_input_seed(settings_.seed)};
 }
 
 bool Finals::passes(const Reply& reply) {
   const Trial& trial = reply.trial;
   if (trial.status == Status::ok) return true;
   refuse_faulty_problem(problem_, settings_.default_config, reply);
-  refuse_to_blame_for_the_machine(trial);
+  if (const Config& untuned = settings_.default_config; !has_rejected(untuned)) {
+    refuse_to_blame_for_the_machine(pool_, trial, request(Request::Task::verify, {untuned}));
+  }
   rejected_.insert(trial.config);
   if (history_.find(trial.config) != nullptr) history_.record(trial);
   return false;
@@ -85,7 +71,7 @@ std::vector<Reply> Finals::check_all(const std::vector<Config>& configs) {
 }
 
 void Finals::verify() {
-  if (passed_.empty()) repeat_side_by_side();
+  if (passed_.empty() && !members_) repeat_side_by_side();
   while (true) {
     std::vector<Config> leading = contenders();
     for (const Config& config : leading) {
@@ -113,9 +99,11 @@ void Finals::verify() {
 bool Finals::check_winner(FinalsResult& result) {
   const Config& config = result.winner.value().config;
   sanitizer_.start(config, settings_.default_config);
-  const Reply confirmed = confirm_winner(pool_, problem_,
-                                         {config, settings_.default_config, input_seed(),
-                                          std::min(ms_left(), 0.1 * settings_.search_ms)});
+  const auto shares = static_cast<double>(members_ ? members_->size() + confirmed_.size() : 1);
+  const Reply confirmed =
+      confirm_winner(pool_, problem_,
+                     {config, settings_.default_config, finals_input_seed(settings_.seed),
+                      std::min(ms_left(), 0.1 * settings_.search_ms) / shares});
   if (!passes(confirmed)) return false;
   const Reply simulated = sanitizer_.check(config, settings_.default_config);
   if (!passes(simulated)) {

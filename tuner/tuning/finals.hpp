@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "ocltune/base/stopwatch.hpp"
@@ -16,6 +17,8 @@ struct Finalist {
   Config config;
   std::vector<Measurement> runs;
   std::vector<double> scores;
+  /// Its median time and metrics, or those of the search where it had too few runs.
+  Trial typical;
 };
 
 struct FinalsResult {
@@ -36,6 +39,7 @@ struct FinalsResult {
 /// default and the stored best. A configuration that fails gets its true status in the history,
 /// and the next moves up.
 /// finals.cpp has the checks, finals_line_up.cpp picks the contenders, and finals_races.cpp times.
+/// finals_front.cpp does the same for the members of a front.
 class Finals {
  public:
   struct Settings {
@@ -56,24 +60,32 @@ class Finals {
   /// move up; verify again then.
   std::optional<FinalsResult> decide();
 
+  /// In place of those two, for a front: gives each member every check of a winner. False if one
+  /// of them fails.
+  bool confirm(const std::vector<Config>& members);
+  /// Times confirmed members and the default in one race, and gives each as a winner. Nothing if
+  /// one fails, or proves to break a requirement.
+  std::optional<std::vector<FinalsResult>> time_members(const std::vector<Config>& members);
+
   bool has_rejected(const Config& config) const;
+  /// It met the requirements in the search, but not when it was measured again.
+  bool broke_requirement(const Config& config) const { return beyond_limits_.contains(config); }
+  double ms_left() const { return settings_.left_ms - clock_.elapsed_ms(); }
 
  private:
   using Race = std::vector<Finalist>;
 
   /// What a race needs to put its configurations in order.
   static constexpr std::size_t rounds_for_order = 3;
+  static constexpr std::size_t most_comparison_rounds = 60;
   /// One for the check, and those rounds.
   static constexpr double fewest_runs = 1 + rounds_for_order;
 
-  /// The search uses seed 0; any that is no multiple of four gives other poison too.
-  std::uint64_t input_seed() const { return 4 * settings_.seed + 1; }
   Request request(Request::Task task, std::vector<Config> configs) const;
   std::vector<Reply> check_all(const std::vector<Config>& configs);
   void note_pass(const Reply& reply);
   /// Rejects the reply's configuration if it has failed.
   bool passes(const Reply& reply);
-  void refuse_to_blame_for_the_machine(const Trial& trial);
   bool check_winner(FinalsResult& result);
 
   std::vector<std::pair<double, const Trial*>> ranking() const;
@@ -83,13 +95,17 @@ class Finals {
   bool are_others_ahead(const Race& choice, const Race& comparison);
 
   double round_ms(const std::vector<Config>& configs) const;
-  double ms_left() const { return settings_.left_ms - clock_.elapsed_ms(); }
   std::size_t rounds_within(double time_ms, const std::vector<Config>& configs) const;
   /// These give nothing if a configuration failed.
   std::optional<Race> race(const Request& timing);
   std::optional<Race> race_contenders();
   std::optional<Race> race_baselines(const std::vector<Config>& configs);
   FinalsResult result_of(const Race& comparison) const;
+  void add_speedup(const Race& comparison, FinalsResult& result) const;
+  Trial typical_trial(const Config& config, const std::vector<Measurement>& runs) const;
+  bool may_win(const Finalist& finalist) const;
+  /// Takes those that do not from the ranking.
+  bool meet_requirements(std::span<const Finalist> finalists);
 
   const Problem& problem_;
   TrialHistory& history_;
@@ -106,6 +122,11 @@ class Finals {
   std::map<Config, double> repeated_scores_;
   std::map<Config, Reply> passed_;
   std::set<Config> rejected_;
+  std::set<Config> beyond_limits_;
+  /// The members of a front that are being confirmed, which are then the contenders.
+  std::optional<std::vector<Config>> members_;
+  /// The evidence of those that have been.
+  std::map<Config, Reply> confirmed_;
   /// Oclgrind has rejected a winner, so contenders are simulated before time goes into their race.
   bool sanitizes_all_ = false;
   /// A command gave the very same result twice, so repeating it can tell nothing.

@@ -16,6 +16,7 @@ constexpr double within_reach = 1.35;
 
 std::vector<std::pair<double, const Trial*>> Finals::ranking() const {
   auto ranked = history_.ranking();
+  std::erase_if(ranked, [&](const auto& entry) { return broke_requirement(entry.second->config); });
   const auto was_repeated = [&](const auto& entry) {
     return repeated_scores_.contains(entry.second->config);
   };
@@ -30,6 +31,11 @@ std::vector<std::pair<double, const Trial*>> Finals::ranking() const {
 }
 
 std::vector<Config> Finals::contenders() const {
+  if (members_) {
+    std::vector<Config> left = *members_;
+    std::erase_if(left, [&](const Config& config) { return has_rejected(config); });
+    return left;
+  }
   const auto ranked = ranking();
   const bool needs_one = problem_.traits.reports_metrics &&
                          is_deterministic_.value_or(pool_.concurrent_timings() == 1);

@@ -11,7 +11,6 @@ namespace {
 constexpr int most_attempts = 3;
 /// Each race is granted this even where the budget is spent.
 constexpr double granted_ms = 500;
-constexpr std::size_t most_comparison_rounds = 60;
 /// A tie with a lead above this has had too few rounds for the machine's noise.
 constexpr double lead_worth_proving = 1.15;
 
@@ -57,9 +56,34 @@ std::optional<Finals::Race> Finals::race(const Request& timing) {
       const Trial& known = *history_.find(config);
       runs = {{known.time_ms.value(), {}, known.metrics}};
     }
-    finalists.push_back({config, runs, history_.objective().scores(config, runs)});
+    finalists.push_back(
+        {config, runs, history_.objective().scores(config, runs), typical_trial(config, runs)});
   }
   return finalists;
+}
+
+Trial Finals::typical_trial(const Config& config, const std::vector<Measurement>& runs) const {
+  const Trial* known = history_.find(config);
+  const bool is_known = known != nullptr && known->status == Status::ok;
+  if (is_known && runs.size() < rounds_for_order) return *known;
+  Measurement typical = median_run(runs);
+  if (is_known) typical.metrics.insert(known->metrics.begin(), known->metrics.end());
+  return {.config = config, .time_ms = typical.time_ms, .metrics = typical.metrics};
+}
+
+bool Finals::may_win(const Finalist& finalist) const {
+  return !broke_requirement(finalist.config) &&
+         history_.objective().meets_requirements(finalist.typical);
+}
+
+bool Finals::meet_requirements(std::span<const Finalist> finalists) {
+  bool all_do = true;
+  for (const Finalist& finalist : finalists) {
+    if (may_win(finalist)) continue;
+    beyond_limits_.insert(finalist.config);
+    all_do = false;
+  }
+  return all_do;
 }
 
 std::optional<Finals::Race> Finals::race_contenders() {
@@ -99,37 +123,44 @@ std::optional<Finals::Race> Finals::race_baselines(const std::vector<Config>& co
 
 FinalsResult Finals::result_of(const Race& comparison) const {
   FinalsResult result;
-  if (comparison.empty()) return result;
-  result.winner = leader_of(comparison);
-  for (const Finalist& finalist : comparison) {
+  Race eligible = comparison;
+  std::erase_if(eligible, [&](const Finalist& finalist) { return !may_win(finalist); });
+  if (eligible.empty()) return result;
+  result.winner = leader_of(eligible);
+  for (const Finalist& finalist : eligible) {
     const auto beats_it = [&](const Finalist& other) { return beats(other, finalist); };
-    if (finalist.config == settings_.stored_best && std::ranges::none_of(comparison, beats_it)) {
+    if (finalist.config == settings_.stored_best && std::ranges::none_of(eligible, beats_it)) {
       result.winner = finalist;
     }
-    if (finalist.config == settings_.default_config) result.default_config = finalist;
   }
-  if (!result.default_config) return result;
+  add_speedup(comparison, result);
+  return result;
+}
+
+void Finals::add_speedup(const Race& comparison, FinalsResult& result) const {
+  const auto untuned = std::ranges::find(comparison, settings_.default_config, &Finalist::config);
+  if (untuned == comparison.end()) return;
+  result.default_config = *untuned;
   const std::vector<double>& scores = result.winner->scores;
-  const std::vector<double>& default_scores = result.default_config->scores;
   const bool is_known = scores.size() >= rounds_for_interval || is_deterministic_.value_or(false);
   if (result.winner->config == settings_.default_config) {
     result.speedup = Speedup{};
-  } else if (is_known && std::ranges::equal(scores, default_scores, has_ratio)) {
-    result.speedup = speedup_over(scores, default_scores);
+  } else if (is_known && std::ranges::equal(scores, untuned->scores, has_ratio)) {
+    result.speedup = speedup_over(scores, untuned->scores);
   }
-  return result;
 }
 
 std::optional<FinalsResult> Finals::decide() {
   const std::optional<Race> choice = race_contenders();
-  if (!choice) return std::nullopt;
+  if (!choice || !meet_requirements(*choice)) return std::nullopt;
   std::vector<Config> leader;
   if (!choice->empty()) {
     leader = {leader_of(*choice).config};
     sanitizer_.start(leader.front(), settings_.default_config);
   }
   const std::optional<Race> comparison = race_baselines(with_baselines(leader));
-  if (!comparison) return std::nullopt;
+  if (!comparison || !meet_requirements(std::span(*comparison).first(leader.size())))
+    return std::nullopt;
   const bool has_time = repeated_scores_.empty() &&
                         rounds_within(ms_left(), with_baselines(contenders())) > rounds_for_order;
   if (++attempts_ < most_attempts && has_time && are_others_ahead(*choice, *comparison)) {
@@ -142,7 +173,9 @@ std::optional<FinalsResult> Finals::decide() {
   // Contenders that have not met the winner are held against their own race's leader.
   std::map<Config, bool> is_tied;
   for (const Finalist& other : *choice) is_tied[other.config] = !beats(leader_of(*choice), other);
-  for (const Finalist& other : *comparison) is_tied[other.config] = !beats(*result.winner, other);
+  for (const Finalist& other : *comparison) {
+    is_tied[other.config] = may_win(other) && !beats(*result.winner, other);
+  }
   for (const auto& [config, tied] : is_tied) {
     if (tied && config != result.winner->config) result.tied.push_back(config);
   }

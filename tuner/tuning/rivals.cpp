@@ -53,6 +53,7 @@ void note_rivals(const TrialHistory& history, const std::vector<BestEntry>& othe
     if (&trial == own) continue;
     if (!history.has_failed(trial.config) && !std::isfinite(history.objective().score(trial)))
       continue;
+    if (trial.status == Status::ok && !history.objective().meets_requirements(trial)) continue;
     std::optional<double>& slowdown = slowdowns[to_text(trial.config)];
     if (history.has_failed(trial.config)) continue;
     // The finals have shown the winner to be no slower, whatever the search's times said.

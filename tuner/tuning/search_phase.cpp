@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
 #include "ocltune/tuner/tuning/search_hints.hpp"
 
@@ -110,7 +111,9 @@ std::vector<Config> SearchPhase::due_again() const {
 LoopSettings SearchPhase::loop_settings() {
   LoopSettings loop{.budget = budget_, .batch = settings_.batch, .first = due_again()};
   if (is_over_) loop.budget.trials = 0;
-  if (loop.budget.seconds) *loop.budget.seconds *= search_share;
+  if (loop.budget.seconds) {
+    *loop.budget.seconds *= problem_.further_objectives.empty() ? search_share : front_search_share;
+  }
   const Trial* known_default = history_.find(default_);
   const bool default_is_due = std::erase(loop.first, default_) > 0;
   if (default_is_due || known_default == nullptr || known_default->status == Status::too_slow) {
@@ -135,12 +138,16 @@ LoopSettings SearchPhase::loop_settings() {
     if (is_in_space(space_, config)) add_first(config);
   }
   loop.score = [this](const Trial& trial) { return history_.objective().score(trial); };
+  if (has_trade_offs(problem_)) {
+    loop.scores = [this](const Trial& trial) { return history_.objective().all_scores(trial); };
+  }
   return loop;
 }
 
 void SearchPhase::search() {
   SearchSettings hints = search_hints(problem_, space_, history_.study(), store_);
   hints.seed = settings_.seed;
+  hints.has_scores = has_trade_offs(problem_);
   hints.weigh_cost = budget_.seconds.has_value();
   const auto strategy = settings_.make_strategy ? settings_.make_strategy(space_, hints)
                                                 : make_strategy(settings_.strategy, space_, hints);

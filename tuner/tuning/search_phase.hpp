@@ -11,6 +11,9 @@
 
 namespace ocltune {
 
+/// Of a time budget, the rest is left for a front's finals, which verify many configurations.
+constexpr double front_search_share = 0.7;
+
 /// The part of a tuning run before the finals: it settles the default, and fills the history.
 class SearchPhase {
  public:

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ocltune/measure/worker/timing_rules.hpp"
+#include "ocltune/problem/metrics.hpp"
 #include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/runtime/evidence.hpp"
@@ -66,8 +67,12 @@ TrialHistory::TrialHistory(const Problem& problem, const Space& space, Store& st
   adopt_version_1_bests(problem, store);
   stale_winner_ = stale_winner(problem, space, pool.device(), store);
   std::vector<Trial> stored = store.trials(study_);
+  const std::set<std::string> metrics = wanted_metrics(problem);
+  runs_are_dear_ =
+      metrics.contains("energy_j") || metrics.contains("power_w") || metrics.contains("compile_ms");
   std::erase_if(stored, [&](const Trial& trial) {
-    return trial.config != stated && !is_in_space(space, trial.config);
+    return (trial.config != stated && !is_in_space(space, trial.config)) ||
+           lacks_metrics(metrics, trial);
   });
   const bool any_worked = std::ranges::count(stored, Status::ok, &Trial::status) > 0;
   const bool doubts_all = retry_failed || had_doubtful_reference(problem, study_, stored, store);
@@ -150,7 +155,8 @@ bool TrialHistory::has_failed(const Config& config) const {
 
 double TrialHistory::run_ms(const Trial& trial) const {
   // What a command prints need not be how long it runs.
-  return problem_.traits.reports_metrics ? trial.cost_ms : trial.time_ms.value_or(0);
+  return problem_.traits.reports_metrics || runs_are_dear_ ? trial.cost_ms
+                                                           : trial.time_ms.value_or(0);
 }
 
 const Trial* TrialHistory::best() const { return best_ ? &trials_[*best_] : nullptr; }
@@ -160,7 +166,8 @@ std::vector<std::pair<double, const Trial*>> TrialHistory::ranking() const {
   for (const Trial& trial : trials_) {
     if (trial.status != Status::ok) continue;
     const double score = objective_.score(trial);
-    if (std::isfinite(score)) ranked.emplace_back(score, &trial);
+    if (std::isfinite(score) && objective_.meets_requirements(trial))
+      ranked.emplace_back(score, &trial);
   }
   std::ranges::sort(ranked);
   return ranked;
@@ -212,12 +219,15 @@ void TrialHistory::note(std::size_t index) {
   slowest_ms_ = std::max(slowest_ms_, run_ms(trial));
   const double score = objective_.score(trial);
   if (trial.verified && !is_doubted(trial.config) && std::isfinite(score) &&
-      (!best_ || score < *best_score_)) {
+      (!best_ || score < *best_score_) && objective_.meets_requirements(trial)) {
     best_ = index;
     best_score_ = score;
   }
   pool_.set_best_score(best_score_);
-  pool_.deadlines().set_pace(best_ ? best()->time_ms : std::nullopt, slowest_ms_);
+  std::optional<double> pace_ms = best_ ? best()->time_ms : std::nullopt;
+  // A slow configuration may be the best in another objective.
+  if (pace_ms && !problem_.further_objectives.empty()) pace_ms = slowest_ms_;
+  pool_.deadlines().set_pace(pace_ms, slowest_ms_);
 }
 
 void TrialHistory::review() {

@@ -29,9 +29,9 @@ class TrialHistory {
   bool has_success() const { return has_success_; }
   /// How long one more run of an `ok` trial would take.
   double run_ms(const Trial& trial) const;
-  /// Of those that passed the check sizes.
+  /// Of those that passed the check sizes, and meet the requirements.
   const Trial* best() const;
-  /// The `ok` trials that have a score, the best first.
+  /// The `ok` trials that have a score and meet the requirements, the best first.
   std::vector<std::pair<double, const Trial*>> ranking() const;
 
   /// Commits it, in place of any earlier trial of its configuration.
@@ -72,6 +72,8 @@ class TrialHistory {
   std::optional<std::size_t> best_;
   std::optional<double> best_score_;
   bool has_success_ = false;
+  /// Each run of a race takes a meter's window, or a build.
+  bool runs_are_dear_ = false;
   double slowest_ms_ = 0;
 };
 

@@ -4,12 +4,15 @@
 #include <limits>
 
 #include "ocltune/measure/pool/scheduler.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/each_kind.hpp"
 #include "ocltune/tuner/tuning/find_winners.hpp"
+#include "ocltune/tuner/tuning/front_tuning.hpp"
 #include "ocltune/tuner/tuning/rivals.hpp"
 #include "ocltune/tuner/tuning/search_phase.hpp"
+#include "ocltune/tuner/tuning/sweep/sweep_tuning.hpp"
 #include "ocltune/tuner/tuning/verdict.hpp"
 
 namespace ocltune {
@@ -108,7 +111,11 @@ class Tuning {
 
   void store_winner() {
     if (!result_.best) {
-      if (stored_ && history_.has_failed(stored_->config)) store_.remove_best(entry_);
+      const Trial* own = stored_ ? history_.find(stored_->config) : nullptr;
+      const bool breaks_requirement = own != nullptr && own->status == Status::ok &&
+                                      !history_.objective().meets_requirements(*own);
+      if (breaks_requirement || (stored_ && history_.has_failed(stored_->config)))
+        store_.remove_best(entry_);
       return;
     }
     if (result_.stored_best_kept) return;
@@ -155,13 +162,19 @@ void deploy(const DeploymentHooks& hooks, const Problem& problem, const TuneSett
 
 TuneResult find_winners(const Problem& problem, const TuneSettings& settings, System& system) {
   if (settings.batch == 0) throw Error("the batch must hold at least one trial");
+  const std::vector<ShapeProblem> shapes =
+      problem.shapes.empty() ? std::vector<ShapeProblem>() : shape_problems(problem, settings);
   Stopwatch clock(system);
   Store store(settings.store);
   Scheduler scheduler(problem, settings.pool, /*takes_several=*/true, system);
   scheduler.first_group();
   // Time in a batch system's queue is no part of the budget.
   if (!settings.pool.launcher.empty()) clock = Stopwatch(system);
+  if (settings.portable) return tune_portable(problem, settings, store, scheduler, clock);
   return tune_each_kind(scheduler, [&](WorkerPool& pool) {
+    if (!problem.further_objectives.empty())
+      return tune_front(problem, settings, store, pool, clock);
+    if (!shapes.empty()) return tune_shapes(shapes, settings, store, pool, clock);
     return Tuning(problem, settings, store, pool, clock).run();
   });
 }
@@ -178,7 +191,9 @@ TuneSettings on_device_of(const TuneResult& result, TuneSettings settings) {
 
 TuneResult tune(const Problem& problem, const TuneSettings& settings) {
   const DeploymentHooks* hooks = deployment_hooks(problem);
-  if (hooks == nullptr) return find_winners(problem, settings);
+  // A library has no way to pick among trade-offs.
+  if (hooks == nullptr || has_trade_offs(problem) || settings.portable)
+    return find_winners(problem, settings);
   TuneSettings search = settings;
   if (auto& seconds = search.budget.seconds) *seconds -= hooks->seconds_needed(*seconds);
   TuneResult result = find_winners(problem, search);

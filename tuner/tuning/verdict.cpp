@@ -1,15 +1,27 @@
 #include "ocltune/tuner/tuning/verdict.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ocltune/base/statistics.hpp"
+#include "ocltune/runtime/pick.hpp"
 
 namespace ocltune {
+
+Scope finite_metrics(Scope metrics) {
+  std::erase_if(metrics, [](const auto& metric) {
+    return !metric.second.is_number() || !std::isfinite(metric.second.number());
+  });
+  return metrics;
+}
 
 Measurement median_run(const std::vector<Measurement>& runs) {
   std::vector<double> times_ms;
   std::map<std::string, std::vector<double>> launch_times_ms;
+  std::map<std::string, std::vector<double>> metrics;
   for (const Measurement& run : runs) {
+    for (const auto& [name, value] : finite_metrics(run.metrics))
+      metrics[name].push_back(value.number());
     times_ms.push_back(run.time_ms);
     for (const LaunchTime& launch : run.launches) {
       launch_times_ms[launch.kernel].push_back(launch.time_ms);
@@ -17,6 +29,10 @@ Measurement median_run(const std::vector<Measurement>& runs) {
   }
   Measurement typical = runs.back();
   typical.time_ms = median(times_ms);
+  for (const auto& [name, values] : metrics) {
+    // A whole number that did not vary stays whole.
+    if (typical.metrics[name] != median(values)) typical.metrics[name] = median(values);
+  }
   for (LaunchTime& launch : typical.launches) {
     launch.time_ms = median(launch_times_ms.at(launch.kernel));
   }
@@ -30,18 +46,32 @@ Speedup speedup_over(const std::vector<double>& scores, const std::vector<double
   return {value, std::min(paired.low, value), std::max(paired.high, value)};
 }
 
+FrontMember member_of(const FinalsResult& finals) {
+  const Measurement typical = median_run(finals.winner->runs);
+  FrontMember member{.config = finals.winner->config,
+                     .time_ms = typical.time_ms,
+                     .metrics = finite_metrics(finals.winner->typical.metrics),
+                     .checked_sizes = finals.evidence.checked_sizes,
+                     .failed_sizes = finals.evidence.failed_sizes,
+                     .not_sanitized = finals.evidence.not_sanitized};
+  for (const LaunchTime& launch : typical.launches) {
+    member.local_bytes = std::max(member.local_bytes, launch.local_bytes);
+  }
+  return member;
+}
+
+FrontMember member_of(const Trial& trial) {
+  return {.config = trial.config,
+          .time_ms = *trial.time_ms,
+          .metrics = finite_metrics(trial.metrics),
+          .not_sanitized = "the tuning ended before its finals"};
+}
+
 void name_winner(const FinalsResult& finals, BestEntry entry, TuneResult& result) {
   if (!finals.winner) return;
   const Measurement typical = median_run(finals.winner->runs);
-  entry.config = finals.winner->config;
-  entry.time_ms = typical.time_ms;
+  entry = with_member(std::move(entry), member_of(finals));
   entry.speedup = finals.speedup;
-  entry.checked_sizes = finals.evidence.checked_sizes;
-  entry.failed_sizes = finals.evidence.failed_sizes;
-  entry.not_sanitized = finals.evidence.not_sanitized;
-  for (const LaunchTime& launch : typical.launches) {
-    entry.local_bytes = std::max(entry.local_bytes, launch.local_bytes);
-  }
   if (finals.default_config) {
     entry.default_time_ms = median_run(finals.default_config->runs).time_ms;
     if (result.default_trial) result.default_trial->time_ms = entry.default_time_ms;
@@ -74,9 +104,7 @@ void name_best_so_far(const TrialHistory& history, BestEntry entry,
     }
     if (!is_beaten) result.stored_best_kept = stored->config;
   }
-  entry.config = best->config;
-  entry.time_ms = *best->time_ms;
-  entry.not_sanitized = "the tuning ended before its finals";
+  entry = with_member(std::move(entry), member_of(*best));
   if (result.default_trial) entry.default_time_ms = result.default_trial->time_ms;
   result.best = std::move(entry);
   result.best_metrics = best->metrics;

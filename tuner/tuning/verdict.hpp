@@ -5,11 +5,19 @@
 
 namespace ocltune {
 
-/// The median of whole runs and of each launch.
+/// Those that a best can hold.
+Scope finite_metrics(Scope metrics);
+
+/// The median of whole runs, of each launch and of each metric.
 Measurement median_run(const std::vector<Measurement>& runs);
 
 /// The lead of the first over the second, as the ratio of their medians, with its interval.
 Speedup speedup_over(const std::vector<double>& scores, const std::vector<double>& others);
+
+/// The winner of the finals, with its evidence.
+FrontMember member_of(const FinalsResult& finals);
+/// An `ok` trial that has had no finals.
+FrontMember member_of(const Trial& trial);
 
 /// Puts the winner of the finals into `result`.
 void name_winner(const FinalsResult& finals, BestEntry entry, TuneResult& result);

@@ -78,11 +78,12 @@ class TunedBests {
     return TunedBests(bests);
   }
 
+  /// `pick` is as for ocltune_pick.
   TunedPlan look_up(const std::string& problem, const std::string& source, cl_device_id device,
-                    const std::vector<ocltune_size>& sizes) const {
+                    const std::vector<ocltune_size>& sizes, const std::string& pick = "") const {
     const ocltune_plan* plan = nullptr;
-    LookUpError::check(ocltune_look_up(bests_.get(), problem.c_str(), source.c_str(), device,
-                                       sizes.data(), sizes.size(), &plan));
+    LookUpError::check(ocltune_pick(bests_.get(), problem.c_str(), source.c_str(), device,
+                                    sizes.data(), sizes.size(), pick.c_str(), &plan));
     return TunedPlan(plan);
   }
 

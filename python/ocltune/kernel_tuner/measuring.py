@@ -117,7 +117,7 @@ class Tuning:
     def _functions(self, run: Run, arguments: Arguments) -> Callable[..., Any]:
         if not self.objective.is_time:
             self.problem.add_function("score", "")
-            self.problem.set_objective("score")
+            self.problem.set_goal(["score"], [])
         scores: dict[tuple[str, float], float] = {}
 
         def score(config: Config, measured: Config) -> float:

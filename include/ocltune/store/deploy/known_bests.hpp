@@ -13,10 +13,13 @@ namespace ocltune {
 
 /// The device's best configuration for the problem at its sizes, and how it matches: from the store
 /// and the results shipped with ocltune, else the default. Measures and stores nothing.
-Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store);
+/// `pick` is as for ocltune_pick, and throws Error if no tuning offers it.
+Choice find_best(const Problem& problem, const DeviceInfo& device, Store& store,
+                 const std::string& pick = "");
 
 /// The same among `entries`, which may be of any problem.
-Choice find_best(const Problem& problem, const DeviceInfo& device, std::vector<BestEntry> entries);
+Choice find_best(const Problem& problem, const DeviceInfo& device, std::vector<BestEntry> entries,
+                 const std::string& pick = "");
 
 /// The store's entries with the problem's name, of any version, the latest first. One of format
 /// version 1 gets the problem's identity if its trials show that it was tuned for this problem, and
@@ -35,6 +38,9 @@ std::optional<std::string> why_stale(const BestEntry& entry, const BestEntry& cu
 
 /// Those that were verified for the problem as it is, under its objective.
 std::vector<BestEntry> current_bests(const Problem& problem, std::vector<BestEntry> entries);
+
+/// Those, and its fronts and its winners under requirements.
+std::vector<BestEntry> bests_and_trade_offs(const Problem& problem, std::vector<BestEntry> entries);
 
 /// The entries of a file that `export` wrote. Throws Error, naming the file.
 std::vector<BestEntry> read_bests_file(const std::filesystem::path& file);

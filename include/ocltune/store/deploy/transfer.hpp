@@ -31,6 +31,8 @@ struct ExportSettings {
   bool replace = false;
   /// Its entries take its plan, even where they do not name its file.
   const Problem* problem = nullptr;
+  /// What an application gets that picks nothing itself, in the words of ocltune_pick.
+  std::string pick;
 };
 
 struct ExportedBests {

@@ -84,6 +84,10 @@ class ProblemBuilder {
   void default_config(const Config& config);
   void check_sizes(const Scope& sizes);
   void objective(const Term& minimised);
+  /// A tuning then looks for their Pareto front.
+  void objectives(const std::vector<Term>& minimised);
+  /// A limit on metrics, which the winner must meet.
+  void require(const Term& limit);
 
   /// Read-only, and random.
   template <typename Number>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include "ocltune/tuner/loop/search_loop.hpp"
 
 namespace ocltune {
+
+/// For each row of a recording. Nothing for one that failed, or lacks a score.
+using RowScores = std::vector<std::optional<Scores>>;
 
 struct ReplaySettings {
   std::string strategy = "model";
@@ -20,6 +24,8 @@ struct ReplaySettings {
   /// The first repeat's; each further repeat adds one.
   std::uint64_t seed = 0;
   std::vector<Prior> priors;
+  /// From score_rows(), for several objectives or a requirement.
+  RowScores scores;
 };
 
 struct ReplayRun {
@@ -41,6 +47,22 @@ std::optional<double> optimum_ms(const Recording& recording);
 /// the runs. A run that found nothing valid scores 0.
 double mean_score(const Recording& recording, const std::vector<ReplayRun>& runs,
                   std::size_t trials);
+
+/// The objectives and requirements see a row's parameters and metrics. Without an objective, the
+/// row's own value is minimised. Throws Error for a name that no row has.
+RowScores score_rows(const Recording& recording, const std::vector<std::string>& objectives,
+                     const std::vector<std::string>& requirements);
+
+/// Those of `rows` that meet the requirements and lie on their Pareto front, in the order of the
+/// first objective.
+std::vector<std::size_t> front_rows(const RowScores& scores, std::span<const std::size_t> rows);
+/// The same of all rows.
+std::vector<std::size_t> front_rows(const RowScores& scores);
+
+/// What mean_score() is for one objective: the share of the true front's hypervolume that the first
+/// `trials` rows of a run cover. The volume is of speeds, which are the scores' reciprocals.
+double mean_coverage(const RowScores& scores, const std::vector<ReplayRun>& runs,
+                     std::size_t trials);
 
 /// The rows of `source` as trials in `space`, matched by parameter names and values.
 /// A parameter that only `source` has is dropped; one that it lacks takes a random value;
