@@ -8,6 +8,12 @@ namespace {
 constexpr std::size_t most_repeats = 200;
 /// Where a run takes longer than this, only the poison that is largest either way is tried.
 constexpr double dear_run_ms = 200;
+/// So few results can be right by luck, as the maximum of a part of the data can.
+constexpr std::size_t few_output_bytes = 256;
+constexpr std::uint64_t inputs_for_few_outputs = 16;
+constexpr double cheap_input_ms = 2;
+/// A command that fills or verifies can make even a short run dear.
+constexpr double further_inputs_ms = 200;
 
 }  // namespace
 
@@ -62,16 +68,34 @@ void RequestHandler::repeat_checked_runs(Workload& workload) {
 
 void RequestHandler::try_sizes() {
   link_.set_check_sizes(request_.sizes);
-  Workload& workload = runner_.ready(request_, request_.configs.front(), request_.sizes);
-  reply_.reference = workload.reference_facts();
-  try {
-    // With other poison than the reference had, a stray read that the two share shows as well.
-    runner_.vary_poison_if_cheap(workload, runner_.checked_run(workload, 1));
-  } catch (const Failure& failure) {
-    if (failure.status() == Status::wrong_result && !link_.notice().in_reference) {
-      for (const Output& output : workload.outputs()) add_deviation(output, reply_.deviation);
+  const Config& config = request_.configs.front();
+  const auto check = [&](Workload& workload, bool varies_poison) {
+    try {
+      // With other poison than the reference had, a stray read that the two share shows as well.
+      const Measurement run = runner_.checked_run(workload, 1);
+      if (varies_poison) runner_.vary_poison_if_cheap(workload, run);
+      return run.time_ms;
+    } catch (const Failure& failure) {
+      if (failure.status() == Status::wrong_result && !link_.notice().in_reference) {
+        for (const Output& output : workload.outputs()) add_deviation(output, reply_.deviation);
+      }
+      throw;
     }
-    throw;
+  };
+  Workload& first = runner_.ready(request_, config, request_.sizes);
+  reply_.reference = first.reference_facts();
+  const double run_ms = check(first, true) + reply_.reference.run_ms;
+  if (reply_.reference.output_bytes > few_output_bytes || run_ms > cheap_input_ms) return;
+  Request reseeded = request_;
+  const Stopwatch stopwatch;
+  while (++reseeded.seed - request_.seed < inputs_for_few_outputs &&
+         stopwatch.elapsed_ms() < further_inputs_ms) {
+    try {
+      check(runner_.ready(reseeded, config, request_.sizes), false);
+    } catch (const Error&) {
+      // By chance, these inputs prove nothing.
+      link_.set_in_reference(false);
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "ocltune/measure/workloads/fills.hpp"
 #include "ocltune/runtime/checks/patterns.hpp"
+#include "ocltune/runtime/checks/rounding.hpp"
 #include "ocltune/runtime/checks/scalars.hpp"
 #include "ocltune/space/error.hpp"
 
@@ -18,14 +19,6 @@ constexpr std::size_t few_elements = 256;
 
 bool is_random(const BufferSpec& spec) {
   return spec.fill.kind == Fill::Kind::random || spec.fill.kind == Fill::Kind::range;
-}
-
-std::string shrunk(Scalar scalar, std::string bytes) {
-  const Scalars scalars({scalar}, bytes);
-  for (std::size_t index = 0; index < scalars.size(); ++index) {
-    store_real(scalar, 0.9 * scalars.number(index), &bytes[index * size_of(scalar)]);
-  }
-  return bytes;
 }
 
 /// The content with every scalar set to its smallest, or its largest.
@@ -126,7 +119,12 @@ class Proof {
     });
     const bool has_only_arguments = std::ranges::all_of(
         buffers_.all(), [](const auto& entry) { return entry.second.spec().is_writable(); });
-    if (has_fixed_input || (are_few && has_only_arguments) || varies(are_few)) return;
+    const bool has_random_input = std::ranges::any_of(buffers_.all(), [&](const auto& entry) {
+      return is_random(entry.second.spec()) && can_vary(entry.second);
+    });
+    // The constant may follow from the fixed input, unless that leaves random data without effect.
+    if (has_fixed_input && (are_few || !has_random_input)) return;
+    if ((are_few && has_only_arguments) || varies(are_few)) return;
     const ExpectedOutput& first = *uniform_.front();
     throw Error(fmt::format(
         "{} gives '{}' one constant ({}) whatever the inputs, which proves nothing; choose fills "
@@ -141,7 +139,7 @@ class Proof {
     const auto other = [&](const KernelBuffer& buffer) -> std::optional<std::string> {
       const BufferSpec& spec = buffer.spec();
       if (is_real(spec.type.scalar) && (!is_random(spec) || !context_.problem.plan.setup.empty())) {
-        return shrunk(spec.type.scalar, std::string(*buffer.initial()));
+        return scaled(spec.type.scalar, std::string(*buffer.initial()), 0.9);
       }
       return std::string(make_fill(spec, buffer.bytes(), reference_.scope(), reseeded));
     };

@@ -31,11 +31,15 @@ void RealInputs::add(Scalar scalar, std::string_view bytes) {
   }
 }
 
+double RealInputs::terms_of_each(std::size_t results) const {
+  return static_cast<double>(count_) / std::max(static_cast<double>(results), 1.0);
+}
+
 std::string RealInputs::nudged(Scalar scalar, std::string bytes, std::size_t results,
                                std::uint64_t seed) const {
   if (!is_real(scalar)) return bytes;
   const Precision precision = precision_of(scalar);
-  const double terms = static_cast<double>(count_) / std::max(static_cast<double>(results), 1.0);
+  const double terms = terms_of_each(results);
   const double share = std::min(precision.epsilon * (4 + std::sqrt(terms) / 8),
                                 std::max(precision.relative_tolerance / 4, precision.epsilon));
   const Scalars inputs({scalar}, bytes);
@@ -84,6 +88,32 @@ void add_rounding(const Output& plain, const Output& nudged, double most,
     }
     if (!std::isfinite(least)) continue;
     rounding[index] = std::max(rounding[index], std::min(safety_factor * least, most));
+  }
+}
+
+std::string scaled(Scalar scalar, std::string bytes, double factor) {
+  const Scalars scalars({scalar}, bytes);
+  for (std::size_t index = 0; index < scalars.size(); ++index) {
+    store_real(scalar, factor * scalars.number(index), &bytes[index * size_of(scalar)]);
+  }
+  return bytes;
+}
+
+void add_bias(const Output& plain, const Output& halved, const Output& shrunk, double factor,
+              double most, std::vector<double>& rounding) {
+  const Scalars whole = Scalars::actual(plain);
+  const Scalars half = Scalars::actual(halved);
+  const Scalars part = Scalars::actual(shrunk);
+  const std::size_t count = std::min({rounding.size(), whole.size(), half.size(), part.size()});
+  for (std::size_t index = 0; index < count; ++index) {
+    const double wanted = whole.number(index);
+    const double power = std::round(std::log2(wanted / half.number(index)));
+    if (!(power >= 1) || half.number(index) * std::exp2(power) != wanted) continue;
+    const double moved = std::abs(part.number(index) / std::pow(factor, power) - wanted);
+    // A larger move is a step in the kernel's own logic.
+    if (moved < most) {
+      rounding[index] = std::max(rounding[index], std::min(safety_factor * moved, most));
+    }
   }
 }
 

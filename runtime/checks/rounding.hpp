@@ -16,6 +16,8 @@ class RealInputs {
  public:
   void add(Scalar scalar, std::string_view bytes);
   bool empty() const { return count_ == 0; }
+  /// The terms that each of so many results may sum.
+  double terms_of_each(std::size_t results) const;
 
   /// The data with each real number off by a random, small share of itself. The share grows with
   /// the terms that each of `results` may sum, as their rounding error does.
@@ -34,6 +36,16 @@ class RealInputs {
 /// both, only `actual` and `initial` are read.
 void add_rounding(const Output& plain, const Output& nudged, double most,
                   std::vector<double>& rounding);
+
+/// The real numbers in `bytes`, each multiplied by `factor`.
+std::string scaled(Scalar scalar, std::string bytes, double factor);
+
+/// A long running sum rounds its small terms away, so it errs to one side, and a nudge hardly moves
+/// it. Scaling the inputs does. This raises `rounding` by how far that has moved each result that
+/// grows with a power of the inputs. `halved` ran on half of the inputs, which rounds alike and so
+/// tells the power; `shrunk` ran on `factor` times the inputs.
+void add_bias(const Output& plain, const Output& halved, const Output& shrunk, double factor,
+              double most, std::vector<double>& rounding);
 
 /// Rounding error takes few values, so an element of it can stay put in every run by chance. One
 /// that did gets the mean of those of its magnitude, if most of them have moved.

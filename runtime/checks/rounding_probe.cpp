@@ -1,6 +1,7 @@
 #include "ocltune/runtime/checks/rounding_probe.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "ocltune/runtime/checks/patterns.hpp"
 #include "ocltune/runtime/checks/scalars.hpp"
@@ -9,11 +10,22 @@ namespace ocltune {
 namespace {
 
 constexpr std::uint64_t nudged_runs = 4;
+/// A shorter sum of floats loses too little to matter.
+constexpr double terms_of_long_sum = 65'536;
+/// They move a sum of terms, or of their squares, to different places between two powers of two.
+constexpr std::array scale_factors = {0.93, 0.84, 0.75, 0.6};
 
 bool may_round(const Output& output) { return is_real(output.type.scalar) && !output.tolerance; }
 
 Output view_of(const RoundingProbe::Held& held) {
   return {.type = held.type, .actual = held.actual, .initial = held.initial};
+}
+
+RoundingProbe::Change scaling(double factor) {
+  return [factor](const PlanBuffer& spec, std::string_view content) -> std::optional<std::string> {
+    if (!is_real(spec.type.scalar)) return std::nullopt;
+    return scaled(spec.type.scalar, std::string(content), factor);
+  };
 }
 
 }  // namespace
@@ -58,6 +70,15 @@ void RoundingProbe::measure(const Scope& reference_scope, const Run& run) {
       output->rounding().resize(output->bytes() / size_of(output->spec().type.scalar));
       add_rounding(view_of(plain.at(output)), view_of(nudged), most_.at(output),
                    output->rounding());
+    }
+  }
+  if (inputs_.terms_of_each(fewest_results_) >= terms_of_long_sum) {
+    const HeldRun halved = run(scaling(0.5), hold);
+    for (const double factor : scale_factors) {
+      for (const auto& [output, shrunk] : run(scaling(factor), hold)) {
+        add_bias(view_of(plain.at(output)), view_of(halved.at(output)), view_of(shrunk), factor,
+                 most_.at(output), output->rounding());
+      }
     }
   }
   for (const auto& [output, bound] : most_) {

@@ -17,6 +17,18 @@ TEST_CASE("a sum of millions passes in any order, whether it cancels or not") {
   sum.check_verdicts({1, 2}, {3});
 }
 
+TEST_CASE("an exact sum passes where the reference rounds its small terms away") {
+  ChecksProblem("squares", R"({"sizes": {"n": 1500000}, "buffers": {"y": {"count": 1}}})")
+      .check_verdicts({1}, {2});
+}
+
+TEST_CASE("a fixed table does not excuse outputs that ignore the random inputs") {
+  const ChecksProblem problem("saturate_by_table", R"({
+      "buffers": {"by": {"type": "int", "count": 1, "fill": 10}},
+      "launches": {"args": ["x", "y", {"int": "n"}, "by"]}})");
+  check_says(problem.run(1), 2, {"'y' one constant (1)"});
+}
+
 TEST_CASE("a field that is only rounding error may differ, but by no more than that") {
   ChecksProblem("residual").check_verdicts({1}, {2});
 }

@@ -54,6 +54,14 @@ TEST_CASE("a kernel that is wrong at a smaller size of the same divisibility los
   }
 }
 
+TEST_CASE("a maximum of half of the data loses, though each input hides that half of the time") {
+  Copy problem(1);
+  problem.json["sizes"]["n"] = 200000;
+  problem.json["buffers"]["y"]["count"] = 1;
+  for (const char* key : {"launches", "reference"}) problem.json[key]["kernel"] = "largest";
+  check_says(problem.call({"tune", "--workers=1"}), 1, {"wrong_result", "at n="});
+}
+
 TEST_CASE("a size at which the buffers are too small for the reference is skipped") {
   Copy problem(0);
   SUBCASE("it would write beyond an output") {

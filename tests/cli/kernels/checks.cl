@@ -14,6 +14,27 @@ kernel void sum(ARGUMENTS) {
   *y = mode == 1 || mode == 2 ? rounded : exact;
 }
 
+// 0 sums the squares in floats, 1 exactly, and 2 loses one in 200.
+kernel void squares(ARGUMENTS) {
+  double exact = 0;
+  float rounded = 0;
+  FOR_EACH {
+    if (mode != 2 || i % 200 != 0) exact += x[i] * x[i];
+    rounded += x[i] * x[i];
+  }
+  *y = mode == 0 ? rounded : exact;
+}
+
+// 1 sees only half of the data, which gives the right result among many elements.
+kernel void largest(ARGUMENTS) {
+  *y = 0;
+  for (int i = 0; i < (mode == 1 ? n / 2 : n); ++i) *y = fmax(*y, x[i]);
+}
+
+kernel void saturate_by_table(global const float *x, global float *y, int n, global const int *by) {
+  FOR_EACH y[i] = fmin(x[i] + *by, 1);
+}
+
 // Every other element is nothing but rounding error, which differs in 1. 2 makes it a real error.
 kernel void residual(ARGUMENTS) {
 #pragma OPENCL FP_CONTRACT OFF
