@@ -319,3 +319,14 @@ def test_a_cache_of_something_else_is_left_alone() -> None:
 def test_what_cannot_be_honoured_is_refused(options: Any, error: Any, words: str) -> None:
     with pytest.raises(error, match=words):
         tune({"block_size_x": [8]}, **options)
+
+
+def test_an_array_in_fortrans_order_reaches_the_kernel_as_it_lies_in_memory() -> None:
+    source = "kernel void count(global int* y) { y[get_global_id(0)] *= get_global_id(0); }"
+    matrix = np.asfortranarray(np.arange(1, 7, dtype=np.int32).reshape(2, 3))
+    right = matrix * np.arange(6, dtype=np.int32).reshape(3, 2).T
+    (result,) = run_kernel("count", source, 6, [matrix], {"block_size_x": 1}, quiet=True)
+    assert np.array_equal(result, right)
+    answer = [np.ascontiguousarray(right)]
+    _, env = tune_kernel("count", source, 6, [matrix], {"block_size_x": [1]}, answer=answer)
+    assert env["best_config"]["block_size_x"] == 1

@@ -17,6 +17,11 @@ def _name(index: int) -> str:
     return f"arguments[{index}]"
 
 
+def _stored(array: Array, argument: Array) -> Array:
+    """A kernel gets an argument in Fortran's order as it lies in memory, column by column."""
+    return array.reshape(argument.shape).T if np.isfortran(argument) else array
+
+
 class Arguments:
     def __init__(
         self,
@@ -53,7 +58,9 @@ class Arguments:
     def contents(self, arrays: Mapping[str, _core.Bytes]) -> list[Array | None]:
         """For each argument that a worker sent, a copy with the argument's type and shape."""
         return [
-            as_array(arrays[_name(index)], value.dtype).reshape(value.shape).copy()
+            as_array(arrays[_name(index)], value.dtype)
+            .reshape(value.shape, order="F" if np.isfortran(value) else "C")
+            .copy("K")
             if _name(index) in arrays
             else None
             for index, value in enumerate(self._values)
@@ -71,9 +78,10 @@ class Arguments:
         described: dict[str, Any] = {"name": name, "type": None, "local_bytes": None}
         described |= {"is_array": isinstance(value, np.ndarray), "is_checked": False}
         if isinstance(value, np.ndarray):
-            files[name] = _core.Bytes(raw(value))
+            files[name] = _core.Bytes(raw(_stored(value, value)))
             if expected is not None and self._verify is None:
-                files[name + " answer"] = _core.Bytes(raw(_fitted(expected, value, index)))
+                fitted = _fitted(expected, value, index)
+                files[name + " answer"] = _core.Bytes(raw(_stored(fitted, value)))
             is_checked = expected is not None or not self._answer
             return described | {"type": type_name(value.dtype), "is_checked": is_checked}
         if expected is not None and self._verify is None:

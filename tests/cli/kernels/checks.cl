@@ -31,7 +31,7 @@ kernel void largest(ARGUMENTS) {
   for (int i = 0; i < (mode == 1 ? n / 2 : n); ++i) *y = fmax(*y, x[i]);
 }
 
-kernel void saturate_by_table(global const float *x, global float *y, int n, global const int *by) {
+kernel void saturate_by_table(global const float* x, global float* y, int n, global const int* by) {
   FOR_EACH y[i] = fmin(x[i] + *by, 1);
 }
 
