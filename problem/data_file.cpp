@@ -31,6 +31,13 @@ bool is_mostly_numbers(std::string_view text) {
 
 bool is_text(std::string_view bytes, Scalar scalar) {
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  if (bytes.starts_with("\xFF\xFE")) {
+    // PowerShell saves text as UTF-16.
+    std::string narrow(bytes.substr(2, 64));
+    const std::size_t characters = narrow.size() / 2;
+    return std::erase(narrow, '\0') == characters && is_printable(narrow) &&
+           is_mostly_numbers(narrow);
+  }
   if (!is_printable(bytes)) return false;
   const std::string_view start = bytes.substr(0, std::size_t{64} * 1024);
   if (is_mostly_numbers(start)) return true;

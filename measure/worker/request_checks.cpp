@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "ocltune/device/poison.hpp"
 #include "ocltune/measure/worker/request_handler.hpp"
 #include "ocltune/problem/problem_checks.hpp"
+#include "ocltune/space/error.hpp"
 
 namespace ocltune {
 namespace {
@@ -11,9 +14,8 @@ constexpr double dear_run_ms = 200;
 /// So few results can be right by luck, as the maximum of a part of the data can.
 constexpr std::size_t few_output_bytes = 256;
 constexpr std::uint64_t inputs_for_few_outputs = 16;
-constexpr double cheap_input_ms = 2;
-/// A command that fills or verifies can make even a short run dear.
-constexpr double further_inputs_ms = 200;
+/// The inputs after the first take a few ms each, but far more with a command or on a busy machine.
+constexpr double further_inputs_ms = 750;
 
 }  // namespace
 
@@ -85,7 +87,11 @@ void RequestHandler::try_sizes() {
   Workload& first = runner_.ready(request_, config, request_.sizes);
   reply_.reference = first.reference_facts();
   const double run_ms = check(first, true) + reply_.reference.run_ms;
-  if (reply_.reference.output_bytes > few_output_bytes || run_ms > cheap_input_ms) return;
+  const bool is_smaller = std::ranges::all_of(problem_.plan.sizes, [&](const auto& tuned) {
+    return request_.sizes.at(tuned.first).number() <= tuned.second.number();
+  });
+  const bool is_short = run_ms * inputs_for_few_outputs < further_inputs_ms / 4;
+  if (reply_.reference.output_bytes > few_output_bytes || !is_smaller || !is_short) return;
   Request reseeded = request_;
   const Stopwatch stopwatch;
   while (++reseeded.seed - request_.seed < inputs_for_few_outputs &&

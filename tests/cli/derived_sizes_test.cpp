@@ -54,12 +54,34 @@ TEST_CASE("a kernel that is wrong at a smaller size of the same divisibility los
   }
 }
 
-TEST_CASE("a maximum of half of the data loses, though each input hides that half of the time") {
-  Copy problem(1);
-  problem.json["sizes"]["n"] = 200000;
+Outcome tune_reduction(const char* kernel, int variant, int n) {
+  Copy problem(variant);
+  problem.json["sizes"]["n"] = n;
   problem.json["buffers"]["y"]["count"] = 1;
-  for (const char* key : {"launches", "reference"}) problem.json[key]["kernel"] = "largest";
-  check_says(problem.call({"tune", "--workers=1"}), 1, {"wrong_result", "at n="});
+  for (const char* key : {"launches", "reference"}) problem.json[key]["kernel"] = kernel;
+  return problem.call({"tune", "--workers=1"});
+}
+
+TEST_CASE("a maximum of half of the data loses, though each input hides that half of the time") {
+  check_says(tune_reduction("largest", 1, 200000), 1, {"wrong_result", "at n="});
+}
+
+TEST_CASE("a sum of whole blocks wins only where the tuned size leaves no part of a block over") {
+  check_says(tune_reduction("sum_of_blocks", 63, 1000003), 1, {"wrong_result", "at n="});
+  check_says(tune_reduction("sum_of_blocks", 63, 1000000), 0, {"Best"});
+}
+
+TEST_CASE(
+    "a kernel for whole blocks of a product is not offered where each size passed only alone") {
+  Copy problem(1);
+  problem.json["sizes"] = {{"rows", 512}, {"cols", 512}};
+  for (const char* name : {"x", "y"}) problem.json["buffers"][name]["count"] = "rows * cols";
+  for (const char* key : {"launches", "reference"}) {
+    problem.json[key]["args"][2] = {{"int", "rows * cols"}};
+  }
+  problem.tune_all();
+  check_says(problem.call({"best", "--size=cols=301"}), 0, {"other_size"});
+  CHECK_FALSE(problem.call({"best", "--size=cols=301,rows=301"}).says("other_size"));
 }
 
 TEST_CASE("a size at which the buffers are too small for the reference is skipped") {

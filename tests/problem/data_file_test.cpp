@@ -17,6 +17,11 @@ TEST_CASE("a text file of the right length is not raw bytes") {
   CHECK_THROWS_WITH(read_problem_file(folder.path("p.json")),
                     doctest::Contains("y.txt: it is text, not the raw bytes of float"));
   CHECK_THROWS(check_data_file("1,2,3,4\n", Scalar::u8));
+  CHECK_THROWS(check_data_file({"\xFF\xFE"
+                                "1\0,\0"
+                                "2\0",
+                                8},
+                               Scalar::f32));
   CHECK_THROWS(check_data_file("name,value\nfirst,1\n", Scalar::i32));
 }
 

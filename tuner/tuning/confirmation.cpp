@@ -75,6 +75,11 @@ class Confirmation {
     const bool has_small = !attempts.empty() && attempts.back().outcome == Outcome::passed;
     const std::int64_t smallest = has_small ? attempts.back().value : size.tuned();
     attempts.push_back(attempt(size, size.odd()));
+    if (attempts.back().outcome == Outcome::failed) try_same_remainder(size);
+    if (result_.trial.status != Status::ok) return;
+    if (attempts.back().outcome == Outcome::passed && !passes_with_others(size, size.odd())) {
+      attempts.back().outcome = Outcome::skipped;
+    }
     // A tail that is lost from a large sum hides in the rounding, so the small odd size decides.
     const bool takes_any = attempts.back().outcome == Outcome::passed;
     // Powers of two prove nothing of the multiples between them, to which a look-up would extend.
@@ -82,6 +87,9 @@ class Confirmation {
     if (!takes_multiples) {
       attempts.push_back(attempt(size, 3 * smallest));
       takes_multiples = attempts.back().outcome == Outcome::passed;
+    }
+    if (takes_multiples && has_small && !takes_any) {
+      takes_multiples = passes_with_others(size, smallest);
     }
     if (takes_multiples && settings_.spare_ms >= 0) try_larger(size, takes_any, attempts);
     for (const Attempt& made : attempts) {
@@ -91,6 +99,23 @@ class Confirmation {
         result_.checked_sizes.push_back(size.sizes_with(made.value));
       }
     }
+  }
+
+  /// The look-up combines values that passed alone, but a kernel may need whole blocks of their
+  /// product. So the least divisible values of the sizes so far must also pass together.
+  bool passes_with_others(const DerivedSize& size, std::int64_t value) {
+    if (least_divisible_.empty()) {
+      least_divisible_ = size.sizes_with(value);
+      return true;
+    }
+    const DerivedSize together = size.beside(least_divisible_);
+    const Outcome outcome = attempt(together, value).outcome;
+    if (outcome == Outcome::failed) result_.failed_sizes.push_back(together.sizes_with(value));
+    if (outcome == Outcome::passed) {
+      least_divisible_ = together.sizes_with(value);
+      result_.checked_sizes.push_back(least_divisible_);
+    }
+    return outcome != Outcome::failed;
   }
 
   void try_larger(const DerivedSize& size, bool is_odd, std::vector<Attempt>& attempts) {
@@ -120,12 +145,28 @@ class Confirmation {
       // A reference that fails at one small size tends to fail at the next.
       if (attempts.back().outcome == Outcome::skipped) index += (values.size() - index - 1) / 2;
     }
-    if (failed && is_fault(size, *failed, passed, failed->value == values.back())) {
-      // It counts as wrong at the tuned size too, where the fault may only have been hidden.
-      result_ = {.trial = failed->reply.trial};
-      result_.trial.failed_sizes.reset();
-    }
+    if (failed && is_fault(size, *failed, passed, failed->value == values.back())) reject(*failed);
     return attempts;
+  }
+
+  /// It counts as wrong at the tuned size too, where the fault may only have been hidden.
+  void reject(const Attempt& failed) {
+    result_ = {.trial = failed.reply.trial};
+    result_.trial.failed_sizes.reset();
+  }
+
+  /// A kernel for whole blocks can pass at a tuned size that is none, because the part that it
+  /// loses hides in a long sum. It does not hide at a small size that leaves the same part over.
+  void try_same_remainder(const DerivedSize& size) {
+    for (const std::int64_t block : size.common_blocks()) {
+      const std::int64_t value = block + size.tuned() % block;
+      if (value == block || value >= size.tuned()) continue;
+      const Attempt made = attempt(size, value);
+      if (made.reply.trial.status == Status::wrong_result &&
+          attempt(size, block).outcome == Outcome::passed && is_reference_sound(size, value)) {
+        return reject(made);
+      }
+    }
   }
 
   /// Whether the failure is more than a need for whole blocks, which the tuned size meets.
@@ -162,6 +203,8 @@ class Confirmation {
   KernelDescription description_;
   /// Of the reference and the winner together, at the tuned sizes.
   double run_ms_ = 0;
+  /// Empty until a size has passed at another value.
+  Scope least_divisible_;
   Reply result_;
 };
 

@@ -21,6 +21,7 @@ constexpr std::int64_t largest_tile = 1024;
 constexpr std::int64_t widest_vector = 16;
 /// Among so few terms, one that is lost still shows.
 constexpr std::int64_t largest_odd = 600;
+constexpr std::int64_t largest_common_block = 16'384;
 
 /// In ascending order. A last factor above `largest_tile` need not be a prime.
 std::vector<std::int64_t> factors_of(std::int64_t number) {
@@ -53,13 +54,16 @@ DerivedSize::DerivedSize(const Problem& problem, const KernelDescription& descri
       description_(description),
       device_(device),
       name_(std::move(name)),
+      others_(problem.plan.sizes),
       config_(config),
       default_config_(default_config),
-      tuned_(problem.plan.sizes.at(name_).integer()) {
+      tuned_(problem.plan.sizes.at(name_).integer()),
+      common_block_(largest_tile) {
   find_blocks(config);
   if (problem.default_is_reference) find_blocks(default_config);
   for (const std::int64_t constant : small_constants(problem.source + " " + problem.plan.options)) {
     block_ = std::lcm(block_, std::gcd(tuned_, constant));
+    add_to_common_block(constant);
   }
   // A tile that is computed, such as 16 less a border of 2, shows in no constant.
   for (const std::int64_t factor : factors_of(tuned_)) {
@@ -69,11 +73,20 @@ DerivedSize::DerivedSize(const Problem& problem, const KernelDescription& descri
   largest_block_ *= std::gcd(tuned_ / largest_block_, widest_vector);
 }
 
+std::set<std::int64_t> DerivedSize::common_blocks() const { return {largest_tile, common_block_}; }
+
+void DerivedSize::add_to_common_block(std::int64_t block) {
+  if (block < 1 || block > largest_common_block) return;
+  const std::int64_t common = std::lcm(common_block_, block);
+  if (common <= largest_common_block) common_block_ = common;
+}
+
 void DerivedSize::find_blocks(const Config& config) {
   std::int64_t product = 1;
   for (const auto& [name, value] : config) {
     if (!value.is_integer() || value.integer() < 2) continue;
     block_ = std::lcm(block_, std::gcd(tuned_, value.integer()));
+    add_to_common_block(value.integer());
     product *= std::gcd(tuned_ / product, value.integer());
   }
   largest_block_ = std::lcm(largest_block_, product);
@@ -83,6 +96,7 @@ void DerivedSize::find_blocks(const Config& config) {
   walk_launches(problem_.plan.launches, scope_at(tuned_, config), {[&](const Launch& launch) {
                   for (const std::size_t local : launch.local) {
                     block_ = std::lcm(block_, divisor(local));
+                    add_to_common_block(static_cast<std::int64_t>(local));
                   }
                   for (std::size_t axis = 0; axis < launch.global.size(); ++axis) {
                     // A grid of a fixed size may give each work-item an equal share.
@@ -93,9 +107,15 @@ void DerivedSize::find_blocks(const Config& config) {
 }
 
 Scope DerivedSize::sizes_with(std::int64_t value) const {
-  Scope sizes = problem_.plan.sizes;
+  Scope sizes = others_;
   sizes[name_] = value;
   return sizes;
+}
+
+DerivedSize DerivedSize::beside(Scope others) const {
+  DerivedSize moved = *this;
+  moved.others_ = std::move(others);
+  return moved;
 }
 
 Scope DerivedSize::scope_at(std::int64_t value, const Config& config) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ class DerivedSize {
 
   std::int64_t tuned() const { return tuned_; }
   Scope sizes_with(std::int64_t value) const;
+  /// The same size, while the others have these values.
+  DerivedSize beside(Scope others) const;
   /// Whether the constraints, the device and the problem's files allow the value.
   bool can_run(std::int64_t value) const;
 
@@ -28,6 +31,9 @@ class DerivedSize {
   std::vector<std::int64_t> smaller() const;
   /// Whether the value is also a multiple of what such numbers could make up together.
   bool holds_whole_blocks(std::int64_t value) const { return value % largest_block_ == 0; }
+  /// Small multiples of the blocks that the kernel is likely to have, whether or not those divide
+  /// the tuned value: one of the usual powers of two, and one of the numbers that are seen too.
+  std::set<std::int64_t> common_blocks() const;
   /// A small prime that does not divide the tuned value.
   std::int64_t odd() const;
   /// Four times the tuned value, or less where that would take too much memory or time. An odd one
@@ -43,6 +49,7 @@ class DerivedSize {
 
   Scope scope_at(std::int64_t value, const Config& config) const;
   std::optional<Demand> demand_at(std::int64_t value) const;
+  void add_to_common_block(std::int64_t block);
   void find_blocks(const Config& config);
   bool may_outgrow_a_buffer() const;
 
@@ -50,12 +57,14 @@ class DerivedSize {
   const KernelDescription& description_;
   const DeviceInfo& device_;
   std::string name_;
+  Scope others_;
   const Config& config_;
   const Config& default_config_;
   std::int64_t tuned_;
   /// Both divide the tuned value.
   std::int64_t block_ = 1;
   std::int64_t largest_block_ = 1;
+  std::int64_t common_block_;
 };
 
 }  // namespace ocltune

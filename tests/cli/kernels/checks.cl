@@ -25,6 +25,13 @@ kernel void squares(ARGUMENTS) {
   *y = mode == 0 ? rounded : exact;
 }
 
+// Sums whole blocks of `mode` + 1 terms only.
+kernel void sum_of_blocks(ARGUMENTS) {
+  double sum = 0;
+  for (int i = 0; i < n - n % (mode + 1); ++i) sum += x[i];
+  *y = sum;
+}
+
 // 1 sees only half of the data, which gives the right result among many elements.
 kernel void largest(ARGUMENTS) {
   *y = 0;
