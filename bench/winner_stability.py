@@ -14,14 +14,15 @@ from collections.abc import Callable
 
 import numpy as np
 import pyopencl as cl
-from tuning_race import GRID_DIVISORS, KERNELS, run_cold
+from tuning_race import GRID_DIVISORS, KERNELS, SMALL_SPACES, run_cold
 
 Config = tuple[tuple[str, int], ...]
 
 
-def timers(name: str) -> dict[Config, Callable[[], float]]:
+def timers(name: str, configs: list[dict[str, int]]) -> dict[Config, Callable[[], float]]:
     problem = json.loads((KERNELS / f"{name}.json").read_text())
     source = (KERNELS / problem["source"]).read_text()
+    kernel_name = problem["launches"][0]["kernel"]
     n = problem["sizes"]["n"]
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
@@ -31,7 +32,7 @@ def timers(name: str) -> dict[Config, Callable[[], float]]:
 
     def timer(config: dict[str, int]) -> Callable[[], float]:
         options = [f"-D{key}={value}" for key, value in config.items() if key in source]
-        kernel = cl.Kernel(cl.Program(context, source).build(options), name)
+        kernel = cl.Kernel(cl.Program(context, source).build(options), kernel_name)
         local = (config["GROUP_X"], config["GROUP_Y"])
         covered = [int(np.prod([config[key] for key in keys])) for keys in GRID_DIVISORS[name]]
         whole = tuple(-(-n // each) * size for each, size in zip(covered, local, strict=True))
@@ -44,22 +45,25 @@ def timers(name: str) -> dict[Config, Callable[[], float]]:
         run()
         return run
 
-    names = list(problem["parameters"])
-    combinations = itertools.product(*problem["parameters"].values())
-    configs = [dict(zip(names, values, strict=True)) for values in combinations]
     return {tuple(sorted(config.items())): timer(config) for config in configs}
+
+
+def all_configs(name: str) -> list[dict[str, int]]:
+    parameters = json.loads((KERNELS / f"{name}.json").read_text())["parameters"]
+    combinations = itertools.product(*parameters.values())
+    return [dict(zip(parameters, values, strict=True)) for values in combinations]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kernel", choices=list(GRID_DIVISORS))
+    parser.add_argument("kernel", choices=SMALL_SPACES)
     parser.add_argument("--ocltune", default="build/ocltune")
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--rounds", type=int, default=100)
     arguments = parser.parse_args()
 
     os.environ.setdefault("POCL_AFFINITY", "1")  # As ocltune does.
-    runs = timers(arguments.kernel)
+    runs = timers(arguments.kernel, all_configs(arguments.kernel))
     times: dict[Config, list[float]] = {config: [] for config in runs}
 
     def measure(rounds: int) -> None:
