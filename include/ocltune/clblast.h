@@ -66,12 +66,20 @@ static inline int ocltune_override_clblast(ocltune_bests* bests, cl_device_id de
   static const char* const problems[] = {"clblast-gemm-deployed", "clblast-gemv-deployed"};
   static const char* const kernels[][3] = {{"Xgemm", "XgemmDirect", "GemmRoutine"},
                                            {"Xgemv", "XgemvFast", "XgemvFastRot"}};
+  static const char* const copying_kernels[] = {"Pad", "Transpose", "Padtranspose"};
   int applied = 0;
   for (int set = 0; set < 4; ++set) {
+    const CLBlastPrecision precision =
+        set % 2 == 0 ? CLBlastPrecisionSingle : CLBlastPrecisionDouble;
     const int result =
-        ocltune_override_routine(bests, device, problems[set / 2], kernels[set / 2],
-                                 set % 2 == 0 ? CLBlastPrecisionSingle : CLBlastPrecisionDouble);
+        ocltune_override_routine(bests, device, problems[set / 2], kernels[set / 2], precision);
     if (result < 0) return result;
+    /* The kernels that copy GEMM's operands were checked along with its own. */
+    if (result == 1 && set < 2) {
+      const int copies = ocltune_override_routine(bests, device, "clblast-gemm-deployed-copies",
+                                                  copying_kernels, precision);
+      if (copies < 0) return copies;
+    }
     applied += result;
   }
   return applied;

@@ -5,7 +5,7 @@
 
 namespace ocltune::blas {
 
-enum class Function { gemm, gemv, syrk, gemm_batched };
+enum class Function { gemm, gemv, syrk, gemm_batched, copy };
 
 /// Where a matrix lies in its buffer, in elements.
 struct View {
@@ -25,6 +25,7 @@ struct View {
 
 /// One call of CLBlast, as C = alpha A B + beta C with an m by k A and a k by n B.
 /// For gemv, n is 1. For syrk, B is A's transpose, and only C's lower triangle changes.
+/// For copy, k is n, and C becomes alpha A.
 struct Call {
   Function function = Function::gemm;
   std::size_t m = 1;
@@ -40,6 +41,7 @@ struct Call {
 
   View a() const { return view(m, k, row_major != a_transposed); }
   View b() const {
+    if (function == Function::copy) return vector(1);
     return function == Function::gemv ? vector(k) : view(k, n, row_major != b_transposed);
   }
   View c() const { return function == Function::gemv ? vector(m) : view(m, n, row_major); }

@@ -37,8 +37,7 @@ std::vector<Timed> pair_at_thresholds(const Routine& routine, const Config& ship
   std::vector<Timed> choices;
   for (const Timed& large : above) {
     for (const Timed& small : below) {
-      Config config = with_set_of(routine.kernels.front(), large.config, shipped);
-      config = with_set_of(routine.kernels.back(), small.config, config);
+      Config config = with_set_of(routine.kernels.back(), small.config, large.config);
       for (const std::size_t threshold : thresholds) {
         config[threshold_name] = threshold;
         Timed& choice = choices.emplace_back(Timed{config});
@@ -52,15 +51,17 @@ std::vector<Timed> pair_at_thresholds(const Routine& routine, const Config& ship
   return choices;
 }
 
-std::vector<Timed> improvements(const std::vector<Timed>& choices) {
+std::vector<Timed> improvements(const std::vector<Timed>& choices,
+                                const std::vector<double>& weights) {
   const std::vector<double>& shipped_ms = choices.front().times_ms;
+  const double heaviest = std::ranges::max(weights);
   std::vector<std::pair<double, const Timed*>> ranking;
   for (const Timed& choice : choices) {
     double log_ratios = 0;
     bool is_slower = false;
     for (std::size_t shape = 0; shape < shipped_ms.size(); ++shape) {
       const double time_ms = choice.times_ms.at(shape);
-      log_ratios += std::log(time_ms / shipped_ms[shape]);
+      log_ratios += weights.at(shape) / heaviest * std::log(time_ms / shipped_ms[shape]);
       is_slower = is_slower || time_ms > noise_factor * shipped_ms[shape] + jitter_ms;
     }
     if (!is_slower && log_ratios < -std::log(noise_factor)) {

@@ -20,7 +20,9 @@ std::vector<Timed> pair_at_thresholds(const Routine& routine, const Config& ship
                                       const std::vector<Timed>& below,
                                       const std::vector<Call>& shapes);
 
-/// The choices that beat the first and are on no shape slower than it, the fastest first.
-std::vector<Timed> improvements(const std::vector<Timed>& choices);
+/// The choices that beat the first and are on no shape slower than it, the fastest first, by the
+/// shapes' weights.
+std::vector<Timed> improvements(const std::vector<Timed>& choices,
+                                const std::vector<double>& weights);
 
 }  // namespace ocltune::blas

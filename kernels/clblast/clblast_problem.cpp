@@ -92,7 +92,7 @@ std::vector<Scope> checks_beside(const Routine& routine, const Scope& sizes) {
 
 const Routine* find_routine(std::string_view name) {
   if (!name.starts_with("clblast-")) return nullptr;
-  for (const Routine* routine : {&gemm_routine(), &gemv_routine()}) {
+  for (const Routine* routine : {&gemm_routine(), &gemv_routine(), &copy_routine()}) {
     if (routine->name == name) return routine;
   }
   return nullptr;
@@ -107,7 +107,7 @@ Problem clblast_problem(const std::string& name, const Scope& sizes,
                         const std::optional<std::filesystem::path>& /*input*/) {
   const blas::Routine* routine = blas::find_routine(name);
   const Scope chosen = at_place(name, [&] { return blas::chosen_sizes(*routine, sizes); });
-  return Problem{
+  Problem problem{
       .origin = name,
       .plan = blas::make_plan(*routine, chosen),
       .source = OCLTUNE_CLBLAST_SOURCE,
@@ -117,12 +117,14 @@ Problem clblast_problem(const std::string& name, const Scope& sizes,
       .workload = "clblast",
       .traits = {.has_build_options = false},
   };
+  if (sizes.size() == sizes.count("precision")) problem.shapes = routine->shapes;
+  return problem;
 }
 
 }  // namespace
 
 BuiltIn clblast_built_in() {
-  return {{"clblast-gemm", "clblast-gemv"}, clblast_problem, clblast_workload()};
+  return {{"clblast-gemm", "clblast-gemv", "clblast-copy"}, clblast_problem, clblast_workload()};
 }
 
 }  // namespace ocltune

@@ -95,14 +95,12 @@ Kernel direct_kernel() {
 
 Scope shape(int m, int n, int k) { return {{"m", m}, {"n", n}, {"k", k}}; }
 
-std::vector<Scope> ladder(bool is_cpu) {
-  std::vector<Scope> shapes = {shape(1000, 1, 1000), shape(4, 1000, 500),  shape(500, 500, 4),
-                               shape(30, 30, 4000),  shape(2048, 2, 2048), shape(1024, 1024, 8)};
-  // Every other one is odd, and so needs the padded copies.
-  for (const int side :
-       {8, 15, 24, 32, 47, 64, 95, 128, 191, 256, 383, 512, 767, 1024, 1535, 2048}) {
-    if (side <= 512 || !is_cpu) shapes.push_back(shape(side, side, side));
-  }
+std::vector<Shape> usual_shapes() {
+  std::vector<Shape> shapes = {{shape(1024, 1024, 1024), 4}, {shape(512, 512, 512), 2},
+                               {shape(1000, 1, 1000)},       {shape(4, 1000, 500)},
+                               {shape(30, 30, 4000)},        {shape(1000, 1000, 8)}};
+  // An odd side needs the padded copies.
+  for (const int side : {8, 24, 47, 64, 95, 191, 383}) shapes.push_back({shape(side, side, side)});
   return shapes;
 }
 
@@ -126,7 +124,13 @@ const Routine& gemm_routine() {
       // The second is whole tiles, which the kernel reads in place.
       .check_sizes = {shape(139, 71, 133), shape(128, 256, 128), shape(1, 3, 2)},
       .siblings = {Function::syrk, Function::gemm_batched},
-      .ladder = ladder,
+      .copies = &copy_routine(),
+      .shapes = usual_shapes(),
+      .large_shapes = {{shape(256, 256, 256)},
+                       {shape(767, 767, 767)},
+                       {shape(1535, 1535, 1535)},
+                       {shape(2048, 2048, 2048)},
+                       {shape(2048, 2, 2048)}},
   };
   return routine;
 }

@@ -42,14 +42,13 @@ Scope shape(int m, int n, int transposed) {
   return {{"m", m}, {"n", n}, {"transposed", transposed}};
 }
 
-std::vector<Scope> ladder(bool is_cpu) {
-  std::vector<Scope> shapes;
+std::vector<Shape> usual_shapes() {
+  std::vector<Shape> shapes = {{shape(2048, 2048, 0), 4}, {shape(2048, 2048, 1), 2}};
   for (const int transposed : {0, 1}) {
-    for (const int side : {32, 100, 256, 960, 1024, 1501, is_cpu ? 2048 : 4096}) {
-      shapes.push_back(shape(side, side, transposed));
-    }
-    shapes.push_back(shape(8192, 64, transposed));
-    shapes.push_back(shape(64, 8192, transposed));
+    for (const int side : {32, 100, 256, 960, 1024, 1501})
+      shapes.push_back({shape(side, side, transposed)});
+    shapes.push_back({shape(8192, 64, transposed)});
+    shapes.push_back({shape(64, 8192, transposed)});
   }
   return shapes;
 }
@@ -79,7 +78,8 @@ const Routine& gemv_routine() {
       .timed_call = timed_call,
       // Any set of the fast kernels takes this shape. Its calls with gaps go to the general one.
       .check_sizes = {shape(1024, 1024, 0)},
-      .ladder = ladder,
+      .shapes = usual_shapes(),
+      .large_shapes = {{shape(4096, 4096, 0)}, {shape(4096, 4096, 1)}},
   };
   return routine;
 }

@@ -3,6 +3,7 @@
 #include <clblast.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "ocltune/device/failure.hpp"
@@ -19,6 +20,8 @@ std::vector<std::string> groups_of(const Routine& routine) {
   std::vector<std::string> groups;
   for (const Kernel& kernel : routine.kernels) groups.emplace_back(kernel.name);
   if (routine.has_threshold) groups.emplace_back(threshold_group);
+  if (routine.copies != nullptr)
+    std::ranges::move(groups_of(*routine.copies), std::back_inserter(groups));
   return groups;
 }
 
@@ -52,6 +55,10 @@ StatusCode call_in(const Call& call, const Buffers& buffers, cl_command_queue qu
                            call.a_transposed ? call.m : call.k, alpha, buffers.a, a.offset,
                            a.stride, buffers.b, b.offset, b.stride, beta, buffers.c, c.offset,
                            c.stride, &queue);
+    case Function::copy:
+      return clblast::Omatcopy(layout, a_form, call.a_transposed ? call.k : call.m,
+                               call.a_transposed ? call.m : call.k, alpha, buffers.a, a.offset,
+                               a.stride, buffers.c, c.offset, c.stride, &queue);
     case Function::syrk:
       return clblast::Syrk(layout, clblast::Triangle::kLower, a_form, call.m, call.k, alpha,
                            buffers.a, a.offset, a.stride, beta, buffers.c, c.offset, c.stride,
@@ -75,7 +82,7 @@ StatusCode make_call(const Call& call, int precision, const Buffers& buffers,
 }
 
 const char* name_of(Function function) {
-  constexpr std::array names = {"Gemm", "Gemv", "Syrk", "GemmBatched"};
+  constexpr std::array names = {"Gemm", "Gemv", "Syrk", "GemmBatched", "Omatcopy"};
   return names.at(static_cast<std::size_t>(function));
 }
 
@@ -106,6 +113,7 @@ void override_parameters(const Routine& routine, cl_device_id device, int precis
         clblast::OverrideParameters(device, group, clblast::Precision{precision}, parameters),
         group);
   }
+  set_copy_parameters(current_parameters(copy_routine(), device, precision));
 }
 
 /// CLBlast builds the program before it looks at the sizes.

@@ -12,8 +12,8 @@ struct Buffers {
   cl_mem c = nullptr;
 };
 
-/// The parameters of a routine's kernels that are in force: the shipped ones, until an override.
-/// `precision` is 32 or 64.
+/// The parameters of a routine's kernels, and of those that copy for it, that are in force: the
+/// shipped ones, until an override. `precision` is 32 or 64.
 Config current_parameters(const Routine& routine, cl_device_id device, int precision);
 /// For the whole process. Parameters that `config` leaves out keep their values.
 void override_parameters(const Routine& routine, cl_device_id device, int precision,

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <limits>
 #include <random>
+#include <utility>
 
 #include "ocltune/base/stopwatch.hpp"
 
@@ -25,6 +26,20 @@ auto mapped(const std::string& bytes, const View& view) {
 }
 
 template <typename Real>
+Operands with_copy_expected(const Call& call, Operands operands) {
+  const auto a = mapped<Real>(operands.a, call.a());
+  const View c_view = call.c();
+  operands.expected = operands.c;
+  auto* c = reinterpret_cast<Real*>(operands.expected.data());
+  for (Eigen::Index column = 0; column < a.cols(); ++column) {
+    for (Eigen::Index row = 0; row < a.rows(); ++row)
+      c[c_view.at(row, column)] = static_cast<Real>(call.alpha) * a(row, column);
+  }
+  operands.tolerance = std::numeric_limits<Real>::epsilon();
+  return operands;
+}
+
+template <typename Real>
 Operands operands_in(const Call& call, std::uint64_t seed) {
   std::mt19937_64 random(seed);
   const auto draw = [&] { return static_cast<double>(random() >> 11) * 0x1p-52 - 1; };
@@ -36,6 +51,7 @@ Operands operands_in(const Call& call, std::uint64_t seed) {
   const View a_view = call.a();
   const View c_view = call.c();
   Operands operands{filled(a_view), filled(call.b()), filled(c_view)};
+  if (call.function == Function::copy) return with_copy_expected<Real>(call, std::move(operands));
 
   const std::size_t rows = std::min(call.m, independent_rows);
   const Matrix<double> top = mapped<Real>(operands.a, a_view).topRows(rows).template cast<double>();
@@ -78,7 +94,11 @@ double product_ms(const Call& call, const Operands& operands) {
   const Matrix<Real> b = mapped<Real>(operands.b, call.b());
   Matrix<Real> c = mapped<Real>(operands.c, call.c());
   const Stopwatch stopwatch;
-  c.noalias() = a * b;
+  if (call.function == Function::copy) {
+    c = a;
+  } else {
+    c.noalias() = a * b;
+  }
   // Keeps the compiler from dropping the product.
   [[maybe_unused]] const volatile Real corner = c(0, 0);
   return stopwatch.elapsed_ms();

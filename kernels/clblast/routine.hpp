@@ -55,12 +55,18 @@ struct Routine {
   std::vector<Scope> check_sizes;
   /// Other functions that take these kernels' parameters.
   std::vector<Function> siblings;
-  /// Small, large and narrow shapes, on which a deployed set must be no slower than CLBlast's own.
-  std::vector<Scope> (*ladder)(bool is_cpu);
+  /// The routine of the kernels that copy its operands, if it has any.
+  const Routine* copies = nullptr;
+  /// What is swept where no sizes are given. No deployed set may be slower there than CLBlast's
+  /// own.
+  std::vector<Shape> shapes;
+  /// Further ones, which would take too long on a CPU.
+  std::vector<Shape> large_shapes;
 };
 
 const Routine& gemm_routine();
 const Routine& gemv_routine();
+const Routine& copy_routine();
 /// Null if no routine has this name.
 const Routine* find_routine(std::string_view name);
 

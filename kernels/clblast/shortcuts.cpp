@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <tuple>
+#include <utility>
 
 #include "ocltune/measure/worker/worker.hpp"
 
@@ -13,6 +15,7 @@ namespace ocltune::blas {
 namespace {
 
 thread_local std::optional<Function> function_under_way;
+thread_local Config copy_parameters;
 
 template <typename Signature>
 Signature* next_definition(const char* name) {
@@ -22,13 +25,21 @@ Signature* next_definition(const char* name) {
 /// A worker has one problem, and so one precision. Each function has its own version of these.
 cl_program first_program_with(std::string_view kernel, cl_program program) {
   if (!kernel.starts_with("Copy") && !kernel.starts_with("Transpose")) return program;
-  static std::map<Function, cl_program> programs;
-  const auto [first, is_new] = programs.try_emplace(*function_under_way, program);
+  const bool is_fast = kernel.ends_with("Fast");
+  const char* prefix =
+      kernel.starts_with("Copy") ? (is_fast ? "COPY_" : "PAD_") : (is_fast ? "TRA_" : "PADTRA_");
+  Config own = copy_parameters;
+  std::erase_if(own, [&](const auto& parameter) { return !parameter.first.starts_with(prefix); });
+  static std::map<std::tuple<Function, std::string, Config>, cl_program> programs;
+  const auto [first, is_new] =
+      programs.try_emplace({*function_under_way, prefix, std::move(own)}, program);
   if (is_new) clRetainProgram(program);
   return first->second;
 }
 
 }  // namespace
+
+void set_copy_parameters(Config parameters) { copy_parameters = std::move(parameters); }
 
 CompileShortcuts::CompileShortcuts(Function function) {
   if (is_worker()) function_under_way = function;

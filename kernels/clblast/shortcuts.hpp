@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ocltune/kernels/clblast/call.hpp"
+#include "ocltune/space/value.hpp"
 
 namespace ocltune::blas {
 
@@ -9,8 +10,8 @@ namespace ocltune::blas {
 ///
 /// - CLBlast asks for each program's binary, for which PoCL compiles every kernel in it. It gets a
 ///   single byte, which would break a second context; a worker has only one.
-/// - The kernels that copy and transpose are the same for every candidate, and all come from the
-///   first program that used them.
+/// - The kernels that copy and transpose all come from the first program that used them with
+///   the same parameters.
 class CompileShortcuts {
  public:
   explicit CompileShortcuts(Function function);
@@ -18,5 +19,8 @@ class CompileShortcuts {
   CompileShortcuts& operator=(const CompileShortcuts&) = delete;
   ~CompileShortcuts();
 };
+
+/// The parameters of those kernels that are in force.
+void set_copy_parameters(Config parameters);
 
 }  // namespace ocltune::blas

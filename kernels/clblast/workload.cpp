@@ -13,8 +13,6 @@ namespace {
 
 /// CLBlast keeps every program that it has built, until it is told to drop them all.
 constexpr std::size_t most_programs_kept = 256;
-/// A shape of the ladder is repeated until it has taken this long.
-constexpr double shape_ms = 4;
 
 const Routine& routine_of(const Problem& problem) {
   const Routine* routine = find_routine(problem.plan.name);
@@ -28,14 +26,9 @@ int precision_of(const Problem& problem) {
 
 std::vector<Call> calls_for(const Routine& routine, const WorkloadContext& context) {
   const Problem& problem = context.problem;
-  std::vector<Call> calls;
-  if (problem.description == times_ladder) {
-    for (const Scope& shape : problem.check_sizes) calls.push_back(routine.timed_call(shape));
-    return calls;
-  }
   Call call = routine.timed_call(context.sizes);
   if (context.sizes == problem.plan.sizes) return {call};
-  calls = every_form(call);
+  std::vector<Call> calls = every_form(call);
   if (problem.description != checks_siblings) return calls;
   for (const Function sibling : routine.siblings) {
     Call other = calls.back();
@@ -61,7 +54,6 @@ class ClblastWorkload : public Workload {
         session_(*context.session),
         precision_(precision_of(context.problem)),
         seed_(context.seed),
-        is_ladder_(context.problem.description == times_ladder),
         sizes_(context.sizes),
         calls_(calls_for(routine_, context)) {
     if (context.problem.source != OCLTUNE_CLBLAST_SOURCE) {
@@ -104,20 +96,10 @@ class ClblastWorkload : public Workload {
     if (!is_warm_) warm_up();
     Measurement measurement;
     for (Product& product : products_) {
-      double time_ms = product.run_ms();
-      for (double spent_ms = time_ms; is_ladder_ && spent_ms < shape_ms;) {
-        const double again_ms = product.run_ms();
-        spent_ms += again_ms;
-        time_ms = std::min(time_ms, again_ms);
-      }
-      if (is_ladder_) {
-        measurement.metrics[shape_metric(measurement.metrics.size())] = time_ms;
-      } else {
-        measurement.launches.push_back({product.call().text(), time_ms});
-      }
+      const double time_ms = product.run_ms();
+      measurement.launches.push_back({product.call().text(), time_ms});
       measurement.time_ms += time_ms;
     }
-    if (is_ladder_) measurement.metrics["time_ms"] = measurement.time_ms;
     return measurement;
   }
 
@@ -158,7 +140,6 @@ class ClblastWorkload : public Workload {
   Session& session_;
   int precision_;
   std::uint64_t seed_;
-  bool is_ladder_;
   Scope sizes_;
   std::vector<Call> calls_;
   std::list<Product> products_;

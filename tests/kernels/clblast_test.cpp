@@ -48,6 +48,7 @@ TEST_CASE("the default is what CLBlast ships, and a wrong set does not pass") {
   Config shipped =
       default_config(problem.plan, space, constants_of(problem.plan.sizes, pool.device()));
   CHECK(shipped.extract("VARIANT").mapped() == "auto");
+  shipped.merge(current_parameters(copy_routine(), select_device("cpu").id, 64));
   CHECK(shipped == current_parameters(gemm_routine(), select_device("cpu").id, 64));
 
   const auto status_of = [&](const Config& changes) {
@@ -56,6 +57,19 @@ TEST_CASE("the default is what CLBlast ships, and a wrong set does not pass") {
   CHECK(status_of({}) == Status::ok);
   // Two work-items with vectors of 8 cover only 32 of these 40 rows.
   CHECK(status_of({{"MWG", 40}, {"MDIMC", 2}, {"VWM", 8}}) == Status::wrong_result);
+}
+
+TEST_CASE("each kernel that copies is checked in every form, with its own parameters") {
+  const Problem problem = open_problem("clblast-copy", {{"m", 64}, {"n", 64}});
+  WorkerPool pool(problem, {.device = "cpu", .workers = 1});
+  const Space space = open_space(problem, pool.device());
+  for (const Config& changes :
+       {Config{}, Config{{"PAD_DIMX", 16}, {"TRA_DIM", 8}, {"PADTRA_TILE", 16}}}) {
+    const Reply reply =
+        pool.ask({.task = Request::Task::verify, .configs = {first_with(space, changes)}});
+    CHECK(reply.trial.detail == "");
+    CHECK(reply.trial.status == Status::ok);
+  }
 }
 
 TEST_CASE("a GPU's space holds the usual good sets, and none that exceeds its limits") {
@@ -106,9 +120,10 @@ TEST_CASE("the threshold goes where the tuned kernel starts to win, and no shape
     shapes.push_back({Function::gemm, side, side, side});
   }
   const auto ranked = [&](const std::vector<double>& tuned_ms) {
-    return improvements(pair_at_thresholds(gemm, shipped,
-                                           {{shipped, {9, 9, 9, 900}}, {tuned, tuned_ms}},
-                                           {{shipped, {1, 2, 4, 800}}}, shapes));
+    return improvements(
+        pair_at_thresholds(gemm, shipped, {{shipped, {9, 9, 9, 900}}, {tuned, tuned_ms}},
+                           {{shipped, {1, 2, 4, 800}}}, shapes),
+        {1, 1, 1, 1});
   };
   CHECK(ranked({3, 1, 1, 50}).front().config.at(threshold_name) == 47);
   CHECK(ranked({3, 1, 1, 50}).front().config.at("MWG") == 256);
@@ -136,13 +151,17 @@ TEST_CASE("an application gets the deployed sets, and small and large products s
   result.best->time_ms = 1;
   Store store(folder.path("store.db"));
   store.put_best(*result.best);
+  const Problem copy = open_problem("clblast-copy", {{"m", 99}});
+  BestEntry copy_best = blank_entry(copy, info);
+  copy_best.config = first_with(open_space(copy, info), {{"PADTRA_TILE", 16}, {"PADTRA_WPT", 1}});
+  store.put_best(copy_best);
   CHECK(override_from(store.bests(), device) == 0);
 
   const TuneSettings settings{.pool = {.device = "cpu"}, .store = folder.path("store.db")};
   const Config shipped = current_parameters(gemm_routine(), device.id, 32);
   const auto with_tuned_set_at = [&](double tuned_ms) {
     return deploy(problem, settings, *result.best, [&](const Config& config, const Scope&) {
-      return config == result.best->config ? tuned_ms : 1;
+      return config.at("VWM") == 16 ? tuned_ms : 1;
     });
   };
   CHECK(with_tuned_set_at(2).is_as_shipped);
@@ -151,6 +170,7 @@ TEST_CASE("an application gets the deployed sets, and small and large products s
   const Deployment deployment = with_tuned_set_at(0.5);
   CHECK(deployment.refusals.empty());
   CHECK(deployment.config.at("VWM") == 16);
+  CHECK(deployment.config.at("PADTRA_TILE") == 16);
   std::vector<BestEntry> entries = store.bests();
   CHECK(override_from(entries, device) == 1);
   CHECK(current_parameters(gemm_routine(), device.id, 32) == deployment.config);
