@@ -1,13 +1,16 @@
-// Leaves each GPU out of a kernel's recordings, and scores what the look-up then offers it,
-// against borrowing one other GPU's winner. A score is the optimum's time over the offer's,
-// and 0 where the offer fails.
-// Usage: unseen_device TRIALS RECORDING RECORDING...   (0 trials: tune exhaustively)
+// Leaves each GPU out of a kernel's recordings, and scores what an application runs there: after
+// its first calls have tried the shipped candidates, by the look-up alone, and with one other GPU's
+// winner. A score is the optimum's time over that configuration's, and 0 where it fails.
+// Usage: unseen_device TRIALS RECORDING...   (0 trials: tune exhaustively)
+// Recordings are named KERNEL-GPU, and those of one kernel are taken together.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/runtime/look_up.hpp"
+#include "ocltune/runtime/online/candidates.hpp"
 #include "ocltune/tuner/replay/replay.hpp"
 #include "ocltune/tuner/tuning/rivals.hpp"
 
@@ -75,38 +78,83 @@ double score(const Recording& recording, const Config& config) {
   return 0;
 }
 
-void leave_out(const Gpu& unseen, const std::vector<Gpu>& gpus, std::size_t trials) {
+/// With the recording in place of the device. The default counts as too slow to matter.
+double score_after_first_calls(const Gpu& unseen, const ProblemBests& shipped,
+                               const Config& offered) {
+  const Candidates candidates(shipped[0].plan, unseen.device, shipped, offered,
+                              [](const Config&) { return true; });
+  std::vector<OnlineTrial> trials;
+  double leader = 0;
+  while (const auto config = candidates.next(trials, [](const Config&) { return false; })) {
+    const double speed = score(unseen.recording, *config);
+    trials.push_back(
+        {*config, speed, speed > least_online_lead * leader, speed > 0 ? "" : "failed"});
+    if (trials.back().has_led) leader = speed;
+  }
+  return leader;
+}
+
+struct Means {
+  double online = 0;
+  double offered = 0;
+  double borrowed = 0;
+  int count = 0;
+
+  void add(const Means& other) {
+    online += other.online / other.count;
+    offered += other.offered / other.count;
+    borrowed += other.borrowed / other.count;
+    ++count;
+  }
+  void print(const std::string& name) const {
+    fmt::print("{:<34} after {} calls {:.3f}   look-up {:.3f}   one other's winner {:.3f}\n", name,
+               most_online_trials, online / count, offered / count, borrowed / count);
+  }
+};
+
+Means leave_out(const Gpu& unseen, const std::vector<Gpu>& gpus, std::size_t trials) {
   std::vector<const Gpu*> known;
   for (const Gpu& gpu : gpus) {
     if (&gpu != &unseen) known.push_back(&gpu);
   }
-  double offered = 0;
-  double borrowed = 0;
-  int orders = 0;
+  Means scores;
   // The order matters: a device need not have measured the winner of a later one.
   do {
     std::vector<BestEntry> entries;
-    for (const Gpu* gpu : known) entries.push_back(tune_on(*gpu, entries, trials, orders));
+    for (const Gpu* gpu : known) entries.push_back(tune_on(*gpu, entries, trials, scores.count));
     const ProblemBests shipped = parse_bests_file(bests_file_text(entries)).at(0);
-    offered += score(unseen.recording, look_up(shipped[0].plan, unseen.device, shipped).config);
+    const Config offered = look_up(shipped[0].plan, unseen.device, shipped).config;
+    scores.online += score_after_first_calls(unseen, shipped, offered);
+    scores.offered += score(unseen.recording, offered);
     for (const BestEntry& entry : entries) {
-      borrowed += score(unseen.recording, entry.config) / static_cast<double>(entries.size());
+      scores.borrowed +=
+          score(unseen.recording, entry.config) / static_cast<double>(entries.size());
     }
-    ++orders;
-  } while (std::ranges::next_permutation(known).found);
-  fmt::print("{:<34} look-up {:.3f}   one other's winner {:.3f}\n", unseen.device.name,
-             offered / orders, borrowed / orders);
+    ++scores.count;
+  } while (std::ranges::next_permutation(known).found || scores.count < 2);
+  scores.print(unseen.device.name);
+  return scores;
 }
 
 }  // namespace
 }  // namespace ocltune
 
 int main(int argc, char** argv) {
+  using namespace ocltune;
   if (argc < 4) {
     fmt::print(stderr, "Usage: unseen_device TRIALS RECORDING RECORDING...\n");
     return 2;
   }
-  std::vector<ocltune::Gpu> gpus;
-  std::transform(argv + 2, argv + argc, std::back_inserter(gpus), ocltune::read_gpu);
-  for (const ocltune::Gpu& unseen : gpus) ocltune::leave_out(unseen, gpus, std::stoul(argv[1]));
+  std::map<std::string, std::vector<Gpu>> kernels;
+  for (const char* file : std::span(argv + 2, argv + argc)) {
+    Gpu gpu = read_gpu(file);
+    const std::string kernel = gpu.device.name.substr(0, gpu.device.name.find('-'));
+    kernels[kernel].push_back(std::move(gpu));
+  }
+  Means all;
+  for (const auto& [kernel, gpus] : kernels) {
+    if (gpus.size() < 2) continue;
+    for (const Gpu& unseen : gpus) all.add(leave_out(unseen, gpus, std::stoul(argv[1])));
+  }
+  all.print("mean");
 }

@@ -135,8 +135,10 @@ class ExportCommand : public Command {
         return has_sizes ? entry.plan.sizes != problem->plan.sizes
                          : names_of(entry.plan.sizes) != names_of(problem->plan.sizes);
       });
-      std::ranges::move(store.bests(deployed_name(problem->plan.name)),
-                        std::back_inserter(entries));
+      const std::string deployed = deployed_name(problem->plan.name);
+      for (const std::string& name : {deployed, deployed + "-copies"}) {
+        std::ranges::move(store.bests(name), std::back_inserter(entries));
+      }
     } else if (!options_.sizes.empty() || options_.input || options_.states_goal()) {
       throw Error("--size, --input, --objective and --require need a PROBLEM");
     } else {

@@ -22,12 +22,13 @@ void add_undescribed_buffers(Plan& plan, const Scope& scope) {
 }  // namespace
 
 BoundPlan::BoundPlan(Plan plan, DeviceInfo device, const Choice& choice,
-                     std::shared_ptr<const std::string> source, ChooseDefault choose_default)
+                     std::shared_ptr<const std::string> source,
+                     std::shared_ptr<const ChosenProblem> problem)
     : plan_(std::move(plan)),
       device_(std::move(device)),
       scope_(full_scope(plan_.space, constants_of(plan_.sizes, device_), choice.config)),
       source_(std::move(source)),
-      choose_default_(std::move(choose_default)) {
+      problem_(std::move(problem)) {
   view_.match = static_cast<ocltune_match>(choice.match);
   view_.description = keep(match_text(choice));
   view_.build_options = keep(build_options(plan_, scope_));
@@ -68,8 +69,8 @@ std::shared_ptr<const BoundPlan> BoundPlan::with_default() const {
   if (view_.match == OCLTUNE_MATCH_DEFAULT) return nullptr;
   const std::lock_guard lock(default_mutex_);
   if (!default_) {
-    default_ = std::make_shared<const BoundPlan>(plan_, device_, choose_default_(plan_, device_),
-                                                 source_, nullptr);
+    default_ = std::make_shared<const BoundPlan>(
+        plan_, device_, look_up_default(plan_, device_, problem_->entries), source_, nullptr);
   }
   return default_;
 }

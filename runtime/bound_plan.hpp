@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -11,6 +10,7 @@
 #include "ocltune/runtime/images.hpp"
 #include "ocltune/runtime/launches.hpp"
 #include "ocltune/runtime/look_up.hpp"
+#include "ocltune/runtime/problem_choice.hpp"
 
 namespace ocltune {
 
@@ -24,11 +24,10 @@ struct BoundBuffer {
 /// Threads may share one.
 class BoundPlan {
  public:
-  /// Chooses the default for a plan on a device. Throws Error if that cannot be offered.
-  using ChooseDefault = std::function<Choice(const Plan&, const DeviceInfo&)>;
-
+  /// `problem` may be null for a plan whose default and problem nobody asks for.
   BoundPlan(Plan plan, DeviceInfo device, const Choice& choice,
-            std::shared_ptr<const std::string> source, ChooseDefault choose_default);
+            std::shared_ptr<const std::string> source,
+            std::shared_ptr<const ChosenProblem> problem);
   BoundPlan(const BoundPlan&) = delete;
   BoundPlan& operator=(const BoundPlan&) = delete;
 
@@ -37,10 +36,12 @@ class BoundPlan {
   const DeviceInfo& device() const { return device_; }
   const Scope& scope() const { return scope_; }
   const std::shared_ptr<const std::string>& source() const { return source_; }
+  const ChosenProblem& problem() const { return *problem_; }
   /// In the plan's order.
   const std::vector<BoundBuffer>& buffers() const { return buffers_; }
 
-  /// The same plan in its default configuration; null if this is it.
+  /// The same plan in its default configuration; null if this is it. Throws Error if that cannot be
+  /// offered.
   std::shared_ptr<const BoundPlan> with_default() const;
 
  private:
@@ -55,7 +56,7 @@ class BoundPlan {
   std::shared_ptr<const std::string> source_;
   std::vector<BoundBuffer> buffers_;
 
-  ChooseDefault choose_default_;
+  std::shared_ptr<const ChosenProblem> problem_;
   mutable std::mutex default_mutex_;
   mutable std::shared_ptr<const BoundPlan> default_;
 

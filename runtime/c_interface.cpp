@@ -6,12 +6,14 @@
 #include <fstream>
 
 #include "ocltune/ocltune.h"
+#include "ocltune/runtime/online/online_tuner.hpp"
 #include "ocltune/runtime/plan_executor.hpp"
 #include "ocltune/runtime/plan_finder.hpp"
 
 struct ocltune_bests : ocltune::PlanFinder {  // NOLINT(readability-identifier-naming)
   using PlanFinder::PlanFinder;
   std::shared_ptr<ocltune::PlanExecutor> executor = std::make_shared<ocltune::PlanExecutor>();
+  std::shared_ptr<ocltune::OnlineTuner> tuner;
 };
 
 namespace ocltune {
@@ -21,6 +23,18 @@ struct PlanHandle : ocltune_plan {
   std::shared_ptr<const BoundPlan> owner;
   cl_device_id device;
   std::shared_ptr<PlanExecutor> executor;
+  /// Null unless the application has enabled it.
+  std::shared_ptr<OnlineTuner> tuner;
+
+  OnlineTuner* needed_tuner() const {
+    return OnlineTuner::is_needed(*owner) ? tuner.get() : nullptr;
+  }
+  TuningState tuning() const {
+    if (OnlineTuner* needed = needed_tuner()) return needed->state(*owner);
+    return {.finished = true,
+            .config = to_text(config_of(*owner)),
+            .description = tuner ? "this device was tuned already" : "tuning is not enabled"};
+  }
 };
 
 /// Of a fixed size, so that running out of memory can be reported too.
@@ -114,7 +128,7 @@ ocltune_status ocltune_pick(ocltune_bests* bests, const char* problem, const cha
     const std::span given(sizes, size_count);
     for (const ocltune_size& size : given) require(size.name, "a size's name");
     const auto bound = bests->find(problem, source, device, given, pick != nullptr ? pick : "");
-    return new ocltune::PlanHandle{bound->view(), bound, device, bests->executor};
+    return new ocltune::PlanHandle{bound->view(), bound, device, bests->executor, bests->tuner};
   });
 }
 
@@ -128,8 +142,30 @@ ocltune_status ocltune_enqueue(const ocltune_plan* plan, cl_command_queue queue,
     const auto& handle = *static_cast<const ocltune::PlanHandle*>(plan);
     cl_event event = nullptr;
     handle.executor->enqueue(handle.owner, handle.device, queue, {buffers, buffer_count},
-                             done != nullptr ? &event : nullptr);
+                             done != nullptr ? &event : nullptr, handle.needed_tuner());
     return event;
+  });
+}
+
+ocltune_status ocltune_enable_tuning(ocltune_bests* bests, const char* cache_folder) {
+  ocltune_bests* unwanted = nullptr;
+  return guarded(&unwanted, OCLTUNE_BAD_ARGUMENT, [&] {
+    require(bests, "the set of bests");
+    bests->tuner = std::make_shared<ocltune::OnlineTuner>(ocltune::make_cache_folder(cache_folder));
+    return bests;
+  });
+}
+
+ocltune_status ocltune_get_tuning(const ocltune_plan* plan, ocltune_tuning* tuning) {
+  ocltune_tuning* unwanted = nullptr;
+  return guarded(&unwanted, OCLTUNE_BAD_ARGUMENT, [&] {
+    require(plan, "the plan");
+    require(tuning, "the place for the result");
+    thread_local ocltune::TuningState state;
+    state = static_cast<const ocltune::PlanHandle*>(plan)->tuning();
+    *tuning = {state.finished ? 1 : 0, state.tried, state.speedup, state.config.c_str(),
+               state.description.c_str()};
+    return tuning;
   });
 }
 

@@ -7,6 +7,7 @@
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/runtime/evidence.hpp"
 #include "ocltune/runtime/launches.hpp"
+#include "ocltune/runtime/size_rule.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -18,16 +19,6 @@ using Entries = std::vector<const BestEntry*>;
 constexpr double unknown_slowdown = 2;
 /// Where `default` is not stated, how many configurations are tried against the device's limits.
 constexpr std::size_t most_defaults_tried = 10'000;
-
-/// 0 for equal sizes; 1 for each doubling of one.
-double size_distance(const Scope& asked, const Scope& tuned) {
-  double sum = 0;
-  for (const auto& [name, size] : asked) {
-    const double other = tuned.at(name).number();
-    sum += std::abs(std::log2((1 + std::abs(size.number())) / (1 + std::abs(other))));
-  }
-  return sum;
-}
 
 std::optional<double> measured_slowdown(const BestEntry& entry, const Config& config) {
   if (config == entry.config) return 1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocltune/runtime/online/online_tuner.hpp"
 #include "ocltune/runtime/status_error.hpp"
 
 namespace ocltune {
@@ -24,7 +25,7 @@ std::shared_ptr<const BoundPlan> default_of(const BoundPlan& plan) {
 
 void PlanExecutor::enqueue(const std::shared_ptr<const BoundPlan>& plan, cl_device_id device,
                            cl_command_queue queue, std::span<const ocltune_buffer> buffers,
-                           cl_event* done) {
+                           cl_event* done, OnlineTuner* tuner) {
   if (plan->plan().launches.empty()) {
     throw StatusError(OCLTUNE_BAD_ARGUMENT,
                       "the plan has no launches, as a command or its own host code runs it");
@@ -40,6 +41,8 @@ void PlanExecutor::enqueue(const std::shared_ptr<const BoundPlan>& plan, cl_devi
     if (const std::shared_ptr<const BoundPlan> untuned = default_of(*plan)) {
       return run(untuned, queue, match_buffers(*untuned, context, buffers), done);
     }
+  } else if (tuner != nullptr) {
+    return run(tuner->choose(plan, queue, passed), queue, passed, done);
   }
   run(plan, queue, passed, done);
 }

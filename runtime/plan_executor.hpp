@@ -8,13 +8,17 @@
 
 namespace ocltune {
 
+class OnlineTuner;
+
 /// Enqueues an application's plans, and keeps their programs and memory for later calls.
 /// Thread-safe.
 class PlanExecutor {
  public:
-  /// `device` is the one that the plan was looked up for. Throws StatusError or Error.
+  /// `device` is the one that the plan was looked up for. `tuner` may be null. Throws StatusError
+  /// or Error.
   void enqueue(const std::shared_ptr<const BoundPlan>& plan, cl_device_id device,
-               cl_command_queue queue, std::span<const ocltune_buffer> buffers, cl_event* done);
+               cl_command_queue queue, std::span<const ocltune_buffer> buffers, cl_event* done,
+               OnlineTuner* tuner);
 
  private:
   using PreparedPlans = std::list<PreparedPlan>;

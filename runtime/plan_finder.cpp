@@ -128,10 +128,7 @@ std::shared_ptr<const BoundPlan> PlanFinder::find(std::string_view name, std::st
     if (!pick.empty() && !choice.entry && is_limited(*problem->pick, entries.front())) {
       throw Error("nothing is known to suit " + in_quotes(pick) + " here: " + choice.reason);
     }
-    const auto choose_default = [problem](const Plan& sized, const DeviceInfo& used) {
-      return look_up_default(sized, used, problem->entries);
-    };
-    return std::make_shared<const BoundPlan>(plan, info, choice, text, choose_default);
+    return std::make_shared<const BoundPlan>(plan, info, choice, text, problem);
   });
 
   lock.lock();

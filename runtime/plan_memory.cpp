@@ -46,8 +46,14 @@ cl_mem PlanMemory::made(DeviceMemory& memory, const Slot& like) {
   return memory.memory.get();
 }
 
-void PlanMemory::allocate(const std::string& name) {
+void PlanMemory::allocate(const std::string& name,
+                          const std::function<cl_mem(const BoundBuffer&)>& provide) {
   Slot& slot = at(name);
+  if (provide) {
+    cl_mem provided = provide(slot.bound);
+    check_call("clRetainMemObject", clRetainMemObject(provided));
+    slot.own.memory.reset(provided);
+  }
   slot.memory = made(slot.own, slot);
 }
 

@@ -24,8 +24,8 @@ class PlanMemory {
   BufferView view(const std::string& name) const;
   std::size_t allocated_bytes() const { return allocated_bytes_; }
 
-  /// Makes one that is not passed.
-  void allocate(const std::string& name);
+  /// Makes one that is not passed, or takes it from `provide` if that is set.
+  void allocate(const std::string& name, const std::function<cl_mem(const BoundBuffer&)>& provide);
   /// Gives one that is not passed its first content, if it has any.
   void fill(const std::string& name, bool is_needed_again);
   /// The name of a passed buffer refers to a copy, until use_original() or the next bind().

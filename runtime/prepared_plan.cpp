@@ -32,10 +32,17 @@ bool depends_on_data(const Plan& plan, const Scope& scope) {
 
 }  // namespace
 
+cl_ulong local_bytes_of(cl_kernel kernel, cl_device_id device) {
+  return query_info<cl_ulong>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo, kernel, device,
+                              CL_KERNEL_LOCAL_MEM_SIZE);
+}
+
 PreparedPlan::PreparedPlan(std::shared_ptr<const BoundPlan> plan, cl_command_queue queue,
-                           std::span<const PassedBuffer> passed, ProgramCache& programs)
+                           std::span<const PassedBuffer> passed, ProgramCache& programs,
+                           RunHooks hooks)
     : plan_(std::move(plan)),
       programs_(programs),
+      hooks_(std::move(hooks)),
       queue_(retained(queue)),
       context_(queue_info<cl_context>(queue, CL_QUEUE_CONTEXT)),
       device_(queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE)),
@@ -66,7 +73,7 @@ PreparedPlan::PreparedPlan(std::shared_ptr<const BoundPlan> plan, cl_command_que
   for (const SetupStep& setup : setup_) changed.merge(written_by(setup.step));
   for (const std::string& name : needed) {
     if (memory_.is_passed(name)) continue;
-    memory_.allocate(name);
+    memory_.allocate(name, hooks_.allocate);
     const bool changes =
         memory_.spec(name).is_writable() || (repeats_setup_ && changed.contains(name));
     (changes ? filled_each_time_ : filled_once_).push_back(name);
@@ -212,14 +219,13 @@ cl_command_queue PreparedPlan::queue() {
 void PreparedPlan::enqueue(cl_kernel kernel, const Launch& launch) {
   // PoCL aborts on too much local memory, so this cannot be left to the driver.
   if (!std::exchange(kernels_[&launch.step].has_run, true)) {
-    const auto local_bytes =
-        query_info<cl_ulong>("clGetKernelWorkGroupInfo", clGetKernelWorkGroupInfo, kernel, device_,
-                             CL_KERNEL_LOCAL_MEM_SIZE);
+    const cl_ulong local_bytes = local_bytes_of(kernel, device_);
     if (const auto obstacle =
             launch_obstacle(launch.global, launch.local, local_bytes, plan_->device())) {
       throw Error("kernel '" + launch.step.kernel + "': " + *obstacle);
     }
   }
+  if (hooks_.before_launch) launch_event_ = hooks_.before_launch(kernel);
   const auto or_null = [](const std::vector<std::size_t>& sizes) {
     return sizes.empty() ? nullptr : sizes.data();
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,13 +12,24 @@
 
 namespace ocltune {
 
+/// How a trial watches a plan. An application's own run has none.
+struct RunHooks {
+  /// Gives the memory for a buffer that is not passed, and keeps it.
+  std::function<cl_mem(const BoundBuffer&)> allocate;
+  /// Comes before each launch, and gives the place for its event.
+  std::function<cl_event*(cl_kernel)> before_launch;
+};
+
+/// The local memory that a kernel takes with its present arguments.
+cl_ulong local_bytes_of(cl_kernel kernel, cl_device_id device);
+
 /// A plan with its kernels and memory, ready for calls that pass the same names on one queue.
 /// The queue's order keeps one call's use of the memory from the next. One thread at a time.
 class PreparedPlan : private RunTarget {
  public:
   /// Enqueues nothing. Throws StatusError if a buffer is missing or a build fails.
   PreparedPlan(std::shared_ptr<const BoundPlan> plan, cl_command_queue queue,
-               std::span<const PassedBuffer> passed, ProgramCache& programs);
+               std::span<const PassedBuffer> passed, ProgramCache& programs, RunHooks hooks = {});
   PreparedPlan(const PreparedPlan&) = delete;
   PreparedPlan& operator=(const PreparedPlan&) = delete;
 
@@ -54,6 +66,7 @@ class PreparedPlan : private RunTarget {
 
   std::shared_ptr<const BoundPlan> plan_;
   ProgramCache& programs_;
+  RunHooks hooks_;
   Owned<cl_command_queue> queue_;
   cl_context context_;
   cl_device_id device_;

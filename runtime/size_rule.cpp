@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 
@@ -63,6 +64,15 @@ std::optional<std::string> beyond_checks(const Scope& asked, const std::vector<S
 
 bool has_shape_of(const Scope& asked, const std::vector<Scope>& passed) {
   return !limit_passed(asked, passed, /*needs_range=*/false);
+}
+
+double size_distance(const Scope& asked, const Scope& tuned) {
+  double sum = 0;
+  for (const auto& [name, size] : asked) {
+    const double other = tuned.at(name).number();
+    sum += std::abs(std::log2((1 + std::abs(size.number())) / (1 + std::abs(other))));
+  }
+  return sum;
 }
 
 }  // namespace ocltune

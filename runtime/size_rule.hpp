@@ -16,4 +16,7 @@ std::optional<std::string> beyond_checks(const Scope& asked, const std::vector<S
 /// The same rule without the range.
 bool has_shape_of(const Scope& asked, const std::vector<Scope>& passed);
 
+/// 0 for equal sizes; 1 for each doubling of one.
+double size_distance(const Scope& asked, const Scope& tuned);
+
 }  // namespace ocltune

@@ -116,6 +116,20 @@ typedef struct ocltune_buffer {
   cl_mem memory;
 } ocltune_buffer;
 
+/* How far the tuning of a plan on this machine has come. See ocltune_enable_tuning. */
+typedef struct ocltune_tuning {
+  /* Not 0 once calls try no further candidates. */
+  int finished;
+  /* The candidates so far, with those of earlier starts. */
+  size_t tried;
+  /* Of what calls now run over the default, as measured here. 1 if nothing was measured. */
+  double speedup;
+  /* What calls now run, as in "ROWS=4 TILE=32". */
+  const char* config;
+  /* For a log: all of this, and why the plan is not tuned further, if it is not. */
+  const char* description;
+} ocltune_tuning;
+
 typedef struct ocltune_bests ocltune_bests;
 
 /* NOLINTEND(readability-identifier-naming) */
@@ -148,6 +162,15 @@ void ocltune_release_plan(const ocltune_plan* plan);
  * null on failure. */
 ocltune_status ocltune_enqueue(const ocltune_plan* plan, cl_command_queue queue,
                                const ocltune_buffer* buffers, size_t buffer_count, cl_event* done);
+
+/* Lets the plans that are looked up afterwards finish their tuning on a device that `bests` was not
+ * tuned for. Each of a plan's first 12 calls of ocltune_enqueue then waits for the queue, tries one
+ * shipped candidate on copies of the buffers, and runs the fastest that has matched the default.
+ * Results are kept in `cache_folder`; null stands for `ocltune` in the user's cache folder. The
+ * status is OCLTUNE_BAD_ARGUMENT if that cannot be written to. No look-up may be under way. */
+ocltune_status ocltune_enable_tuning(ocltune_bests* bests, const char* cache_folder);
+/* As of the plan's latest call. The texts are valid until this thread calls this again. */
+ocltune_status ocltune_get_tuning(const ocltune_plan* plan, ocltune_tuning* tuning);
 
 /* Null if the plan has no parameter or define of that name. */
 const ocltune_value* ocltune_find_value(const ocltune_plan* plan, const char* name);

@@ -6,6 +6,7 @@
 #include "binding.hpp"
 #include "ocltune/base/files.hpp"
 #include "ocltune/runtime/images.hpp"
+#include "ocltune/runtime/look_up.hpp"
 #include "ocltune/runtime/problem_choice.hpp"
 #include "ocltune/runtime/tuned.hpp"
 
@@ -30,6 +31,8 @@ class LoadedBests {
   explicit LoadedBests(const std::string& file)
       : bests_(TunedBests::from_file(file)),
         problems_(parse_bests_file(read_text(file, max_bests_file_bytes))) {}
+
+  void enable_tuning(const std::string& cache_folder) { bests_.enable_tuning(cache_folder); }
 
   /// Those that were tuned with this source, or all if there are none.
   std::set<std::string> names(const std::string& source) const {
@@ -95,14 +98,26 @@ void bind_plans(py::module_& module) {
       throw Error(error.what());
     }
   });
+  py::class_<TuningState>(module, "Tuning")
+      .def_readonly("finished", &TuningState::finished)
+      .def_readonly("tried", &TuningState::tried)
+      .def_readonly("speedup", &TuningState::speedup)
+      .def_property_readonly(
+          "config",
+          [](const TuningState& state) { return from_scope(config_from_text(state.config)); })
+      .def_readonly("description", &TuningState::description)
+      .def("__repr__",
+           [](const TuningState& state) { return "<ocltune tuning: " + state.description + ">"; });
   py::class_<FoundPlan>(module, "Plan")
       .def_readonly("why_untuned", &FoundPlan::why_untuned)
       .def_readonly("buffers", &FoundPlan::buffers)
       .def("values", [](const FoundPlan& found) { return from_scope(found.values); })
       .def("description", [](const FoundPlan& found) { return found.plan.description(); })
+      .def("tuning", [](const FoundPlan& found) { return found.plan.tuning(); })
       .def("enqueue", &enqueue, py::call_guard<py::gil_scoped_release>());
   py::class_<LoadedBests>(module, "Bests")
       .def(py::init<const std::string&>())
+      .def("enable_tuning", &LoadedBests::enable_tuning)
       .def("names", &LoadedBests::names)
       .def("look_up", &LoadedBests::look_up);
 }

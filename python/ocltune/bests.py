@@ -52,6 +52,11 @@ class Plan:
             array.add_event(done)
         return done
 
+    @property
+    def tuning(self) -> _core.Tuning:
+        """How far the calls have come with `load(..., tune=True)`, and what they now run."""
+        return self._plan.tuning()
+
     def __repr__(self) -> str:
         return f"<ocltune.Plan: {self.description}>"
 
@@ -80,8 +85,14 @@ class Plan:
 class Bests:
     """A file that `ocltune export` or `Result.export` wrote."""
 
-    def __init__(self, file: PathName) -> None:
+    def __init__(
+        self, file: PathName, *, tune: bool = False, cache: PathName | None = None
+    ) -> None:
+        if cache is not None and not tune:
+            raise ValueError("a cache holds the results of tuning, so it needs tune=True")
         self._bests = _core.Bests(os.fspath(file))
+        if tune:
+            self._bests.enable_tuning("" if cache is None else os.fspath(cache))
         self._pick = ""
 
     def pick(self, choice: str) -> "Bests":
@@ -113,6 +124,10 @@ class Bests:
         return Plan(plan)
 
 
-def load(file: PathName) -> Bests:
-    """Opens a file of bests."""
-    return Bests(file)
+def load(file: PathName, *, tune: bool = False, cache: PathName | None = None) -> Bests:
+    """Opens a file of bests.
+
+    With `tune`, a plan's first calls try the file's candidates on a device that it was not tuned
+    for. The winner is kept in the folder `cache`, or in the user's cache folder.
+    """
+    return Bests(file, tune=tune, cache=cache)

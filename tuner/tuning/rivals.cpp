@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 #include "ocltune/base/statistics.hpp"
 #include "ocltune/runtime/look_up.hpp"
@@ -12,7 +13,10 @@ namespace {
 using Slowdowns = std::map<std::string, std::optional<double>>;
 
 constexpr std::size_t most_runners_up = 8;
-constexpr std::size_t most_rivals = 24;
+constexpr std::size_t most_own_rivals = 32;
+constexpr std::size_t most_rivals = 48;
+/// Each parameter in which a rival differs from all others makes up for being this much slower.
+constexpr double slowdown_for_a_difference = 1.05;
 
 std::vector<std::string> fastest_first(const Slowdowns& slowdowns) {
   std::vector<std::string> configs;
@@ -24,20 +28,57 @@ std::vector<std::string> fastest_first(const Slowdowns& slowdowns) {
   return configs;
 }
 
+/// Runners-up are much alike, and so tend to lose together on another device. These are fast too,
+/// but differ from them and from each other.
+std::vector<std::string> varied(const std::vector<std::string>& ranking,
+                                const Slowdowns& slowdowns) {
+  struct Row {
+    const std::string& text;
+    Config config;
+    double slowdown;
+    /// From the nearest that is chosen.
+    std::ptrdiff_t differences;
+  };
+  std::list<Row> rows;
+  for (const std::string& text : ranking) {
+    Config config = config_from_text(text);
+    const std::ptrdiff_t parameters = std::ssize(config);
+    rows.push_back({text, std::move(config), *slowdowns.at(text), parameters});
+  }
+  std::vector<std::string> chosen;
+  while (!rows.empty() && chosen.size() < most_own_rivals) {
+    const auto next = chosen.size() < most_runners_up
+                          ? rows.begin()
+                          : std::ranges::min_element(rows, {}, [](const Row& row) {
+                              return row.slowdown / std::pow(slowdown_for_a_difference,
+                                                             static_cast<double>(row.differences));
+                            });
+    for (Row& row : rows) {
+      row.differences =
+          std::min(row.differences, std::ranges::count_if(row.config, [&](const auto& value) {
+                     return next->config.at(value.first) != value.second;
+                   }));
+    }
+    chosen.push_back(next->text);
+    rows.erase(next);
+  }
+  return chosen;
+}
+
 }  // namespace
 
 Slowdowns choose_rivals(const Slowdowns& slowdowns, const std::vector<BestEntry>& others) {
   Slowdowns rivals;
-  const auto keep = [&](const std::string& config, std::size_t most) {
+  const auto keep = [&](const std::string& config) {
     const auto measured = slowdowns.find(config);
-    if (measured != slowdowns.end() && rivals.size() < most) rivals.insert(*measured);
+    if (measured != slowdowns.end() && rivals.size() < most_rivals) rivals.insert(*measured);
   };
   const std::vector<std::string> ranking = fastest_first(slowdowns);
-  for (const std::string& config : ranking) keep(config, most_runners_up);
-  for (const BestEntry& other : others) keep(to_text(other.config), most_rivals);
+  for (const std::string& config : varied(ranking, slowdowns)) keep(config);
+  for (const BestEntry& other : others) keep(to_text(other.config));
   for (const std::string& config : ranking) {
     const auto names_it = [&](const BestEntry& other) { return other.rivals.contains(config); };
-    if (std::ranges::any_of(others, names_it)) keep(config, most_rivals);
+    if (std::ranges::any_of(others, names_it)) keep(config);
   }
   return rivals;
 }

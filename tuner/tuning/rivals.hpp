@@ -4,9 +4,9 @@
 
 namespace ocltune {
 
-/// Fills `winner.rivals` with the runners-up, and with what other entries of the problem name.
-/// Only configurations that several devices have measured can be compared across them.
-/// It also gives the winner its problem's failures.
+/// Fills `winner.rivals` with the runners-up, with fast ones that differ from them, and with what
+/// other entries of the problem name. Only configurations that several devices have measured can be
+/// compared across them. It also gives the winner its problem's failures.
 void note_rivals(const TrialHistory& history, const std::vector<BestEntry>& others,
                  BestEntry& winner);
 

@@ -27,6 +27,15 @@ class LookUpError : public std::runtime_error {
   ocltune_status status_;
 };
 
+/// As ocltune_tuning.
+struct TuningState {
+  bool finished = false;
+  std::size_t tried = 0;
+  double speedup = 1;
+  std::string config;
+  std::string description;
+};
+
 /// What to build and launch. It may outlive the TunedBests that gave it.
 class TunedPlan {
  public:
@@ -40,6 +49,12 @@ class TunedPlan {
   void enqueue(cl_command_queue queue, std::initializer_list<ocltune_buffer> buffers,
                cl_event* done = nullptr) const {
     enqueue(queue, std::span(buffers.begin(), buffers.size()), done);
+  }
+
+  TuningState tuning() const {
+    ocltune_tuning state{};
+    LookUpError::check(ocltune_get_tuning(plan_.get(), &state));
+    return {state.finished != 0, state.tried, state.speedup, state.config, state.description};
   }
 
   const ocltune_plan* get() const { return plan_.get(); }
@@ -76,6 +91,12 @@ class TunedBests {
     ocltune_bests* bests = nullptr;
     LookUpError::check(ocltune_open_text(text.data(), text.size(), &bests));
     return TunedBests(bests);
+  }
+
+  /// As ocltune_enable_tuning. An empty name stands for the user's cache folder.
+  void enable_tuning(const std::string& cache_folder = "") {
+    LookUpError::check(
+        ocltune_enable_tuning(bests_.get(), cache_folder.empty() ? nullptr : cache_folder.c_str()));
   }
 
   /// `pick` is as for ocltune_pick.

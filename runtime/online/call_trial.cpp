@@ -1,0 +1,126 @@
+#include "ocltune/runtime/online/call_trial.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include "ocltune/runtime/checks/poison.hpp"
+#include "ocltune/runtime/online/candidates.hpp"
+
+namespace ocltune {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t fewest_rounds = 3;
+constexpr std::size_t most_rounds = 30;
+constexpr std::chrono::milliseconds race_time{100};
+/// No further round could make up for being this much slower.
+constexpr double hopeless_slowdown = 1.4;
+
+/// A leader's checked runs go on for this long, to expose a race among its work-items.
+constexpr std::chrono::milliseconds check_time{60};
+constexpr std::size_t most_checked_runs = 200;
+
+}  // namespace
+
+CallTrial::CallTrial(PlanPointer default_plan, cl_command_queue queue,
+                     std::span<const PassedBuffer> passed, ProgramCache& programs)
+    : default_plan_(std::move(default_plan)),
+      programs_(programs),
+      queue_(create_object("clCreateCommandQueue", clCreateCommandQueue,
+                           queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
+                           queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE),
+                           CL_QUEUE_PROFILING_ENABLE)) {
+  Contents contents = read_contents(*default_plan_, queue, passed);
+  default_.emplace(default_plan_, queue_.get(), contents, programs_);
+  real_.emplace(*default_plan_, *default_, std::move(contents));
+}
+
+DefaultResults* CallTrial::sample() {
+  if (!sample_) {
+    std::optional<Contents> contents = sample_contents(*default_plan_, real_->contents());
+    if (!contents) return nullptr;
+    sample_.emplace(*default_plan_, *default_, std::move(*contents));
+  }
+  return &*sample_;
+}
+
+bool CallTrial::can_check() {
+  return real_->proves_something() || (sample() != nullptr && sample()->proves_something());
+}
+
+void CallTrial::require_steady_default() {
+  for (std::optional<DefaultResults>* results : {&real_, &sample_}) {
+    if (!*results) continue;
+    if (const auto fault = (*results)->fault_of_default()) {
+      throw Error("in its second run, the default " + *fault);
+    }
+  }
+}
+
+std::optional<std::string> CallTrial::start(std::optional<CopyRun>& run, const PlanPointer& plan) {
+  try {
+    run.emplace(plan, queue_.get(), real_->contents(), programs_);
+    return real_->find_fault(*run, 0);
+  } catch (const Error& error) {
+    return std::string("cannot run: ") + error.what();
+  }
+}
+
+std::optional<std::string> CallTrial::set_leader(const PlanPointer& leader) {
+  std::optional<std::string> fault = start(leader_, leader);
+  if (!fault) return fault;
+  leader_.reset();
+  require_steady_default();
+  return fault;
+}
+
+TrialOutcome CallTrial::run(const PlanPointer& candidate) {
+  TrialOutcome outcome;
+  std::optional<CopyRun> run;
+  std::optional<std::string> fault = start(run, candidate);
+  if (!fault) {
+    outcome.lead = race(*run);
+    outcome.takes_lead = outcome.lead > least_online_lead;
+    fault = outcome.takes_lead ? fault_as_leader(*run) : run->stray_write();
+  }
+  if (!fault) return outcome;
+  run.reset();
+  require_steady_default();
+  return {.failure = *fault};
+}
+
+/// The two take turns, as a device's speed changes from call to call.
+double CallTrial::race(CopyRun& candidate) {
+  if (!leader_) default_->load(real_->contents());
+  CopyRun& leader = leader_ ? *leader_ : *default_;
+  // Noise only adds time.
+  double leader_ms = HUGE_VAL;
+  double candidate_ms = HUGE_VAL;
+  const Clock::time_point end = Clock::now() + race_time;
+  for (std::size_t round = 1; round <= most_rounds; ++round) {
+    leader_ms = std::min(leader_ms, leader.run_ms());
+    candidate_ms = std::min(candidate_ms, candidate.run_ms());
+    const bool is_late = Clock::now() > end;
+    const bool is_hopeless = candidate_ms > hopeless_slowdown * leader_ms;
+    if (round >= fewest_rounds ? is_late || is_hopeless : is_late && is_hopeless) break;
+  }
+  return leader_ms / candidate_ms;
+}
+
+std::optional<std::string> CallTrial::fault_as_leader(CopyRun& candidate) {
+  const Clock::time_point end = Clock::now() + check_time;
+  for (std::size_t run = 1; run <= poison_turns || (run <= most_checked_runs && Clock::now() < end);
+       ++run) {
+    // Further turns of poison would find nothing new, and cost time.
+    if (auto fault = real_->find_fault(candidate, run < poison_turns ? run : 0)) return fault;
+  }
+  // The first calls' data may be too plain to show a fault, as an identity matrix is.
+  if (sample() == nullptr) return std::nullopt;
+  candidate.load(sample()->contents());
+  return sample()->find_fault(candidate, 0);
+}
+
+}  // namespace ocltune
