@@ -116,6 +116,10 @@ class BestCommand : public Command {
                  problem_id(entry), entry.measured_at, entry.stale ? ", stale" : "",
                  is_unchecked_kernel(entry) ? ", outputs not checked" : "");
       if (!entry.front.members.empty()) print_front(entry.front, entry.config);
+      if (entry.serves) {
+        fmt::print("  serves {}\n",
+                   entry.serves->empty() ? "all sizes" : condition_text(*entry.serves));
+      }
       for (const std::string& file : entry.problem_files) fmt::print("  from {}\n", file);
     }
     return exit_done;

@@ -51,7 +51,7 @@ Scope parse_sizes(const std::vector<std::string>& assignments) {
     if (!is_list && (is_new || earlier->second == value)) continue;
     throw Error(fmt::format(
         "--size gives {0} more than one value; run the command once for each, or sweep them with "
-        "`ocltune compare PROBLEM --sweep {0}={1}{2}`",
+        "`ocltune tune PROBLEM --sweep {0}={1}{2}`",
         name, is_new ? "" : earlier->second.text() + ",", text));
   }
   return sizes;

@@ -117,10 +117,7 @@ void SweepOptions::apply(const ProblemOptions& options, Problem& problem,
     if (shapes.front().sizes.contains(name)) throw Error("--size " + name + ": it is also swept");
   }
   problem.shapes = std::move(shapes);
-  if (!problem.file.empty()) return;
-  settings.problem_at = [name = options.name, input = options.input](const Scope& sizes) {
-    return open_problem(name, sizes, input);
-  };
+  settings.problem_at = built_in_at(problem, options.input);
 }
 
 }  // namespace ocltune::cli

@@ -6,6 +6,7 @@
 #include "ocltune/cli/problem_folder.hpp"
 #include "ocltune/cli/progress_line.hpp"
 #include "ocltune/cli/roofline_text.hpp"
+#include "ocltune/cli/sweep_options.hpp"
 #include "ocltune/cli/tune_folder.hpp"
 #include "ocltune/cli/tune_summary.hpp"
 #include "ocltune/cli/worker_options.hpp"
@@ -31,6 +32,7 @@ WinnerRoofline follow_up(const Problem& problem, const TuneSettings& settings,
                          const TuneResult& result) {
   clear_progress_line();
   explain_end(problem, result);
+  if (result.sweep) return {};
   return winner_roofline(problem, on_device_of(result, settings), result, print_note);
 }
 
@@ -51,6 +53,7 @@ class TuneCommand : public Command {
   void declare(Arguments& arguments) override {
     options_.declare(arguments);
     search_.declare(arguments);
+    sweep_.declare(arguments);
     launch_.declare(arguments);
     arguments.choice("--goal", goal_, {"best", "model"},
                      "The best configuration, or a cost model that is accurate everywhere");
@@ -71,15 +74,23 @@ class TuneCommand : public Command {
     if (names_folder(options_)) {
       if (portable_) throw Error("--portable is for one problem, not for a folder");
       if (goal_ == "model") throw Error("--goal model is for one problem, not for a folder");
+      if (sweep_.gives_shapes() || sweep_.keep) {
+        throw Error("--sweep, --shapes and --keep are for one problem, not for a folder");
+      }
       return tune_folder(options_, search_, launch_);
     }
-    const Problem problem = options_.open();
+    Problem problem = options_.open();
     TuneSettings settings = search_.tune_settings(options_);
     launch_.apply(settings.pool);
     settings.portable = portable_;
     if (goal_ == "model" && (portable_ || has_trade_offs(problem))) {
       throw Error("--goal model takes one objective, and neither --require nor --portable");
     }
+    sweep_.apply(options_, problem, settings);
+    if (goal_ == "model" && sweep_.gives_shapes()) {
+      throw Error("--goal model is for one size at a time; fit then learns from all of them");
+    }
+    if (goal_ == "model") problem.shapes.clear();
     const auto [result, error] = goal_ == "model" ? tune_for_model(problem, settings, target)
                                                   : ModelGoalResult{tune(problem, settings)};
     if (options_.json) {
@@ -107,6 +118,7 @@ class TuneCommand : public Command {
 
   ProblemOptions options_;
   SearchOptions search_;
+  SweepOptions sweep_;
   LaunchOptions launch_;
   bool portable_ = false;
   std::string goal_ = "best";

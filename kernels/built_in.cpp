@@ -47,4 +47,12 @@ Problem open_problem(const std::string& name, const Scope& sizes,
   return found == all.end() ? read_problem_file(name, sizes) : found->open(name, sizes, input);
 }
 
+std::function<Problem(const Scope&)> built_in_at(
+    const Problem& problem, const std::optional<std::filesystem::path>& input) {
+  if (!problem.folder.empty()) return {};
+  return [name = problem.plan.name, input](const Scope& sizes) {
+    return open_problem(name, sizes, input);
+  };
+}
+
 }  // namespace ocltune

@@ -76,11 +76,16 @@ void read_rivals(const Json& json, Place place, BestEntry& entry) {
   }
 }
 
+double read_bound(const Json& json, Place place) {
+  require_kind(json, json.is_number(), place, "a number");
+  return json.get<double>();
+}
+
 void read_serves(const JsonObject& object, BestEntry& entry) {
   SizeRanges& ranges = entry.serves.emplace();
   object.for_each_member("serves", [&](Place name, const Json& json, Place place) {
     const JsonObject range(json, place, {"from", "below"});
-    ranges[name] = {range.optional("from", read_positive), range.optional("below", read_positive)};
+    ranges[name] = {range.optional("from", read_bound), range.optional("below", read_bound)};
   });
   if (!lies_in(entry.plan.sizes, ranges)) throw object.error("'serves' must hold its own 'sizes'");
 }

@@ -20,7 +20,10 @@ std::string entry_place(const BestEntry& entry) {
 }
 
 std::string match_text(const Choice& choice) {
-  const std::string origin = choice.entry ? "from " + entry_place(*choice.entry) : choice.reason;
+  std::string origin = choice.entry ? "from " + entry_place(*choice.entry) : choice.reason;
+  if (choice.entry && choice.entry->serves && !choice.entry->serves->empty()) {
+    origin += "; its case is " + condition_text(*choice.entry->serves);
+  }
   const bool is_unchecked = choice.entry && is_unchecked_kernel(*choice.entry);
   return match_name(choice.match) +
          (" (" + origin + (is_unchecked ? "; outputs not checked)" : ")"));

@@ -96,6 +96,8 @@ void Store::put_best(const BestEntry& entry) {
     BestEntry kept = entry;
     for (BestEntry& stored : read_bests(*database_, "WHERE place = ?", {place_of(entry)})) {
       if (is_unchecked_kernel(entry) && stored.outputs_checked) return;
+      // Tuning one of a sweep's shapes again leaves its rule whole.
+      if (!kept.serves) kept.serves = stored.serves;
       kept.problem_files.merge(stored.problem_files);
     }
     write_best(*database_, kept);

@@ -1,7 +1,9 @@
 #include "ocltune/analysis/comparison/comparison.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
+#include <set>
 
 #include "ocltune/base/statistics.hpp"
 #include "ocltune/base/stopwatch.hpp"
@@ -63,7 +65,9 @@ void find_best(const Problem& problem, Store& store, Entrant& entrant) {
   std::optional<BestEntry> best =
       stored_best(problem, describe_for(problem, *entrant.row.device), store);
   if (!best) {
-    const TuneResult result = tune(problem, entrant.settings);
+    Problem unswept = problem;
+    unswept.shapes.clear();
+    const TuneResult result = tune(unswept, entrant.settings);
     if (result.end == TuneEnd::interrupted) throw Cancelled();
     if (result.end == TuneEnd::device_lost) throw DeviceLost(result.cause);
     entrant.row.tuned_now = true;
@@ -76,6 +80,34 @@ void find_best(const Problem& problem, Store& store, Entrant& entrant) {
   }
   entrant.row.config = best->config;
   entrant.default_config = best->default_config;
+}
+
+/// Gives the sizes that it has tuned. Where it fails, each size's own tuning will say why.
+std::set<Scope> sweep_untuned(const std::vector<Problem>& problems, const Device& device,
+                              TuneSettings settings) {
+  Problem swept = problems.front();
+  swept.shapes.clear();
+  std::set<Scope> tuned;
+  try {
+    Store store(settings.store);
+    for (const Problem& problem : problems) {
+      if (!stored_best(problem, describe_for(problem, device), store)) {
+        swept.shapes.push_back({problem.plan.sizes});
+      }
+    }
+    const std::size_t count = swept.shapes.size();
+    if (count < 2) return tuned;
+    settings.pool.device = std::to_string(device.index);
+    settings.most_configs = count;
+    if (auto& trials = settings.budget.trials) *trials *= count;
+    if (auto& seconds = settings.budget.seconds) *seconds *= static_cast<double>(count);
+    const TuneResult result = tune(swept, settings);
+    if (result.end == TuneEnd::interrupted) throw Cancelled();
+    for (const SweptShape& shape : result.sweep.value().shapes) tuned.insert(shape.shape.sizes);
+  } catch (const Error&) {
+    tuned.clear();
+  }
+  return tuned;
 }
 
 void take_turn(const Problem& problem, Entrant& entrant) {
@@ -186,6 +218,25 @@ Comparison compare(const Problem& problem, const std::vector<Device>& devices,
   Comparison comparison{problem.plan.sizes};
   add_rows(entrants, comparison);
   return comparison;
+}
+
+std::vector<Comparison> compare_sizes(const std::vector<Problem>& problems,
+                                      const std::vector<Device>& devices,
+                                      const TuneSettings& settings,
+                                      const std::function<void(const Problem&)>& on_size) {
+  std::map<std::size_t, std::set<Scope>> tuned;
+  for (const Device& device : devices) {
+    if (problems.front().traits.uses_device)
+      tuned[device.index] = sweep_untuned(problems, device, settings);
+  }
+  std::vector<Comparison> comparisons;
+  for (const Problem& problem : problems) {
+    on_size(problem);
+    for (ComparisonRow& row : comparisons.emplace_back(compare(problem, devices, settings)).rows) {
+      if (row.device && tuned[row.device->index].contains(problem.plan.sizes)) row.tuned_now = true;
+    }
+  }
+  return comparisons;
 }
 
 const ComparisonRow* fastest_row(const Comparison& comparison, Timing timing) {

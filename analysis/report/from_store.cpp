@@ -18,6 +18,7 @@
 #include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/deployment.hpp"
+#include "ocltune/tuner/tuning/sweep/shape_tuning.hpp"
 #include "ocltune/tuner/tuning/trial_history.hpp"
 
 namespace ocltune::report {
@@ -59,6 +60,20 @@ std::optional<Problem> as_last_tuned(const Problem& problem, const DeviceInfo& d
   return std::nullopt;
 }
 
+Problem at_reported_sizes(Problem problem, Store& store) {
+  std::optional<Scope> largest;
+  for (const BestEntry& best : current_bests(problem, stored_bests(problem, store))) {
+    const Scope& sizes = best.plan.sizes;
+    if (sizes == problem.plan.sizes) return problem;
+    if (best.serves && names_of(sizes) == names_of(problem.plan.sizes) &&
+        (!largest || volume_of(sizes) > volume_of(*largest))) {
+      largest = sizes;
+    }
+  }
+  if (largest) problem.plan.sizes = *largest;
+  return problem;
+}
+
 Error nothing_stored(const Problem& problem, Store& store) {
   std::set<std::string> other_sizes;
   for (const Study& study : store.studies(problem.plan.name)) {
@@ -93,6 +108,14 @@ class Gathering {
                 .sizes = problem.plan.sizes,
                 .bests = bests_at_its_sizes(problem, store)} {
     if (problem.objective) report_.objective = problem.objective->text();
+    for (BestEntry& best : current_bests(problem, stored_bests(problem, store))) {
+      if (is_same_device(best.device, device) && best.device.driver == device.driver &&
+          names_of(best.plan.sizes) == names_of(problem.plan.sizes)) {
+        report_.bests_by_size.push_back(std::move(best));
+      }
+    }
+    std::ranges::sort(report_.bests_by_size, {},
+                      [](const BestEntry& best) -> const Scope& { return best.plan.sizes; });
     add_trials(store.trials(study_of(problem, device)));
   }
 
@@ -231,7 +254,8 @@ class Gathering {
 
 }  // namespace
 
-std::vector<DeviceInfo> devices_with_results(const Problem& problem, Store& store) {
+std::vector<DeviceInfo> devices_with_results(const Problem& asked, Store& store) {
+  const Problem problem = at_reported_sizes(asked, store);
   std::vector<DeviceInfo> devices;
   for (const Study& study : store.studies(problem.plan.name)) {
     if (is_same_study(study, study_of(problem, study.device))) devices.push_back(study.device);
@@ -246,7 +270,7 @@ std::vector<DeviceInfo> devices_with_results(const Problem& problem, Store& stor
 Report report_of(const Problem& problem, const DeviceInfo& device, Store& store) {
   if (const auto tuned = as_last_tuned(problem, device, store))
     return Gathering(*tuned, device, store).finish();
-  return Gathering(problem, device, store).finish();
+  return Gathering(at_reported_sizes(problem, store), device, store).finish();
 }
 
 }  // namespace ocltune::report

@@ -60,9 +60,10 @@ std::string whole_page(std::string_view title, const Html& header, const Html& s
 std::string page_of(const Report& report, std::uint64_t seed) {
   Html sections;
   for (const Html& section :
-       {summary_section(report), front_section(report), progress_section(report),
-        spread_section(report), model_sections(report, seed), roofline_section(report),
-        devices_section(report), failures_section(report), trials_section(report)}) {
+       {summary_section(report), front_section(report), sizes_section(report),
+        progress_section(report), spread_section(report), model_sections(report, seed),
+        roofline_section(report), devices_section(report), failures_section(report),
+        trials_section(report)}) {
     sections += section;
   }
   return whole_page(report.name, heading(report), sections);

@@ -17,6 +17,8 @@ Html tile(std::string_view label, std::string_view figure, std::string_view note
 Html summary_of(const Report& report);
 Html summary_section(const Report& report);
 Html front_section(const Report& report);
+/// The winner and its speedup against size, where several sizes are tuned.
+Html sizes_section(const Report& report);
 Html progress_section(const Report& report);
 Html spread_section(const Report& report);
 /// Fits a cost model, and shows its predictions, the importances and the heat map.

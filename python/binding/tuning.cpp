@@ -10,6 +10,7 @@
 #include "ocltune/cli/output_guard.hpp"
 #include "ocltune/cli/quantities.hpp"
 #include "ocltune/device/devices.hpp"
+#include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/pool/worker_pool.hpp"
 #include "ocltune/measure/worker/worker.hpp"
 #include "ocltune/problem/goal.hpp"
@@ -76,6 +77,7 @@ TuneSettings read_settings(const py::dict& options, const Cancellation& cancella
   read_option(options, "retry_failed", settings.retry_failed);
   read_option(options, "sanitize", settings.sanitize);
   read_option(options, "portable", settings.portable);
+  read_option(options, "keep", settings.most_configs);
   return settings;
 }
 
@@ -113,10 +115,17 @@ struct Outcome {
   }
 };
 
-std::vector<Outcome> run_tuning(const Problem& problem, const py::dict& options,
+std::vector<Outcome> run_tuning(Problem problem, const py::dict& options,
                                 const Cancellation& cancellation, const py::function& call,
                                 const py::function& on_progress, const py::function& on_notice) {
   TuneSettings settings = read_settings(options, cancellation);
+  std::vector<std::pair<py::dict, double>> shapes;
+  read_option(options, "shapes", shapes);
+  if (!shapes.empty()) problem.shapes.clear();
+  for (const auto& [sizes, weight] : shapes) problem.shapes.push_back({to_scope(sizes), weight});
+  std::optional<std::string> input;
+  read_option(options, "input", input);
+  settings.problem_at = built_in_at(problem, input);
   settings.on_progress = [&](const Progress& progress) {
     in_python([&] { on_progress(progress_json(progress)); });
   };

@@ -63,6 +63,11 @@ class Functions:
         for name, function in self._functions.items():
             problem.add_function(name, fingerprint(function.code))
 
+    def add_shapes(self, shapes: list[Values]) -> None:
+        """The functions must work at a sweep's shapes, as they must at the stated sizes."""
+        own = self._stated_sizes[0] if self._stated_sizes else {}
+        self._stated_sizes += [own | shape for shape in shapes]
+
     def call(
         self, name: str, config: Values, values: Values, arrays: Arrays
     ) -> tuple[Values, Arrays]:

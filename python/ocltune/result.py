@@ -48,12 +48,20 @@ class Result:
             for member in front["members"]
         ]
 
+    @property
+    def rule(self) -> list[dict[str, Any]] | None:
+        """A sweep's cases, each with "when" and "config". `best` is then its weightiest shape's."""
+        return self.details.get("sweep", {}).get("rule")
+
     @cached_property
     def trials(self) -> list[dict[str, Any]]:
         """One flat row for each trial, as `pandas.DataFrame` takes them."""
         keys = ("status", "time_ms", "bound_ms", "cost_ms", "reused", "detail")
         return [
-            trial["config"] | trial.get("metrics", {}) | {key: trial.get(key) for key in keys}
+            trial.get("sizes", {})
+            | trial["config"]
+            | trial.get("metrics", {})
+            | {key: trial.get(key) for key in keys}
             for trial in self.details["trials"]
         ]
 
@@ -73,6 +81,9 @@ class Result:
         title = f"{self.details['problem']} on {self.details['device']['name']}"
         if self.best is None:
             return f"{title}: none of {len(self.trials)} trials was valid"
+        if self.rule is not None:
+            shapes = len(self.details["sweep"]["choices"])
+            return f"{title}: a rule with {len(self.rule)} cases for {shapes} shapes"
         config = " ".join(f"{name}={value}" for name, value in self.best.items())
         text = f"{title}: {config} takes {self.time_ms:.3g} ms"
         if self.front:

@@ -5,7 +5,7 @@ import operator
 import os
 import shlex
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from . import _core
@@ -22,6 +22,9 @@ def tune(
     *,
     budget: int | str | None = None,
     sizes: Mapping[str, float] | None = None,
+    sweep: Mapping[str, Iterable[float]] | None = None,
+    shapes: Iterable[Mapping[str, float]] | None = None,
+    keep: int | None = None,
     device: int | str | None = None,
     strategy: Literal["model", "random", "exhaustive"] = "model",
     objective: str | Sequence[str] | None = None,
@@ -45,9 +48,13 @@ def tune(
 
     The options are those of `ocltune tune`. `budget` is a number of trials or a time such as "90s",
     and the timeouts are in seconds. After Ctrl-C, the same call resumes.
+
+    `sweep` gives values for some sizes, and `shapes` lists sets of sizes, each with an optional
+    "weight". Either makes one tuning serve them all, with at most `keep` configurations.
     """
     _require_range("workers", workers, 1, 256)
     _require_range("batch", batch, 1, 2**31)
+    _require_range("keep", keep, 1, 2**31)
     _require_range("seed", seed, 0, 2**63)
     for name, seconds in (("timeout", timeout), ("build_timeout", build_timeout)):
         if seconds is not None and not seconds > 0:
@@ -56,6 +63,12 @@ def tune(
         raise _core.Error("worker_program needs a launcher")
     core_problem, functions = _open(problem, _whole_sizes(sizes or {}), input)
     core_problem.set_goal(_texts(objective), _texts(require))
+    weighted = None
+    if sweep is not None or shapes is not None:
+        weighted = _shapes(shapes, sweep or {}, sizes or {})
+        functions.add_shapes([shape for shape, _ in weighted])
+    elif keep is not None:
+        raise _core.Error("keep needs a sweep or shapes")
     selector = "" if device is None else str(device)
     Run().wait_for(lambda: core_problem.add_wanted_variants(selector), has_workers=False)
     if no_check:
@@ -67,6 +80,9 @@ def tune(
         "store": None if store is None else os.path.abspath(store),
         "seed": seed,
         "batch": batch,
+        "shapes": weighted,
+        "keep": keep,
+        "input": None if input is None else os.fspath(input),
         "workers": workers,
         "timeout": timeout,
         "build_timeout": build_timeout,
@@ -112,6 +128,26 @@ def _whole_sizes(sizes: Mapping[str, float]) -> dict[str, Any]:
         if not isinstance(size, numbers.Real) or not 0 <= float(size) < 2**63:
             raise _core.Error(f"sizes['{name}']: give a number that is not negative")
     return {name: int(size) if size == int(size) else float(size) for name, size in sizes.items()}
+
+
+def _shapes(
+    shapes: Iterable[Mapping[str, float]] | None,
+    sweep: Mapping[str, Iterable[float]],
+    fixed: Mapping[str, float],
+) -> list[tuple[dict[str, Any], float]]:
+    """Every combination of a shape and a value of each swept size, with its weight."""
+    rows = [{}] if shapes is None else [dict(shape) for shape in shapes]
+    weighted = [(row, float(row.pop("weight", 1))) for row in rows]
+    for name, given in sweep.items():
+        if any(name in row for row in rows):
+            raise _core.Error(f"sweep['{name}']: the shapes give this size already")
+        values = list(given)
+        weighted = [(row | {name: value}, weight) for row, weight in weighted for value in values]
+    if not weighted or not all(row for row, _ in weighted):
+        raise _core.Error("a sweep needs at least one shape, and each shape at least one size")
+    if both := sorted({name for row, _ in weighted for name in row} & fixed.keys()):
+        raise _core.Error(f"sizes['{both[0]}']: it is also swept")
+    return [(_whole_sizes(row), weight) for row, weight in weighted]
 
 
 def _open(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace ocltune {
 namespace {
@@ -58,7 +59,8 @@ std::vector<std::size_t> configs_to_keep(const Members& shapes, std::size_t most
 
 /// Halfway on a scale of ratios, and whole where there is a whole number between them.
 double threshold_between(double below, double above) {
-  const double middle = below > 0 ? std::sqrt(below * above) : above / 2;
+  const double middle = below > 0 ? std::sqrt(below * above) : std::midpoint(below, above);
+  if (middle <= below || middle > above) return above;
   return std::ceil(middle) <= above ? std::ceil(middle) : middle;
 }
 
@@ -67,8 +69,9 @@ class TreeFitter {
   /// Cases, and their gain less `least_gain` for each split.
   using Subtree = std::pair<std::vector<Dispatch::Case>, double>;
 
-  TreeFitter(const std::vector<std::optional<Config>>& configs, std::vector<std::size_t> kept)
-      : configs_(configs), kept_(std::move(kept)) {}
+  TreeFitter(const std::vector<std::optional<Config>>& configs, std::vector<std::size_t> kept,
+             const std::vector<std::string>& sizes)
+      : configs_(configs), kept_(std::move(kept)), sizes_(sizes) {}
 
   /// It grows in full before it is pruned, as a split may pay only together with those below it.
   Subtree grow(const Members& shapes, const SizeRanges& ranges) const {
@@ -114,7 +117,7 @@ class TreeFitter {
     std::optional<Split> best;
     double best_gain = -HUGE_VAL;
     const auto measured = std::ranges::count(shapes, false, &ShapeSpeeds::is_between);
-    for (const std::string& name : names_of(shapes.front()->shape.sizes)) {
+    for (const std::string& name : sizes_) {
       const auto size = [&](const ShapeSpeeds* shape) {
         return shape->shape.sizes.at(name).number();
       };
@@ -131,7 +134,7 @@ class TreeFitter {
         }
         std::ranges::transform(totals, below, above.begin(), std::minus());
         const double gain = std::ranges::max(below) + std::ranges::max(above);
-        if (gain <= best_gain) continue;
+        if (gain <= best_gain + 1e-9) continue;
         best_gain = gain;
         best = Split{name, threshold_between(size(shapes[last]), size(shapes[last + 1]))};
       }
@@ -141,6 +144,7 @@ class TreeFitter {
 
   const std::vector<std::optional<Config>>& configs_;
   std::vector<std::size_t> kept_;
+  const std::vector<std::string>& sizes_;
 };
 
 }  // namespace
@@ -150,7 +154,8 @@ const Dispatch::Case& Dispatch::case_of(const Scope& sizes) const {
 }
 
 Dispatch fit_dispatch(const std::vector<std::optional<Config>>& configs,
-                      const std::vector<ShapeSpeeds>& shapes, std::size_t most_configs) {
+                      const std::vector<ShapeSpeeds>& shapes, std::size_t most_configs,
+                      const std::vector<std::string>& sizes) {
   double total_weight = 0;
   for (const ShapeSpeeds& shape : shapes) total_weight += shape.shape.weight;
   std::vector<ShapeSpeeds> scaled = shapes;
@@ -159,7 +164,8 @@ Dispatch fit_dispatch(const std::vector<std::optional<Config>>& configs,
     shape.shape.weight /= total_weight;
     members.push_back(&shape);
   }
-  return {TreeFitter(configs, configs_to_keep(members, most_configs)).grow(members, {}).first};
+  return {
+      TreeFitter(configs, configs_to_keep(members, most_configs), sizes).grow(members, {}).first};
 }
 
 }  // namespace ocltune

@@ -16,8 +16,10 @@ struct ShapeSpeeds {
 };
 
 /// The cases of the small decision tree, over at most `most_configs` of the configurations, that
-/// has the best weighted mean speed.
+/// has the best weighted mean speed. It splits on `sizes`, and of two that do equally well, on the
+/// earlier.
 Dispatch fit_dispatch(const std::vector<std::optional<Config>>& configs,
-                      const std::vector<ShapeSpeeds>& shapes, std::size_t most_configs);
+                      const std::vector<ShapeSpeeds>& shapes, std::size_t most_configs,
+                      const std::vector<std::string>& sizes);
 
 }  // namespace ocltune

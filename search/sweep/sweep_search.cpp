@@ -126,6 +126,13 @@ class SweepSearch::State {
     return best ? std::optional(give(best->first, best->second)) : std::nullopt;
   }
 
+  bool claim(const SweepPick& pick) {
+    const Point point = levels_.to_shared(pick.shape, pick.point);
+    if (!is_open(pick.shape, point)) return false;
+    take(pick.shape, point);
+    return true;
+  }
+
   void tell(std::size_t shape, Observation observation) {
     observation.point = levels_.to_shared(shape, observation.point);
     take(shape, observation.point);
@@ -170,7 +177,10 @@ class SweepSearch::State {
       table.push_back({shapes_[shape], std::move(speeds)});
     }
     if (settings_.serves_between && !points.empty()) add_shapes_between(points, table);
-    return fit_dispatch(configs, table, most_configs);
+    std::vector<std::string> sizes = varying_;
+    std::ranges::stable_partition(
+        sizes, [&](const std::string& name) { return settings_.preferred_sizes.contains(name); });
+    return fit_dispatch(configs, table, most_configs, sizes);
   }
 
  private:
@@ -420,6 +430,8 @@ std::vector<SweepPick> SweepSearch::ask(std::size_t count, double spent) {
   }
   return picks;
 }
+
+bool SweepSearch::claim(const SweepPick& pick) { return state_->claim(pick); }
 
 void SweepSearch::tell(std::size_t shape, const Observation& observation) {
   state_->tell(shape, observation);

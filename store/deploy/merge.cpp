@@ -25,10 +25,11 @@ bool is_allowed_by(const BestEntry& later, const Config& config) {
 }
 
 /// Times from two days or machines compare badly, so a tuning that measured both decides first.
+/// So does a later sweep, whose rule would otherwise arrive with holes.
 bool supersedes(const BestEntry& entry, const BestEntry& other) {
   return entry.measured_at > other.measured_at &&
-         (entry.config == other.config || entry.rivals.contains(to_text(other.config)) ||
-          !is_allowed_by(entry, other.config));
+         (entry.serves || entry.config == other.config ||
+          entry.rivals.contains(to_text(other.config)) || !is_allowed_by(entry, other.config));
 }
 
 bool is_better(const BestEntry& entry, const BestEntry& stored) {

@@ -86,3 +86,25 @@ def test_another_source_is_not_taken_for_tuned(
 
 def test_the_example_tunes_and_launches(examples: Path) -> None:
     assert (runpy.run_path(str(examples / "python/saxpy.py"))["y"].get() == 2).all()
+
+
+def test_a_sweep_gives_a_plan_at_its_shapes_and_between_them(
+    queue: cl.CommandQueue, tmp_path: Path
+) -> None:
+    problem = doubling(lambda x: 8 * x + 7)
+    options: dict[str, Any] = {"store": tmp_path / "store.db", "sanitize": False}
+    result = ocltune.tune(problem, sweep={"n": np.array([100, 5000])}, keep=1, **options)
+    assert [case["when"] for case in result.rule or []] == ["True"]
+    assert [choice["sizes"] for choice in result.details["sweep"]["choices"]] == [
+        {"n": 100},
+        {"n": 5000},
+    ]
+    assert "speedup against size" in result.report
+    result.export(tmp_path / "bests.json")
+    plan = ocltune.load(tmp_path / "bests.json").plan(SOURCE, queue.device, n=777)
+    assert plan.description.startswith("other_size")
+    x = cl_array.to_device(queue, np.ones(777, np.float32))
+    plan(queue, x=x).wait()
+    assert np.all(x.get() == 15)
+    with pytest.raises(ocltune.Error, match="unknown size 'm'"):
+        ocltune.tune(problem, shapes=[{"m": 8, "weight": 2}], **options)

@@ -139,6 +139,14 @@ class Checks {
   }
 
  private:
+  /// A sweep need not include the problem's own sizes.
+  bool was_swept() const {
+    return std::ranges::any_of(current_bests(problem_, entries_), [&](const BestEntry& entry) {
+      return entry.serves && is_same_device(entry.device, device_) &&
+             is_same_driver(entry.device, device_);
+    });
+  }
+
   void check_choice() {
     // A bad space is the user's mistake, and no result of the check.
     open_space(problem_, device_);
@@ -151,6 +159,15 @@ class Checks {
       return;
     }
     if (choice.entry && choice.match <= settings_.accepted) return check(problem_, choice, true);
+    if (choice.match == Match::other_size && choice.entry->serves &&
+        lies_in(problem_.plan.sizes, *choice.entry->serves)) {
+      return check(problem_, choice, !settings_.tries_every_entry);
+    }
+    if (settings_.tries_every_entry && was_swept()) {
+      result_.entries.push_back(
+          {problem_.plan.sizes, choice.config, "", "the sweep does not cover these sizes"});
+      return;
+    }
     result_.entries.push_back(
         {problem_.plan.sizes, choice.config,
          "there is no current best: the match is " + match_text(choice) + "; run 'ocltune tune'"});

@@ -83,6 +83,19 @@ double largest_work_group(const Plan& plan, const Scope& constants, const Config
 
 }  // namespace
 
+std::vector<Config> laid_over_default(const std::vector<Config>& changes, const Space& space,
+                                      const Config& default_config) {
+  std::vector<Config> configs;
+  for (Config config : changes) {
+    config.insert(default_config.begin(), default_config.end());
+    const std::optional<Point> point = space.point(config);
+    if (point && space.contains(space.canonical(*point))) {
+      configs.push_back(space.config(space.canonical(*point)));
+    }
+  }
+  return configs;
+}
+
 SearchSettings search_hints(const Problem& problem, const Space& space, const Study& study,
                             Store& store) {
   const Scope constants = constants_of(study.sizes, study.device);

@@ -11,4 +11,8 @@ namespace ocltune {
 SearchSettings search_hints(const Problem& problem, const Space& space, const Study& study,
                             Store& store);
 
+/// Each of a plan's `try_first` as a whole configuration, if that lies in the space.
+std::vector<Config> laid_over_default(const std::vector<Config>& changes, const Space& space,
+                                      const Config& default_config);
+
 }  // namespace ocltune

@@ -131,12 +131,7 @@ LoopSettings SearchPhase::loop_settings() {
     }
   };
   if (stored_best_) add_first(*stored_best_);
-  for (Config config : problem_.plan.try_first) {
-    config.insert(default_.begin(), default_.end());
-    const std::optional<Point> point = space_.point(config);
-    if (point) config = space_.config(space_.canonical(*point));
-    if (is_in_space(space_, config)) add_first(config);
-  }
+  std::ranges::for_each(laid_over_default(problem_.plan.try_first, space_, default_), add_first);
   loop.score = [this](const Trial& trial) { return history_.objective().score(trial); };
   if (has_trade_offs(problem_)) {
     loop.scores = [this](const Trial& trial) { return history_.objective().all_scores(trial); };

@@ -3,6 +3,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "ocltune/models/observation.hpp"
@@ -41,6 +43,8 @@ struct SweepSettings {
   bool learns = true;
   /// Whether the rule must also suit other combinations of the shapes' sizes.
   bool serves_between = true;
+  /// Where several sizes tell the shapes apart equally well, the rule names one of these.
+  std::set<std::string> preferred_sizes;
 };
 
 /// One search over many shapes, with one model of configurations and sizes. Like a Strategy, it has
@@ -58,6 +62,8 @@ class SweepSearch {
   /// The one of these shapes at which a configuration that is built already may gain the most, if
   /// it may gain at any.
   std::optional<SweepPick> ask_for(const Config& config, const std::vector<std::size_t>& shapes);
+  /// Takes a pick that the caller has chosen. False if it was given or told before.
+  bool claim(const SweepPick& pick);
   /// An observation's value must be a time, or another cost above zero.
   void tell(std::size_t shape, const Observation& observation);
   /// Lets the rule choose the default there. Its point is empty if it lies outside the space.

@@ -53,7 +53,9 @@ std::map<Scope, double> weights_by_sizes(const Problem& problem) {
   for (const Shape& shape : problem.shapes) {
     Scope sizes = with_sizes(problem.plan.sizes, shape.sizes);
     for (auto& [name, size] : sizes) {
-      if (!size.is_number() || !std::isfinite(size.number()) || size.number() < 0) {
+      // A captured problem has a size for each scalar that its program varies.
+      if (!size.is_number() || !std::isfinite(size.number()) ||
+          (size.number() < 0 && !problem.plan.captured)) {
         throw Error("the size " + name + " is " + in_quotes(size.text()) +
                     "; give a number from 0 up");
       }
@@ -81,9 +83,12 @@ std::vector<ShapeProblem> shape_problems(const Problem& problem, const TuneSetti
   if (heaviest == 0) throw Error(problem.origin + ": every shape has a weight of 0");
   Problem unswept = problem;
   unswept.shapes.clear();
+  // The search tries these at one shape, where each shape's baseline would try them all.
+  unswept.plan.try_first.clear();
   std::vector<ShapeProblem> shapes;
   for (const auto& [sizes, weight] : weights) {
-    shapes.push_back({unswept, std::max(weight / heaviest, least_weight_share) * heaviest});
+    shapes.push_back({unswept, std::max(weight / heaviest, least_weight_share) * heaviest,
+                      problem.plan.try_first});
     Problem& at_shape = shapes.back().problem;
     at_shape.plan.sizes = sizes;
     at_shape.origin += " at " + to_text(sizes);
@@ -105,6 +110,7 @@ ShapeTuning::ShapeTuning(const ShapeProblem& shape, const TuneSettings& settings
                          WorkerPool& whole, const Stopwatch& clock)
     : problem(shape.problem),
       weight(shape.weight),
+      try_first(shape.try_first),
       baseline_settings(for_baseline(settings)),
       pool(whole, problem),
       space(open_space(problem, pool.device())),

@@ -11,6 +11,8 @@ namespace ocltune {
 struct ShapeProblem {
   Problem problem;
   double weight = 1;
+  /// Taken out of its plan.
+  std::vector<Config> try_first;
 };
 
 /// In rising order of their sizes. Shapes that are given twice add their weights. Throws Error for
@@ -37,6 +39,7 @@ struct ShapeTuning {
 
   const Problem& problem;
   double weight;
+  const std::vector<Config>& try_first;
   TuneSettings baseline_settings;
   WorkerPool pool;
   Space space;

@@ -1,6 +1,10 @@
 #include "ocltune/tuner/tuning/sweep/sweep_phase.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "ocltune/runtime/launches.hpp"
+#include "ocltune/tuner/tuning/search_hints.hpp"
 
 namespace ocltune {
 namespace {
@@ -14,6 +18,16 @@ constexpr double finals_share = 0.5;
 constexpr double runs_in_finals = 12;
 constexpr double shape_checks_ms = 100;
 
+std::set<std::string> names_in_ranges(const Plan& plan) {
+  std::set<std::string> names;
+  for_each_step(plan.launches, "", [&](const Step& step, const std::string&) {
+    for (const Expression& extent : step.global) {
+      for (const std::string& name : extent.names()) names.insert(name);
+    }
+  });
+  return names;
+}
+
 SweepSearch search_over(const ShapeTunings& shapes, const TuneSettings& settings) {
   std::vector<Space> spaces;
   std::vector<Shape> weighted;
@@ -26,7 +40,8 @@ SweepSearch search_over(const ShapeTunings& shapes, const TuneSettings& settings
           {.seed = settings.seed,
            .weigh_cost = settings.budget.seconds.has_value(),
            .learns = settings.strategy == "model",
-           .serves_between = !shapes.front()->problem.plan.captured}};
+           .serves_between = !shapes.front()->problem.plan.captured,
+           .preferred_sizes = names_in_ranges(shapes.front()->problem.plan)}};
 }
 
 double best_run_ms(const ShapeTuning& shape) {
@@ -65,6 +80,13 @@ SweepPhase::SweepPhase(const ShapeTunings& shapes, const TuneSettings& settings,
     if (!stored || shape.history.find(stored->config) != nullptr || shape.problem.objective)
       continue;
     tell(index, {.config = stored->config, .time_ms = stored->time_ms});
+  }
+  const std::size_t middle = shapes.size() / 2;
+  const ShapeTuning& first = *shapes[middle];
+  for (const Config& config :
+       laid_over_default(first.try_first, first.space, first.default_config())) {
+    SweepPick pick{middle, first.space.point(config).value()};
+    if (search_.claim(pick)) asked_.push_back(std::move(pick));
   }
 }
 

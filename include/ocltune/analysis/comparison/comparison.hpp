@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,6 +53,13 @@ struct Comparison {
 /// that every device meets is thrown as an Error.
 Comparison compare(const Problem& problem, const std::vector<Device>& devices,
                    const TuneSettings& settings);
+
+/// The same at each of several sizes of one problem. The sizes that a device lacks are tuned in one
+/// sweep, whose budget is that of `settings` for each of them. `on_size` precedes each comparison.
+std::vector<Comparison> compare_sizes(const std::vector<Problem>& problems,
+                                      const std::vector<Device>& devices,
+                                      const TuneSettings& settings,
+                                      const std::function<void(const Problem&)>& on_size);
 
 /// Null where no row has times.
 const ComparisonRow* fastest_row(const Comparison& comparison, Timing timing);

@@ -65,6 +65,8 @@ struct Report {
   std::optional<Work> work;
   /// The stored best of each device, at these sizes.
   std::vector<BestEntry> bests;
+  /// The stored bests of this device and driver at all sizes, in rising order.
+  std::vector<BestEntry> bests_by_size;
 
   /// These two are the caller's to fill in.
   Rates ceilings;
@@ -73,8 +75,9 @@ struct Report {
 
 /// Those with trials or a best of the problem as it now is, at its sizes. They need not be on this
 /// machine. Throws Error, saying what the store does hold, if there is none.
-std::vector<DeviceInfo> devices_with_results(const Problem& problem, Store& store);
+std::vector<DeviceInfo> devices_with_results(const Problem& asked, Store& store);
 
+/// Here and above, where a sweep has left out the problem's sizes, its largest shape stands in.
 Report report_of(const Problem& problem, const DeviceInfo& device, Store& store);
 Report report_of(const std::string& name, Dataset recorded);
 
