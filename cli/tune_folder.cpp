@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "ocltune/base/stopwatch.hpp"
@@ -13,6 +14,7 @@
 #include "ocltune/cli/progress_line.hpp"
 #include "ocltune/cli/text_table.hpp"
 #include "ocltune/draft/capture/budget_shares.hpp"
+#include "ocltune/draft/capture/expected_gain.hpp"
 #include "ocltune/runtime/captured_launch.hpp"
 #include "ocltune/space/error.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
@@ -23,7 +25,10 @@ namespace {
 using capture::least_tuning_seconds;
 
 struct Outcome {
+  /// Of a sweep, that of the weightiest shape.
   std::optional<BestEntry> best;
+  /// One for each shape that has one.
+  std::vector<BestEntry> bests;
   std::size_t trials = 0;
   JsonOutput json = nullptr;
   bool is_tried = false;
@@ -31,6 +36,29 @@ struct Outcome {
   bool is_finished = false;
   bool is_faulty = false;
 };
+
+std::vector<BestEntry> bests_of(const TuneResult& result) {
+  std::vector<BestEntry> bests;
+  if (!result.sweep) {
+    if (result.best) bests.push_back(*result.best);
+    return bests;
+  }
+  for (const SweptShape& shape : result.sweep->shapes) {
+    if (shape.best) bests.push_back(*shape.best);
+  }
+  return bests;
+}
+
+/// At least one of the bests must be worth applying.
+std::string winners_text(const std::vector<BestEntry>& bests) {
+  std::map<std::string, std::size_t> counts;
+  for (const BestEntry& best : bests) {
+    if (is_worth_applying(best)) ++counts[to_text(changes_of(best))];
+  }
+  if (counts.size() > 1) return fmt::format("{} winners among {} sizes", counts.size(), bests.size());
+  const auto& [winner, count] = *counts.begin();
+  return count == bests.size() ? winner : fmt::format("{} at {} of {} sizes", winner, count, bests.size());
+}
 
 class FolderTuning {
  public:
@@ -74,8 +102,8 @@ class FolderTuning {
                  parts_[at].file, std::to_string(outcomes_[at].trials),
                  best && best->default_time_ms ? time_text(*best->default_time_ms) : "-",
                  best ? time_text(best->time_ms) : "-",
-                 has_gain ? speedup_text(*best->speedup) : "-",
-                 has_gain ? to_text(changes_of(*best)) : note_of(at)});
+                 has_gain ? gain_text(at) : "-",
+                 has_gain ? winners_text(outcomes_[at].bests) : note_of(at)});
     }
     fmt::print("{}", table.text());
     if (whole.device_ms <= 0) return;
@@ -116,6 +144,12 @@ class FolderTuning {
   double weight(std::size_t at) const {
     const double small_ms = std::max(0.01 * folder_.report.device_ms, 1e-6);
     return (parts_[at].time_ms > 0 ? parts_[at].time_ms : small_ms) / parts_[at].speedup;
+  }
+
+  std::string gain_text(std::size_t at) const {
+    const std::vector<BestEntry>& bests = outcomes_[at].bests;
+    if (bests.size() == 1) return speedup_text(*bests.front().speedup);
+    return rounded_text(parts_[at].speedup) + "x in all";
   }
 
   std::string note_of(std::size_t at) const {
@@ -173,17 +207,18 @@ class FolderTuning {
     const TuneResult result = tune(problem, settings);
     clear_progress_line();
     outcome = {.best = result.best,
+               .bests = bests_of(result),
                .trials = result.trials.size(),
                .json = tune_json(problem, result),
                .is_tried = true,
                .is_finished = result.end != TuneEnd::budget_spent};
     is_interrupted_ = result.end == TuneEnd::interrupted;
-    parts_[at].speedup =
-        result.best && is_worth_applying(*result.best) ? result.best->speedup->value : 1;
+    const capture::ExpectedGain gain = capture::expected_gain(problem, outcome.bests);
+    parts_[at].speedup = gain.speedup;
     parts_[at].note = !result.best ? "no configuration gave the right result"
                       : !result.best->speedup && result.best->config != result.best->default_config
                           ? "the best was not timed against the default"
-                          : "";
+                          : gain.note;
   }
 
   const Stopwatch clock_;

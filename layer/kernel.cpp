@@ -32,9 +32,9 @@ Resource describe_resource(cl_mem memory) {
     };
     const auto format = ask<cl_image_format>(driver.clGetImageInfo, memory, CL_IMAGE_FORMAT);
     resource.form = {.kind = Kind::image,
-                     .details = {type, format.image_channel_order, format.image_channel_data_type,
-                                 extent(CL_IMAGE_WIDTH), extent(CL_IMAGE_HEIGHT),
-                                 extent(CL_IMAGE_DEPTH), extent(CL_IMAGE_ARRAY_SIZE)}};
+                     .details = {type, format.image_channel_order, format.image_channel_data_type}};
+    resource.extents = {extent(CL_IMAGE_WIDTH), extent(CL_IMAGE_HEIGHT), extent(CL_IMAGE_DEPTH),
+                        extent(CL_IMAGE_ARRAY_SIZE)};
   }
   resource.root = memory;
   while (const auto parent = memory_info<cl_mem>(resource.root, CL_MEM_ASSOCIATED_MEMOBJECT)) {
@@ -65,7 +65,7 @@ cl_mem KernelArgument::memory() const {
 }
 
 cl_int KernelArgument::pass_to(cl_kernel kernel, cl_uint index) const {
-  if (bytes.empty()) return driver.clSetKernelArg(kernel, index, resource.form.bytes, nullptr);
+  if (bytes.empty()) return driver.clSetKernelArg(kernel, index, resource.extents[0], nullptr);
   return driver.clSetKernelArg(kernel, index, bytes.size(), bytes.data());
 }
 
@@ -89,8 +89,8 @@ void Kernel::set_argument(cl_uint index, std::size_t size, const void* value,
     argument.resource = *resource;
     return;
   }
-  argument.resource = {
-      .form = {.kind = value != nullptr ? Kind::value : Kind::empty, .bytes = size}};
+  argument.resource = value != nullptr ? Resource{.form = {.kind = Kind::value, .bytes = size}}
+                                       : Resource{.form = {.kind = Kind::empty}, .extents = {size}};
   layout_is_current_ = was_current && argument.resource.form == earlier;
 }
 

@@ -14,6 +14,7 @@ namespace ocltune::layer {
 /// A buffer, image or sampler that the program has made.
 struct Resource {
   ArgumentForm form;
+  Extents extents{};
   /// The allocation that holds its bytes. It is null for the program's own memory, in which
   /// `begin` is an address.
   cl_mem root = nullptr;

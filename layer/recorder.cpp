@@ -42,6 +42,7 @@ LaunchValues values_of(const Kernel& kernel, const Enqueue& call) {
     const ArgumentForm& form = argument.resource.form;
     launch.values.emplace_back();
     if (form.kind == ArgumentForm::Kind::value) launch.values.back() = argument.bytes;
+    launch.extents.push_back(argument.resource.extents);
     launch.memory_bytes.push_back(form.is_memory() ? content_bytes(argument) : 0);
   }
   return launch;

@@ -21,15 +21,18 @@ constexpr double least_stored_share = 0.002;
 /// Further samples only add checks, which each trial pays for.
 constexpr std::size_t most_bytes_of_further_samples = std::size_t{256} << 20;
 
-/// The ranges, then each scalar. The types are unknown, so a scalar is taken as a signed integer.
+/// The ranges and extents, then each scalar. The types are unknown, so a scalar is taken as a signed integer.
 std::vector<std::int64_t> numbers_of(const LaunchValues& launch) {
   std::vector<std::int64_t> numbers(launch.global.begin(), launch.global.end());
   numbers.insert(numbers.end(), launch.offset.begin(), launch.offset.end());
+  for (const Extents& extents : launch.extents) {
+    numbers.insert(numbers.end(), extents.begin(), extents.end());
+  }
   for (const auto& value : launch.values) {
-    if (value.empty()) continue;
+    if (value.empty() || value.size() > most_followed_bytes) continue;
     // A vector or a struct counts as a row of 32-bit words, as well as one of 64-bit words.
     for (const std::size_t width : {std::min<std::size_t>(value.size(), 4), std::size_t{8}}) {
-      for (std::size_t at = 0; at + width <= std::min<std::size_t>(value.size(), 16); at += width) {
+      for (std::size_t at = 0; at + width <= value.size(); at += width) {
         std::uint64_t bits = 0;
         std::memcpy(&bits, &value[at], width);
         numbers.push_back(static_cast<std::int64_t>(bits << (64 - 8 * width)));
@@ -66,14 +69,16 @@ bool has_telling_sample(const LaunchRecord& record) {
       record.samples, [](const RecordedSample& sample) { return sample.before != sample.after; });
 }
 
-std::string obstacle_in(const Layout& layout) {
-  for (const ArgumentForm& form : layout) {
+std::string obstacle_in(const Layout& layout, const LaunchValues& launch) {
+  for (std::size_t index = 0; index < layout.size(); ++index) {
+    const ArgumentForm& form = layout[index];
     if (form.kind == Kind::shared_virtual_memory) return "it takes shared virtual memory";
     if (form.kind == Kind::unset) return "an argument is set through an extension";
     if (form.kind == Kind::pipe) return "it takes a pipe";
     if (!form.is_memory()) continue;
     const ArgumentForm& first = layout[form.region];
-    if ((form.kind == Kind::image || first.kind == Kind::image) && form != first) {
+    const bool is_same = form == first && launch.extents[index] == launch.extents[form.region];
+    if ((form.kind == Kind::image || first.kind == Kind::image) && !is_same) {
       return "an image shares its memory with another argument";
     }
   }
@@ -124,15 +129,15 @@ LaunchRecord& Recording::record_for(const LaunchRecord& blank, const LaunchValue
   std::vector<LaunchRecord*>& ranges = ranges_[key];
   for (LaunchRecord* record : ranges) {
     const LaunchValues& first = record->listed.front();
-    if (record->has_many_ranges ||
-        (first.global == launch.global && first.offset == launch.offset)) {
+    if (record->has_many_ranges ? first.magnitude() == launch.magnitude()
+                                : first.has_shape_of(launch)) {
       return *record;
     }
   }
   LaunchRecord& record = records_.emplace_back(blank);
-  record.has_many_ranges = ranges.size() == most_launch_shapes;
+  record.has_many_ranges = ranges.size() >= most_launch_shapes;
   record.listed = {launch};
-  if (record.obstacle.empty()) record.obstacle = obstacle_in(record.layout);
+  if (record.obstacle.empty()) record.obstacle = obstacle_in(record.layout, launch);
   if (!record.obstacle.empty()) uncapturable_.insert(&record);
   ranges.push_back(&record);
   has_new_record_ = true;

@@ -84,11 +84,14 @@ class ReplacingHandler : public LaunchHandler {
   }
 
  private:
+  /// The winners of one problem, each for one of its shapes.
+  using Shapes = std::list<Winner>;
+
   /// The winners for one device and layout.
   struct Route {
     cl_device_id device;
     Layout layout;
-    std::list<Winner> winners;
+    std::list<Shapes> problems;
     /// Why a launch is left as it is, if no winner matches it.
     const char* reason;
   };
@@ -103,10 +106,11 @@ class ReplacingHandler : public LaunchHandler {
     if (entries_.empty()) return leave("nothing was tuned for this source with these options");
     if (call.is_task || kernel.has_hidden_memory()) return leave("such launches are not tuned");
     Route& route = route_for(call.device(), kernel.layout());
-    for (Winner& winner : route.winners) {
-      if (!winner.verified().matches(kernel, call, sizes_) || !winner.verified().covers(sizes_)) {
-        continue;
-      }
+    for (Shapes& shapes : route.problems) {
+      if (!shapes.front().verified().matches(kernel, call, sizes_)) continue;
+      Winner* const chosen = choose(shapes, call);
+      if (chosen == nullptr) continue;
+      Winner& winner = *chosen;
       if (!is_worth_applying(winner.entry())) return leave("tuning found nothing faster");
       const Replacement& replacement = winner.replacement(sizes_, call.kernel, built_);
       if (!replacement.refusal.empty()) return leave(replacement.refusal);
@@ -118,26 +122,45 @@ class ReplacingHandler : public LaunchHandler {
     leave(route.reason);
   }
 
+  /// Of those that were verified for the launch: what the rule sends there, and else the nearest.
+  Winner* choose(Shapes& shapes, const Enqueue& call) const {
+    const auto rank = [&](const Winner& winner) {
+      return std::pair(!winner.verified().is_chosen_for(sizes_), winner.distance_to(call));
+    };
+    Winner* chosen = nullptr;
+    for (Winner& winner : shapes) {
+      if (!winner.verified().covers(sizes_)) continue;
+      if (chosen == nullptr || rank(winner) < rank(*chosen)) chosen = &winner;
+    }
+    return chosen;
+  }
+
   Route& route_for(cl_device_id device, const Layout& layout) {
     for (Route& route : routes_) {
       if (route.device == device && route.layout == layout) return route;
     }
-    // A program may go through any number of image sizes or offsets.
+    // A program may go through any number of offsets.
     if (routes_.size() == 64) routes_.pop_back();
     Route& route = routes_.emplace_front(
         Route{device, layout, {}, "it was tuned on another device, or with another driver"});
     const DeviceInfo info = describe_device(device);
     const std::string text = layout_text(layout);
-    std::set<std::string> names;
+    std::map<std::string, const BestEntry*> latest;
     for (const BestEntry* entry : entries_) {
       if (!is_same_device(entry->device, info) || entry->device.driver != info.driver) continue;
-      // An earlier best of the same problem is one of its file before an edit.
-      if (!names.insert(entry->plan.name).second) continue;
+      // A best of an earlier version of the problem is one of its file before an edit.
+      const auto [known, is_new] = latest.emplace(entry->plan.name, entry);
+      if (!is_new && problem_id(*entry) != problem_id(*known->second)) continue;
       route.reason = "its arguments share memory in another way, or are other images or samplers";
       if (entry->plan.captured->layout != text) continue;
-      ignoring_errors([&] { route.winners.emplace_back(*entry, device, info); });
+      auto shapes = std::ranges::find(route.problems, entry->plan.name, [](const Shapes& known) {
+        return known.front().entry().plan.name;
+      });
+      if (shapes == route.problems.end()) shapes = route.problems.emplace(shapes);
+      ignoring_errors([&] { shapes->emplace_back(*entry, layout, device, info); });
+      if (shapes->empty()) route.problems.erase(shapes);
     }
-    if (!route.winners.empty()) route.reason = "no winner was verified at these ranges and scalars";
+    if (!route.problems.empty()) route.reason = "no winner was verified at these ranges and scalars";
     return route;
   }
 

@@ -7,8 +7,9 @@ namespace {
 
 using Extent = std::array<std::size_t, 3>;
 
-Extent extent_of(const ArgumentForm& image) {
-  const auto& [type, order, channel, width, height, depth, layers] = image.details;
+Extent extent_of(const Resource& image) {
+  const std::size_t type = image.form.details[0];
+  const auto& [width, height, depth, layers] = image.extents;
   if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) return {width, layers, 1};
   if (type == CL_MEM_OBJECT_IMAGE2D_ARRAY) return {width, height, layers};
   if (type == CL_MEM_OBJECT_IMAGE3D) return {width, height, depth};
@@ -19,7 +20,7 @@ Extent extent_of(const ArgumentForm& image) {
 
 std::size_t content_bytes(const KernelArgument& argument) {
   if (argument.resource.form.kind != ArgumentForm::Kind::image) return argument.resource.bytes;
-  const auto [width, height, depth] = extent_of(argument.resource.form);
+  const auto [width, height, depth] = extent_of(argument.resource);
   return width * height * depth *
          ask<std::size_t>(driver.clGetImageInfo, argument.memory(), CL_IMAGE_ELEMENT_SIZE);
 }
@@ -63,7 +64,7 @@ void Snapshot::read(cl_command_queue queue, const KernelArgument& argument, char
                     std::span<const cl_event> wait_list) {
   const bool is_image = argument.resource.form.kind == ArgumentForm::Kind::image;
   const Extent origin{};
-  const Extent extent = extent_of(argument.resource.form);
+  const Extent extent = extent_of(argument.resource);
   const std::size_t bytes = content_bytes(argument);
   cl_mem memory = argument.memory();
   const auto flags = ask<cl_mem_flags>(driver.clGetMemObjectInfo, memory, CL_MEM_FLAGS);

@@ -88,12 +88,23 @@ cl_int Replacement::enqueue(const Kernel& kernel, Enqueue call) const {
   return call.send();
 }
 
-Winner::Winner(const BestEntry& entry, cl_device_id device, DeviceInfo info)
-    : entry_(entry), device_(device), info_(std::move(info)), verified_(entry) {
+Winner::Winner(const BestEntry& entry, const Layout& layout, cl_device_id device, DeviceInfo info)
+    : entry_(entry), device_(device), info_(std::move(info)), verified_(entry, layout) {
+  for (const Expression& length : entry.plan.captured->launch.global) {
+    timed_items_ *= length.evaluate(entry.plan.sizes).number();
+  }
   const std::set<std::string> names = deciding_names(entry.plan);
   for (std::size_t at = 0; at < verified_.size_names().size(); ++at) {
     if (names.contains(verified_.size_names()[at])) deciding_.push_back(at);
   }
+}
+
+double Winner::distance_to(const Enqueue& call) const {
+  double ratio = 1 / timed_items_;
+  for (cl_uint axis = 0; axis < call.dimensions; ++axis) {
+    ratio *= static_cast<double>(call.global[axis]);
+  }
+  return std::max(ratio, 1 / ratio);
 }
 
 Replacement& Winner::replacement(const std::vector<Value>& sizes, cl_kernel original,
@@ -163,7 +174,7 @@ void Winner::bind_arguments(const Launch& launch, Replacement& replacement) cons
     const Argument::Kind kind = bound.declared.kind;
     if (kind == Argument::Kind::local || kind == Argument::Kind::null) {
       const std::size_t bytes = kind == Argument::Kind::null ? sizeof(void*) : bound.local_bytes;
-      computed.resource.form = {.kind = Kind::empty, .bytes = bytes};
+      computed.resource = {.form = {.kind = Kind::empty}, .extents = {bytes}};
     } else if (kind == Argument::Kind::value || kind == Argument::Kind::bytes) {
       const std::string& bytes =
           kind == Argument::Kind::value ? bound.value : argument_bytes(entry_.plan, bound.declared);

@@ -40,10 +40,12 @@ struct Replacement {
 class Winner {
  public:
   /// Throws Error for a captured launch that cannot be read.
-  Winner(const BestEntry& entry, cl_device_id device, DeviceInfo info);
+  Winner(const BestEntry& entry, const Layout& layout, cl_device_id device, DeviceInfo info);
 
   const BestEntry& entry() const { return entry_; }
   const VerifiedLaunches& verified() const { return verified_; }
+  /// How many times more or fewer work-items the launch has than the one that it was timed at.
+  double distance_to(const Enqueue& call) const;
 
   /// For a launch at which it was verified. The first call that needs a build makes it.
   Replacement& replacement(const std::vector<Value>& sizes, cl_kernel original,
@@ -59,6 +61,7 @@ class Winner {
   cl_device_id device_;
   DeviceInfo info_;
   VerifiedLaunches verified_;
+  double timed_items_ = 1;
   /// The positions of the sizes that do more than pass from the program to the kernel. A scalar
   /// that only counts the launches needs no new replacement for each of its values.
   std::vector<std::size_t> deciding_;

@@ -21,6 +21,11 @@ std::map<std::string, std::string> read_files(const JsonObject& sample, const st
   return files;
 }
 
+double read_weight(const Json& json, const std::string& place) {
+  require_kind(json, json.is_number() && json > 0, place, "a number above 0");
+  return json.get<double>();
+}
+
 }  // namespace
 
 std::vector<Sample> read_samples(const JsonObject& file, const std::vector<BufferSpec>& buffers) {
@@ -32,9 +37,9 @@ std::vector<Sample> read_samples(const JsonObject& file, const std::vector<Buffe
   }
   std::vector<Scope> taken = {file.optional("sizes", read_sizes).value_or(Scope())};
   return file.list("samples", [&](const Json& json, const std::string& place) {
-    const JsonObject object(json, place, {"sizes", "fill", "expect"});
+    const JsonObject object(json, place, {"sizes", "weight", "fill", "expect"});
     Sample sample{object.required("sizes", read_sizes), read_files(object, "fill", names),
-                  read_files(object, "expect", outputs)};
+                  read_files(object, "expect", outputs), object.optional("weight", read_weight).value_or(0)};
     if (file.has("sizes") && names_of(sample.sizes) != names_of(taken.front())) {
       throw object.error("'sizes' must give each of the problem's sizes, and no other");
     }
@@ -45,6 +50,15 @@ std::vector<Sample> read_samples(const JsonObject& file, const std::vector<Buffe
     taken.push_back(sample.sizes);
     return sample;
   });
+}
+
+std::vector<Shape> shapes_of(const std::vector<Sample>& samples, const Scope& own_sizes) {
+  std::vector<Shape> shapes;
+  for (const Sample& sample : samples) {
+    if (sample.weight > 0) shapes.push_back({sample.sizes, sample.weight});
+  }
+  if (!shapes.empty()) shapes.insert(shapes.begin(), {own_sizes});
+  return shapes;
 }
 
 KernelDescription at_sample(KernelDescription description, const Scope& sizes) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/space/value.hpp"
+#include "ocltune/space/shape.hpp"
 
 namespace ocltune {
 
@@ -20,10 +20,15 @@ struct Sample {
   std::map<std::string, std::string> fills;
   /// For any other output, the reference says what is right.
   std::map<std::string, std::string> expects;
+  /// Above zero, it is also a shape to tune for. The problem's own sizes weigh 1.
+  double weight = 0;
 };
 
 /// The key `samples` of a problem file.
 std::vector<Sample> read_samples(const JsonObject& file, const std::vector<BufferSpec>& buffers);
+
+/// What to tune for: nothing, unless a sample has a weight.
+std::vector<Shape> shapes_of(const std::vector<Sample>& samples, const Scope& own_sizes);
 
 /// The description with the files of the sample that has these sizes, if there is one.
 KernelDescription at_sample(KernelDescription description, const Scope& sizes);

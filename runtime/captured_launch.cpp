@@ -20,6 +20,16 @@ bool is_worth_applying(const BestEntry& entry) {
          entry.speedup && entry.speedup->low > 1;
 }
 
+bool holds_between(const BestEntry& entry) {
+  const CapturedLaunch& captured = *entry.plan.captured;
+  const Config changes = changes_of(entry);
+  const auto is_changed = [&](const std::string& macro) { return changes.contains(macro); };
+  return captured.between && entry.failed_sizes.empty() &&
+         std::ranges::none_of(captured.macros, is_changed) &&
+         (captured.source.empty() ||
+          build_hash(captured.source, entry.plan.options) == captured.unedited);
+}
+
 Config changes_of(const BestEntry& entry) {
   Config changes = entry.config;
   for (const auto& [name, value] : entry.default_config) {

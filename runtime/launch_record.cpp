@@ -1,15 +1,23 @@
 #include "ocltune/runtime/launch_record.hpp"
 
+#include <bit>
+
 #include "ocltune/runtime/json.hpp"
 
 namespace ocltune {
 
 OCLTUNE_JSON_MEMBERS(ArgumentForm, kind, bytes, region, offset, details)
-OCLTUNE_JSON_MEMBERS(LaunchValues, global, offset, values, memory_bytes)
+OCLTUNE_JSON_MEMBERS(LaunchValues, global, offset, values, extents, memory_bytes)
 OCLTUNE_JSON_MEMBERS(RecordedSample, launch, time_ms, before, after)
 OCLTUNE_JSON_MEMBERS(LaunchRecord, program, kernel, device, layout, local, has_many_ranges,
                      launches, time_ms, listed, has_unlisted, extremes, samples, obstacle)
 OCLTUNE_JSON_MEMBERS(RecordingSettings, kernels, limit_bytes, programs_folder)
+
+std::size_t LaunchValues::magnitude() const {
+  std::size_t items = 1;
+  for (const std::size_t length : global) items *= length;
+  return (std::bit_width(items - 1) + 1) / 2;
+}
 
 std::string layout_text(const Layout& layout) {
   static constexpr std::array names = {"unset", "bytes",   "reserved", "buffer",

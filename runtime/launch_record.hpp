@@ -15,7 +15,7 @@ constexpr const char* bests_variable = "OCLTUNE_BESTS";
 constexpr const char* verbose_variable = "OCLTUNE_VERBOSE";
 constexpr const char* recording_variable = "OCLTUNE_RECORDING";
 
-/// What kind of thing an argument is, apart from its value or content.
+/// What kind of thing an argument is, apart from its value, size or content.
 struct ArgumentForm {
   enum class Kind : std::size_t {
     unset,
@@ -29,15 +29,15 @@ struct ArgumentForm {
     pipe,
   };
   Kind kind = Kind::unset;
-  /// Of a value, or of local memory.
+  /// Of a value.
   std::size_t bytes = 0;
   /// Arguments whose memory overlaps form a region. This is the index of its first argument.
   std::size_t region = 0;
   /// In bytes, from the start of the region.
   std::size_t offset = 0;
-  /// An image's type, channel order, channel type, width, height, depth and layers; or a sampler's
-  /// normalisation, addressing and filter.
-  std::array<std::size_t, 7> details{};
+  /// An image's type, channel order and channel type; or a sampler's normalisation, addressing and
+  /// filter.
+  std::array<std::size_t, 3> details{};
 
   bool is_memory() const { return kind == Kind::buffer || kind == Kind::image; }
   bool operator==(const ArgumentForm&) const = default;
@@ -49,17 +49,26 @@ using Layout = std::vector<ArgumentForm>;
 /// "buffer, 4 bytes, buffer in 0 at 512". Two layouts have the same text only if they are equal.
 std::string layout_text(const Layout& layout);
 
-/// The numbers of one launch. The last two have an item for each argument.
+/// An image's width, height, depth and layers; or the bytes of local memory, and then zeros.
+using Extents = std::array<std::size_t, 4>;
+
+/// The numbers of one launch. The last three have an item for each argument.
 struct LaunchValues {
   std::vector<std::size_t> global;
   std::vector<std::size_t> offset;
   std::vector<std::vector<unsigned char>> values;
+  std::vector<Extents> extents;
   std::vector<std::size_t> memory_bytes;
 
   /// A kernel cannot see how large a buffer is, so that does not count.
   bool has_numbers_of(const LaunchValues& other) const {
-    return global == other.global && offset == other.offset && values == other.values;
+    return global == other.global && offset == other.offset && values == other.values && extents == other.extents;
   }
+  bool has_shape_of(const LaunchValues& other) const {
+    return global == other.global && offset == other.offset;
+  }
+  /// It rises by one each time that the number of work-items grows fourfold.
+  std::size_t magnitude() const;
 };
 
 /// A launch with its data.
@@ -75,6 +84,8 @@ struct RecordedSample {
 constexpr std::size_t most_launch_shapes = 8;
 /// Beyond this many different sets of numbers, a record keeps only the extremes.
 constexpr std::size_t most_listed_launches = 8;
+/// A larger struct is not followed as it changes.
+constexpr std::size_t most_followed_bytes = 256;
 
 /// The launches of one kernel with one layout and range, in one process.
 struct LaunchRecord {
@@ -85,7 +96,7 @@ struct LaunchRecord {
   Layout layout;
   /// Empty where the driver chooses.
   std::vector<std::size_t> local;
-  /// It collects the ranges that came after the first `most_launch_shapes`.
+  /// It collects the ranges of one magnitude that came after the first `most_launch_shapes`.
   bool has_many_ranges = false;
 
   std::size_t launches = 0;

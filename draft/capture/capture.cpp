@@ -42,24 +42,29 @@ std::set<fs::path> finished_files(const fs::path& folder) {
   return files;
 }
 
-std::vector<LaunchRecord> read_records(const fs::path& recording) {
+std::vector<LaunchGroup> read_groups(const fs::path& recording) {
   std::vector<LaunchRecord> records;
   for (const fs::path& file : finished_files(recording / records_folder)) {
     std::ranges::move(parse_records(read_bytes(file, 1024 * mebibyte)),
                       std::back_inserter(records));
   }
-  return group_launches(std::move(records));
+  return group_launches(records);
 }
 
 /// The table has one line for each reason.
 std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
-CapturedProblem draft_problem(const LaunchRecord& record, const CaptureSettings& settings,
-                              CaptureFolder& folder) {
+/// For the first of the groups, and for those of the same kernel that can share its problem.
+CapturedProblem draft_problem(std::vector<const LaunchGroup*> groups,
+                              const CaptureSettings& settings, CaptureFolder& folder) {
+  const LaunchRecord& record = *groups.front();
   if (record.samples.empty()) {
     throw Error(record.obstacle.empty() ? "the program ended before its data were copied"
                                         : record.obstacle);
   }
+  std::erase_if(groups, [&](const LaunchGroup* group) {
+    return group->samples.empty() || kernel_key(*group) != kernel_key(record);
+  });
   const fs::path program = programs_in(settings.folder) / record.program;
   CapturedProblem problem{.record = record,
                           .programs = {record.program},
@@ -71,7 +76,7 @@ CapturedProblem draft_problem(const LaunchRecord& record, const CaptureSettings&
   }
   problem.source = read_source(settings.folder, {problem.source_file}, problem.options);
   problem.traits = kernel_traits(problem.source, problem.options, record, record.device);
-  problem.samples = choose_samples(record, problem.traits);
+  problem.samples = choose_samples(groups, problem.traits);
   return problem;
 }
 
@@ -106,7 +111,7 @@ Capture::~Capture() {
 bool Capture::has_records() const { return !finished_files(recording_ / records_folder).empty(); }
 
 RunProfile Capture::write_problems(double elapsed_ms, const PoolSettings& pool) const {
-  const std::vector<LaunchRecord> records = read_records(recording_);
+  const std::vector<LaunchGroup> records = read_groups(recording_);
   const auto is_chosen = [&](const LaunchRecord& record) {
     return settings_.kernels.empty() || std::ranges::count(settings_.kernels, record.kernel) > 0;
   };
@@ -120,27 +125,40 @@ RunProfile Capture::write_problems(double elapsed_ms, const PoolSettings& pool) 
   };
 
   RunProfile run{settings_.command, elapsed_ms};
-  CaptureFolder folder(settings_.folder, settings_.command);
-  for (const LaunchRecord& record : records) {
+  std::vector<const LaunchGroup*> wanted;
+  for (const LaunchGroup& record : records) {
     ProfileLine& line = run.lines.emplace_back(ProfileLine{
         record.kernel, shape_text(record), record.device, record.launches, record.time_ms});
     const bool fills_up = settings_.kernels.empty() && !record.samples.empty() &&
                           run.device_ms() - record.time_ms < wanted_share * whole_ms(record);
     if (!is_chosen(record) || (record.time_ms < least_share * whole_ms(record) && !fills_up)) {
       if (record.program.empty()) line.note = record.obstacle;
-      continue;
+    } else {
+      wanted.push_back(&record);
     }
+  }
+
+  CaptureFolder folder(settings_.folder, settings_.command);
+  const auto line_of = [&](const LaunchGroup* group) -> ProfileLine& {
+    return run.lines[group - records.data()];
+  };
+  while (!wanted.empty()) {
     try {
       if (pool.cancel != nullptr && *pool.cancel) throw Cancelled();
-      CapturedProblem problem = draft_problem(record, settings_, folder);
+      CapturedProblem problem = draft_problem(wanted, settings_, folder);
       PoolSettings own_device = pool;
-      own_device.device = record.device;
+      own_device.device = problem.record.device;
       settle_by_replay(problem, folder, recording_, own_device);
-      const auto [file, is_edited] = folder.add_problem(problem);
-      line.file = file;
-      line.note = is_edited ? "it was edited, so it is kept as it is" : problem.not_tuned;
+      const CaptureFolder::Added added = folder.add_problem(problem);
+      for (const ChosenSample& sample : problem.samples.chosen) {
+        ProfileLine& line = line_of(sample.group);
+        line.file = added.file;
+        line.note = added.is_edited ? "it was edited, so it is kept as it is" : problem.not_tuned;
+        std::erase(wanted, sample.group);
+      }
     } catch (const std::exception& error) {
-      line.note = first_line(error.what());
+      line_of(wanted.front()).note = first_line(error.what());
+      wanted.erase(wanted.begin());
     }
   }
   folder.finish(run);

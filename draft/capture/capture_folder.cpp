@@ -142,7 +142,7 @@ CaptureFolder::Added CaptureFolder::add_problem(const CapturedProblem& problem) 
   std::string file = earlier != profile_.written.end() ? earlier->first : "";
   if (!file.empty() && !is_unedited(file)) return {file, true};
   for (int number = 1; file.empty(); ++number) {
-    const std::string next = numbered(file_stem(problem.record), number) + ".json";
+    const std::string next = numbered(file_stem(problem), number) + ".json";
     const bool is_taken = fs::exists(fs::symlink_status(folder_ / next));
     if (!is_taken || (replaceable_.contains(next) && is_unedited(next))) file = next;
   }

@@ -19,8 +19,9 @@ enum class Comparison {
   none,
 };
 
-/// All that goes into the problem file of one kernel and launch shape.
+/// All that goes into the problem file of one kernel, at one launch shape or several.
 struct CapturedProblem {
+  /// That of the first sample.
   LaunchRecord record;
   KernelTraits traits;
   Samples samples;
@@ -61,17 +62,17 @@ struct LaunchDescription {
   /// As the program enqueues it.
   Json launch = Json::object();
   Json samples = Json::array();
+  /// As in CapturedLaunch.
+  std::set<std::string> exact;
+  Json extents = Json::array();
   std::vector<DataFile> data_files;
 };
-
-/// The size that tells the samples apart.
-constexpr const char* sample_size = "sample";
 
 /// Throws Error, with the reason, for an argument that a problem file cannot state.
 LaunchDescription describe_launches(const CapturedProblem& problem);
 
-/// "relax-512x512"
-std::string file_stem(const LaunchRecord& record);
+/// "relax-512x512", or "relax-3-sizes".
+std::string file_stem(const CapturedProblem& problem);
 /// The name in the store: the stem, and a hash of all that `exec` knows the launch by.
 std::string problem_name(const CapturedProblem& problem);
 std::string problem_text(const CapturedProblem& problem);

@@ -17,6 +17,7 @@ struct ParameterTraits {
   /// It points to global or constant memory.
   bool is_pointer = false;
   bool is_read_only = false;
+  bool is_struct = false;
 };
 
 /// What the source says about a kernel. Where it cannot be parsed, the least is assumed.

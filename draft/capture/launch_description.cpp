@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include "ocltune/draft/capture/captured_problem.hpp"
@@ -11,6 +12,9 @@ namespace ocltune::capture {
 namespace {
 
 using Kind = ArgumentForm::Kind;
+
+/// The size that tells apart samples whose other sizes may be equal.
+constexpr const char* sample_size = "sample";
 
 /// A float's value has many digits as a double, of which few are needed to get it back.
 Json readable(Scalar scalar, const Value& value) {
@@ -37,8 +41,11 @@ ImageSpec pixels_of(const ArgumentForm& form) {
   return *spec;
 }
 
-Json image_json(const ArgumentForm& form) {
-  const auto& [type, order, channel, width, height, depth, layers] = form.details;
+using StatedExtents = std::array<Json, std::tuple_size_v<Extents>>;
+
+Json image_json(const ArgumentForm& form, const StatedExtents& extents) {
+  const std::size_t type = form.details[0];
+  const auto& [width, height, depth, layers] = extents;
   const ImageSpec spec = pixels_of(form);
   Json json = {{"type", spec.type.name()}, {"image", Json::array({width})}};
   const bool is_volume = type == CL_MEM_OBJECT_IMAGE3D;
@@ -66,8 +73,10 @@ class Describer {
         sizes_(samples_.size(), Json::object()) {}
 
   LaunchDescription describe() {
-    for (std::size_t at = 0; samples_.size() > 1 && at < samples_.size(); ++at) {
-      sizes_[at][sample_size] = at;
+    // Timed samples differ in their ranges, and a rule must not tell them apart by a mere number.
+    const bool has_checks = std::ranges::count(samples_, 0, &ChosenSample::weight_ms) > 0;
+    for (std::size_t at = 0; has_checks && at < samples_.size(); ++at) {
+      sizes_[at][sample_size] = samples_[at].weight_ms > 0 ? 0 : at;
     }
     LaunchDescription description;
     Json& launch = description.launch;
@@ -75,7 +84,12 @@ class Describer {
     launch["args"] = Json::array();
     for (std::size_t index = 0; index < layout_.size(); ++index) {
       launch["args"].push_back(argument(index));
-      if (is_region(index)) description.buffers[name_of(index)] = buffer(index);
+      StatedExtents extents;
+      if (layout_[index].kind == Kind::image) {
+        extents = extents_of(index);
+        for (const Json& extent : extents) description.extents.push_back(extent);
+      }
+      if (is_region(index)) description.buffers[name_of(index)] = buffer(index, extents);
     }
     launch["global"] = range(Number::Part::global, "global");
     if (!problem_.record.local.empty()) launch["local"] = problem_.record.local;
@@ -85,6 +99,7 @@ class Describer {
     }
     description.sizes = sizes_.front();
     for (std::size_t at = 1; at < samples_.size(); ++at) description.samples.push_back(sample(at));
+    description.exact = exact_;
     description.data_files = data_files_;
     return description;
   }
@@ -109,12 +124,27 @@ class Describer {
     return name;
   }
 
+  bool changes(const Number& number) const {
+    return std::ranges::count(problem_.samples.changing, number) > 0;
+  }
+
   Json number(const Number& number, const std::string& name) {
     const auto value = [&](const LaunchValues& launch) {
       return readable(number.scalar, number.in(launch).value());
     };
-    const bool changes = std::ranges::count(problem_.samples.changing, number) > 0;
-    return changes ? Json(add_size(name, value)) : value(timed_);
+    if (!changes(number)) return value(timed_);
+    const std::string size = add_size(name, value);
+    if (std::ranges::count(problem_.samples.exact, number) > 0) exact_.insert(size);
+    return size;
+  }
+
+  StatedExtents extents_of(std::size_t image) {
+    static constexpr std::array names = {"_width", "_height", "_depth", "_layers"};
+    StatedExtents extents;
+    for (std::size_t lane = 0; lane < extents.size(); ++lane) {
+      extents[lane] = number({Number::Part::extents, image, lane}, name_of(image) + names[lane]);
+    }
+    return extents;
   }
 
   Json range(Number::Part part, const std::string& name) {
@@ -139,14 +169,20 @@ class Describer {
       if (std::ranges::all_of(bytes, std::logical_not())) return nullptr;
       throw Error("'" + parameter.name + "' is memory that was made through an extension");
     }
-    if (form.kind == Kind::empty) return {{"local", form.bytes}};
+    if (form.kind == Kind::empty) {
+      return {{"local", number({Number::Part::extents, index}, parameter.name + "_bytes")}};
+    }
     const std::vector<Number> lanes = lanes_of(index, problem_.traits, timed_);
-    if (lanes.empty()) return {{"bytes", bytes}};
+    const auto lane_changes = [&](const Number& lane) { return changes(lane); };
+    if (lanes.empty() || (parameter.is_struct && std::ranges::none_of(lanes, lane_changes))) {
+      return {{"bytes", bytes}};
+    }
     Json values = Json::array();
     for (const Number& lane : lanes) {
       const std::string suffix = lanes.size() > 1 ? fmt::format("_{}", lane.lane) : "";
       values.push_back(number(lane, parameter.name + suffix));
     }
+    if (parameter.is_struct) return {{"words", values}};
     return {{parameter.element->name(), lanes.size() > 1 ? values : values.front()}};
   }
 
@@ -179,11 +215,11 @@ class Describer {
     const auto count = [&](const LaunchValues& launch) {
       return Json(bytes_of(region, launch) / type.bytes());
     };
-    const bool changes = std::ranges::any_of(samples_, [&](const RecordedSample& sample) {
+    const bool differs = std::ranges::any_of(samples_, [&](const RecordedSample& sample) {
       return count(sample.launch) != count(timed_);
     });
     return {{"type", type.name()},
-            {"count", changes ? Json(add_size(name_of(region) + "_count", count)) : count(timed_)}};
+            {"count", differs ? Json(add_size(name_of(region) + "_count", count)) : count(timed_)}};
   }
 
   std::string data_path(const std::vector<std::string>& raw_names, std::size_t region) {
@@ -192,9 +228,9 @@ class Describer {
     return data_files_.emplace_back(DataFile{raw_names[region], type.scalar}).path();
   }
 
-  Json buffer(std::size_t region) {
+  Json buffer(std::size_t region, const StatedExtents& extents) {
     const ArgumentForm& form = layout_[region];
-    Json json = form.kind == Kind::image ? image_json(form) : plain_buffer(region);
+    Json json = form.kind == Kind::image ? image_json(form, extents) : plain_buffer(region);
     if (!problem_.unfilled.contains(region)) json["fill"] = data_path(samples_[0].before, region);
     if (!problem_.outputs.contains(region)) return json;
     json["expect"] = data_path(samples_[0].after, region);
@@ -205,8 +241,12 @@ class Describer {
   }
 
   Json sample(std::size_t at) {
-    const RecordedSample& sample = samples_[at];
+    const ChosenSample& sample = samples_[at];
     Json json = {{"sizes", sizes_[at]}};
+    if (sample.weight_ms > 0) {
+      const double weight = sample.weight_ms / samples_[0].weight_ms;
+      json["weight"] = Value::from_text(fmt::format("{:.2g}", weight));
+    }
     for (std::size_t region = 0; region < layout_.size(); ++region) {
       if (!is_region(region)) continue;
       if (!problem_.unfilled.contains(region) &&
@@ -222,10 +262,11 @@ class Describer {
 
   const CapturedProblem& problem_;
   const Layout& layout_;
-  const std::vector<RecordedSample>& samples_;
+  const std::vector<ChosenSample>& samples_;
   const LaunchValues& timed_;
   /// Of each sample.
   std::vector<Json> sizes_;
+  std::set<std::string> exact_;
   std::vector<DataFile> data_files_;
 };
 

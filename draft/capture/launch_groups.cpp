@@ -11,7 +11,8 @@
 namespace ocltune::capture {
 namespace {
 
-void absorb(LaunchRecord& whole, const LaunchRecord& part) {
+void absorb(LaunchGroup& whole, const LaunchGroup& part) {
+  for (const auto& [magnitude, time_ms] : part.magnitude_ms) whole.magnitude_ms[magnitude] += time_ms;
   whole.launches += part.launches;
   whole.time_ms += part.time_ms;
   whole.has_unlisted = whole.has_unlisted || part.has_unlisted;
@@ -27,18 +28,44 @@ void absorb(LaunchRecord& whole, const LaunchRecord& part) {
   if (whole.obstacle.empty()) whole.obstacle = part.obstacle;
 }
 
-std::vector<LaunchRecord> joined(const std::vector<LaunchRecord>& records,
-                                 const std::function<std::string(const LaunchRecord&)>& key_of) {
-  std::vector<LaunchRecord> groups;
+std::string shape_key(const LaunchRecord& record) {
+  if (record.has_many_ranges) return kernel_key(record);
+  const LaunchValues& first = record.listed.front();
+  return fmt::format("{} {} {}", kernel_key(record), first.global, first.offset);
+}
+
+std::vector<LaunchGroup> joined(const std::vector<LaunchGroup>& parts) {
+  std::vector<LaunchGroup> groups;
   std::map<std::string, std::size_t> positions;
-  for (const LaunchRecord& record : records) {
-    const auto [position, is_new] = positions.emplace(key_of(record), groups.size());
+  for (const LaunchGroup& part : parts) {
+    const auto [position, is_new] = positions.emplace(shape_key(part), groups.size());
     if (is_new) {
-      groups.push_back(record);
+      groups.push_back(part);
     } else {
-      absorb(groups[position->second], record);
+      absorb(groups[position->second], part);
     }
   }
+  return groups;
+}
+
+}  // namespace
+
+std::vector<LaunchGroup> group_launches(const std::vector<LaunchRecord>& records) {
+  std::vector<LaunchGroup> groups;
+  groups.reserve(records.size());
+  for (const LaunchRecord& record : records) {
+    groups.push_back({record, {{record.listed.front().magnitude(), record.time_ms}}});
+  }
+  groups = joined(groups);
+  std::map<std::string, std::size_t> shapes;
+  for (const LaunchGroup& group : groups) {
+    shapes[kernel_key(group)] += group.has_many_ranges ? most_launch_shapes + 1 : 1;
+  }
+  for (LaunchGroup& group : groups) {
+    group.has_many_ranges = shapes.at(kernel_key(group)) > most_launch_shapes;
+  }
+  groups = joined(groups);
+  std::ranges::stable_sort(groups, std::greater(), &LaunchGroup::time_ms);
   return groups;
 }
 
@@ -46,28 +73,6 @@ std::string kernel_key(const LaunchRecord& record) {
   return fmt::format("{} {} {} {} {} {}", record.program.empty() ? record.obstacle : record.program,
                      record.kernel, record.device, layout_text(record.layout),
                      record.listed.front().global.size(), record.local);
-}
-
-std::string shape_key(const LaunchRecord& record) {
-  if (record.has_many_ranges) return kernel_key(record);
-  const LaunchValues& first = record.listed.front();
-  return fmt::format("{} {} {}", kernel_key(record), first.global, first.offset);
-}
-
-}  // namespace
-
-std::vector<LaunchRecord> group_launches(std::vector<LaunchRecord> records) {
-  records = joined(records, shape_key);
-  std::map<std::string, std::size_t> shapes;
-  for (const LaunchRecord& record : records) {
-    shapes[kernel_key(record)] += record.has_many_ranges ? most_launch_shapes + 1 : 1;
-  }
-  for (LaunchRecord& record : records) {
-    record.has_many_ranges = shapes.at(kernel_key(record)) > most_launch_shapes;
-  }
-  records = joined(records, shape_key);
-  std::ranges::stable_sort(records, std::greater(), &LaunchRecord::time_ms);
-  return records;
 }
 
 std::vector<LaunchValues> known_launches(const LaunchRecord& record) {

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "ocltune/draft/capture/captured_problem.hpp"
 #include "ocltune/draft/capture/launch_groups.hpp"
@@ -46,13 +47,29 @@ std::string comment(std::string text, std::size_t indent = 2) {
   return fmt::format("{}// {}\n", std::string(indent, ' '), text);
 }
 
-/// For each power of two, the largest size up to it that divides the range.
-std::set<std::size_t> group_sizes(const Json& range) {
+/// The groups that the problem stands for, the slowest first.
+std::vector<const LaunchGroup*> groups_of(const CapturedProblem& problem) {
+  std::vector<const LaunchGroup*> groups;
+  for (const ChosenSample& sample : problem.samples.chosen) {
+    if (std::ranges::count(groups, sample.group) == 0) groups.push_back(sample.group);
+  }
+  return groups;
+}
+
+/// For each power of two, the largest size up to it that divides a group's ranges. One that divided
+/// only some of many ranges would speed up only those.
+std::set<std::size_t> group_sizes(const CapturedProblem& problem, std::size_t axis) {
   std::set<std::size_t> sizes;
-  for (std::size_t limit = 1; limit <= 1024; limit *= 2) {
-    std::size_t size = limit;
-    while (range.is_number() && range.get<std::size_t>() % size != 0) --size;
-    sizes.insert(size);
+  for (const LaunchGroup* group : groups_of(problem)) {
+    std::size_t range = 0;
+    for (const LaunchValues& launch : known_launches(*group)) {
+      range = std::gcd(range, launch.global[axis]);
+    }
+    for (std::size_t limit = 1; limit <= 1024; limit *= 2) {
+      std::size_t size = limit;
+      while (range % size != 0) --size;
+      sizes.insert(size);
+    }
   }
   return sizes;
 }
@@ -72,7 +89,7 @@ GroupSpace group_space(const CapturedProblem& problem, const LaunchDescription& 
     std::string name = fmt::format("GROUP_{}", "XYZ"[axis]);
     while ((problem.source + problem.options).find(name) != std::string::npos) name += '_';
     const std::size_t own = local.empty() ? 0 : local[axis];
-    std::set<std::size_t> sizes = group_sizes(global[axis]);
+    std::set<std::size_t> sizes = group_sizes(problem, axis);
     sizes.insert(own);
     space.parameters[name] = sizes;
     space.defaults[name] = own;
@@ -117,29 +134,36 @@ std::string parameters_text(const CapturedProblem& problem, const GroupSpace& gr
   return "  \"parameters\": {\n" + text + "  }";
 }
 
-Json captured_json(const CapturedProblem& problem, const Json& launch) {
+Json captured_json(const CapturedProblem& problem, const LaunchDescription& description) {
   Json json = {{"programs", problem.programs},
                {"unedited", build_hash(problem.source, problem.options)},
                {"layout", layout_text(problem.record.layout)},
-               {"launch", launch}};
+               {"launch", description.launch}};
+  if (!description.extents.empty()) json["extents"] = description.extents;
+  if (!description.exact.empty()) json["exact"] = description.exact;
   if (problem.samples.between) json["between"] = true;
   return json;
 }
 
 }  // namespace
 
-std::string file_stem(const LaunchRecord& record) {
-  std::string kernel = record.kernel.substr(0, 100);
+std::string file_stem(const CapturedProblem& problem) {
+  std::string kernel = problem.record.kernel.substr(0, 100);
   std::ranges::replace_if(
       kernel, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-  return kernel + "-" + range_text(record);
+  const std::size_t count = groups_of(problem).size();
+  return kernel + "-" + (count > 1 ? fmt::format("{}-sizes", count) : range_text(problem.record));
 }
 
 std::string problem_name(const CapturedProblem& problem) {
   const LaunchRecord& record = problem.record;
+  const LaunchDescription description = describe_launches(problem);
+  // Which of them is the slowest may change from one capture to the next.
+  std::set<std::string> ranges;
+  for (const LaunchGroup* group : groups_of(problem)) ranges.insert(range_text(*group));
   const std::string identity = record.program + record.device + layout_text(record.layout) +
-                               json_text(describe_launches(problem).launch);
-  return file_stem(record) + "-" + content_hash(identity).substr(0, 8);
+                               json_text(Json{description.launch, description.extents, ranges});
+  return file_stem(problem) + "-" + content_hash(identity).substr(0, 8);
 }
 
 std::string problem_text(const CapturedProblem& problem) {
@@ -171,12 +195,15 @@ std::string problem_text(const CapturedProblem& problem) {
           ? "The kernel's results may differ from run to run, so real numbers get a tolerance."
           : "");
   add("launches", Json::array({launch}));
-  add("samples", description.samples, "Further launches, at which a winner must be right too.");
-  add("captured", captured_json(problem, description.launch),
+  add("samples", description.samples,
+      "Further launches. A winner must be right at them, and one with a weight is tuned for too.");
+  add("captured", captured_json(problem, description),
       "ocltune exec knows the program's launch by this. Leave it as it is.");
+  std::vector<std::string> shapes;
+  for (const LaunchGroup* group : groups_of(problem)) shapes.push_back(shape_text(*group));
   return fmt::format("{}{{\n{}\n}}\n",
                      comment(fmt::format("{} at {}, captured on {}.", problem.record.kernel,
-                                         shape_text(problem.record), problem.record.device),
+                                         fmt::join(shapes, ", "), problem.record.device),
                              0),
                      fmt::join(members, ",\n"));
 }

@@ -32,12 +32,12 @@ class Replay {
     if (captured_.traits.has_atomics) captured_.comparison = Comparison::close;
     if (captured_.traits.prints) captured_.not_tuned = "what the kernel prints cannot be checked";
     find_outputs();
-    std::vector<RecordedSample>& samples = captured_.samples.chosen;
+    std::vector<ChosenSample>& samples = captured_.samples.chosen;
     while (const std::optional<Mishap> mishap = run()) {
       const bool differs = mishap->status == Status::wrong_result;
       // Data that were borrowed from another launch need not suit these scalars.
       if (mishap->sample > 0 && (!differs || samples[mishap->sample].after.empty())) {
-        samples.erase(samples.begin() + static_cast<std::ptrdiff_t>(mishap->sample));
+        if (!finds_further_outputs(*mishap)) drop(mishap->sample);
       } else if (differs && captured_.comparison == Comparison::exact) {
         captured_.comparison = Comparison::close;
       } else if (differs && captured_.traits.has_atomics && captured_.unordered.empty()) {
@@ -58,6 +58,28 @@ class Replay {
   }
 
  private:
+  /// With other scalars a kernel may write where it otherwise does not, as to a flag.
+  bool finds_further_outputs(const Mishap& mishap) {
+    const std::set<std::size_t> known = captured_.outputs;
+    captured_.outputs.merge(writable_regions());
+    if (captured_.outputs == known) return false;
+    const std::optional<Mishap> next = run();
+    if (!next || next->sample > mishap.sample) return true;
+    captured_.outputs = known;
+    return false;
+  }
+
+  /// Another group goes with its timed sample, and then gets a problem of its own.
+  void drop(std::size_t at) {
+    std::vector<ChosenSample>& samples = captured_.samples.chosen;
+    const LaunchGroup* group = samples[at].group;
+    if (samples[at].weight_ms > 0 && group != samples.front().group) {
+      std::erase_if(samples, [&](const ChosenSample& sample) { return sample.group == group; });
+    } else {
+      samples.erase(samples.begin() + static_cast<std::ptrdiff_t>(at));
+    }
+  }
+
   void give_up_comparing(const std::string& reason) {
     captured_.comparison = Comparison::none;
     captured_.not_tuned = reason;
@@ -77,7 +99,7 @@ class Replay {
   }
 
   void find_outputs() {
-    for (const RecordedSample& sample : captured_.record.samples) {
+    for (const RecordedSample& sample : captured_.samples.chosen) {
       for (std::size_t region = 0; region < sample.after.size(); ++region) {
         if (sample.before[region] != sample.after[region]) captured_.outputs.insert(region);
       }
@@ -108,9 +130,8 @@ class Replay {
     const Trial& trial = reply.trial;
     if (trial.status == Status::ok) return std::nullopt;
     Mishap mishap{trial.status, trial.detail};
-    if (trial.failed_sizes && trial.failed_sizes->contains(sample_size)) {
-      mishap.sample = static_cast<std::size_t>(trial.failed_sizes->at(sample_size).integer());
-    }
+    const auto failed = std::ranges::find(problem.check_sizes, trial.failed_sizes);
+    if (failed != problem.check_sizes.end()) mishap.sample = 1 + failed - problem.check_sizes.begin();
     return mishap;
   }
 

@@ -1,144 +1,140 @@
 #include "ocltune/draft/capture/samples.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
+#include <map>
 #include <numeric>
-
-#include "ocltune/draft/capture/launch_groups.hpp"
 
 namespace ocltune::capture {
 namespace {
 
 /// Each worker holds the buffers of all samples at once.
-std::size_t most_samples(const LaunchValues& launch) {
-  const std::size_t bytes =
-      std::accumulate(launch.memory_bytes.begin(), launch.memory_bytes.end(), std::size_t{1});
-  return std::clamp<std::size_t>((std::size_t{1} << 30) / bytes, 3, 12);
+constexpr std::size_t most_sample_bytes = std::size_t{1} << 30;
+/// Of a kernel with many ranges, a magnitude with less of its time counts towards the nearest.
+constexpr double least_timed_share = 0.05;
+
+std::size_t bytes_of(const LaunchValues& launch) {
+  return std::accumulate(launch.memory_bytes.begin(), launch.memory_bytes.end(), std::size_t{1});
 }
 
-/// Half of the samples' time lies in launches as long as this one, or longer.
-RecordedSample typical_of(std::vector<RecordedSample> samples, bool has_many_ranges) {
-  std::ranges::stable_sort(samples, {}, &RecordedSample::time_ms);
-  if (!has_many_ranges) return samples[(samples.size() - 1) / 2];
-  double rest_ms = 0;
-  for (const RecordedSample& sample : samples) rest_ms += sample.time_ms / 2;
-  for (const RecordedSample& sample : samples) {
-    if ((rest_ms -= sample.time_ms) <= 0) return sample;
-  }
-  return samples.back();
-}
-
-std::vector<Number> numbers_of(const LaunchValues& launch, const KernelTraits& traits) {
-  std::vector<Number> numbers;
-  for (const Number::Part part : {Number::Part::global, Number::Part::offset}) {
-    for (std::size_t axis = 0; axis < launch.global.size(); ++axis) numbers.push_back({part, axis});
-  }
-  for (std::size_t index = 0; index < launch.values.size(); ++index) {
-    std::ranges::copy(lanes_of(index, traits, launch), std::back_inserter(numbers));
-  }
-  return numbers;
-}
-
-/// Whether sizes can tell the launch from the timed one.
-bool can_be_stated(const LaunchValues& launch, const LaunchValues& timed,
-                   const KernelTraits& traits) {
-  for (std::size_t index = 0; index < launch.values.size(); ++index) {
-    if (launch.values[index] == timed.values[index]) continue;
-    if (lanes_of(index, traits, timed).empty() || lanes_of(index, traits, launch).empty()) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// For each number, the launches at which it is smallest and largest.
-std::vector<LaunchValues> extremes_of(const std::vector<LaunchValues>& launches,
-                                      const std::vector<Number>& numbers) {
-  std::vector<LaunchValues> extremes;
-  for (const Number& number : numbers) {
-    const auto [low, high] = std::ranges::minmax_element(
-        launches, std::less(),
-        [&](const LaunchValues& launch) { return number.in(launch).value(); });
-    extremes.insert(extremes.end(), {*low, *high});
-  }
-  return extremes;
-}
-
-}  // namespace
-
-std::optional<Value> Number::in(const LaunchValues& launch) const {
-  if (part != Part::argument) return (part == Part::global ? launch.global : launch.offset)[index];
-  return decode(scalar,
-                reinterpret_cast<const char*>(&launch.values[index][lane * size_of(scalar)]));
-}
-
-std::vector<Number> lanes_of(std::size_t argument, const KernelTraits& traits,
-                             const LaunchValues& launch) {
-  const auto& [name, type, is_pointer, is_read_only] = traits.parameters[argument];
-  if (!type || is_pointer || type->bytes() != launch.values[argument].size()) return {};
-  std::vector<Number> lanes;
-  for (std::size_t lane = 0; lane < type->lanes; ++lane) {
-    const Number number{Number::Part::argument, argument, lane, type->scalar};
-    if (!number.in(launch)) return {};
-    lanes.push_back(number);
-  }
-  return lanes;
-}
-
+/// A kernel that did nothing would pass at a launch that changed no memory.
 bool changes_memory(const RecordedSample& sample) {
   return !sample.after.empty() && sample.before != sample.after;
 }
 
-Samples choose_samples(const LaunchRecord& record, const KernelTraits& traits) {
-  std::vector<RecordedSample> recorded = record.samples;
-  if (std::ranges::any_of(recorded, changes_memory)) {
-    std::erase_if(recorded, [](const RecordedSample& sample) { return !changes_memory(sample); });
+/// For each magnitude that matters, its sample of middle duration. The weightiest comes first.
+std::vector<ChosenSample> timed_of(const LaunchGroup& group, std::vector<RecordedSample> samples) {
+  std::ranges::stable_sort(samples, {}, &RecordedSample::time_ms);
+  std::map<std::size_t, std::vector<RecordedSample>> sampled;
+  for (const RecordedSample& sample : samples) sampled[sample.launch.magnitude()].push_back(sample);
+  std::vector<ChosenSample> timed;
+  timed.reserve(sampled.size());
+  for (const auto& [magnitude, own] : sampled) {
+    timed.push_back({own[(own.size() - 1) / 2], &group, group.magnitude_ms.at(magnitude)});
   }
-  const RecordedSample timed = typical_of(recorded, record.has_many_ranges);
+  std::ranges::stable_sort(timed, std::greater(), &ChosenSample::weight_ms);
+  while (timed.size() > 1 && timed.back().weight_ms < least_timed_share * group.time_ms) {
+    timed.pop_back();
+  }
+  // A driver may give a launch no time at all.
+  for (ChosenSample& sample : timed) sample.weight_ms = 1e-9;
+  for (const auto& part : group.magnitude_ms) {
+    std::ranges::min_element(timed, {}, [&](const ChosenSample& sample) {
+      const auto [low, high] = std::minmax({sample.launch.magnitude(), part.first});
+      return high - low;
+    })->weight_ms += part.second;
+  }
+  std::ranges::stable_sort(timed, std::greater(), &ChosenSample::weight_ms);
+  return timed;
+}
+
+/// The launch with its own data, or else with those of one whose memory is of the same size.
+std::optional<RecordedSample> sample_for(const LaunchValues& launch,
+                                         const std::vector<RecordedSample>& recorded) {
+  const auto own = std::ranges::find_if(
+      recorded, [&](const RecordedSample& sample) { return sample.launch.has_numbers_of(launch); });
+  if (own != recorded.end()) return *own;
+  const auto lender = std::ranges::find_if(recorded, [&](const RecordedSample& sample) {
+    return sample.launch.memory_bytes == launch.memory_bytes;
+  });
+  if (lender == recorded.end()) return std::nullopt;
+  return RecordedSample{.launch = launch, .before = lender->before};
+}
+
+Samples samples_of(const LaunchGroup& group, const KernelTraits& traits, bool is_alone) {
+  std::vector<RecordedSample> recorded = group.samples;
+  if (std::ranges::any_of(recorded, changes_memory)) std::erase_if(recorded, std::not_fn(changes_memory));
+  Samples samples{.chosen = timed_of(group, recorded)};
+  const RecordedSample first = samples.chosen.front();
   const auto is_apart = [&](const LaunchValues& launch) {
-    return !can_be_stated(launch, timed.launch, traits);
+    return !can_be_stated(launch, first.launch, traits);
   };
-  std::erase_if(recorded, [&](const RecordedSample& sample) { return is_apart(sample.launch); });
-  std::vector<LaunchValues> launches = known_launches(record);
+  const auto has_launch_apart = [&](const RecordedSample& one) { return is_apart(one.launch); };
+  std::erase_if(recorded, has_launch_apart);
+  std::erase_if(samples.chosen, has_launch_apart);
+  std::vector<LaunchValues> launches = known_launches(group);
   std::erase_if(launches, is_apart);
+  samples.changing = changing_numbers(launches, first.launch, traits);
+  samples.between = group.has_unlisted && !samples.changing.empty();
 
-  Samples samples{.chosen = {timed}};
-  for (const Number& number : numbers_of(timed.launch, traits)) {
-    const auto differs = [&](const LaunchValues& launch) {
-      return number.in(launch) != number.in(timed.launch);
-    };
-    if (std::ranges::any_of(launches, differs)) samples.changing.push_back(number);
-  }
-  samples.between = record.has_unlisted && !samples.changing.empty();
-
+  const std::size_t timed = samples.chosen.size();
+  const std::size_t most =
+      timed + std::clamp<std::size_t>(most_sample_bytes / bytes_of(first.launch), 3, 12) - 1;
   const auto add = [&](const RecordedSample& sample) {
-    const auto repeats = [&](const RecordedSample& chosen) {
-      return chosen.launch.has_numbers_of(sample.launch) &&
+    const auto repeats = [&](const ChosenSample& chosen) {
+      // A timed sample is no check for the winners of the others.
+      return (timed == 1 || chosen.weight_ms == 0) && chosen.launch.has_numbers_of(sample.launch) &&
              (sample.after.empty() || chosen.before == sample.before);
     };
-    if (samples.chosen.size() < most_samples(timed.launch) &&
-        std::ranges::none_of(samples.chosen, repeats)) {
-      samples.chosen.push_back(sample);
+    if (samples.chosen.size() < most && std::ranges::none_of(samples.chosen, repeats)) {
+      samples.chosen.push_back({sample, &group});
     }
   };
+  const RecordedSample latest = recorded.back();
+  recorded.insert(recorded.begin(), first);
   for (const LaunchValues& launch :
        samples.between ? extremes_of(launches, samples.changing) : launches) {
-    const auto own = std::ranges::find_if(recorded, [&](const RecordedSample& sample) {
-      return sample.launch.has_numbers_of(launch);
-    });
-    const auto fits = [&](const RecordedSample& sample) {
-      return sample.launch.memory_bytes == launch.memory_bytes;
-    };
-    const auto lender = std::ranges::find_if(recorded, fits);
-    if (own != recorded.end()) {
-      add(*own);
-    } else if (lender != recorded.end()) {
-      add({.launch = launch, .before = (fits(timed) ? timed : *lender).before});
-    }
+    if (const std::optional<RecordedSample> sample = sample_for(launch, recorded)) add(*sample);
   }
   // The latest launch has the data that are least like the first.
-  if (samples.chosen.size() < 4) add(recorded.back());
+  if (is_alone && samples.chosen.size() < 4) add(latest);
   return samples;
+}
+
+std::size_t bytes_of(const Samples& samples) {
+  std::size_t bytes = 0;
+  for (const ChosenSample& sample : samples.chosen) bytes += bytes_of(sample.launch);
+  return bytes;
+}
+
+bool can_join(const Samples& whole, const Samples& part, const KernelTraits& traits) {
+  const ChosenSample& first = whole.chosen.front();
+  return can_be_stated(part.chosen.front().launch, first.launch, traits) &&
+         part.between == whole.between &&
+         changes_memory(part.chosen.front()) == changes_memory(first) &&
+         bytes_of(whole) + bytes_of(part) <= most_sample_bytes;
+}
+
+}  // namespace
+
+Samples choose_samples(const std::vector<const LaunchGroup*>& groups, const KernelTraits& traits) {
+  Samples whole = samples_of(*groups.front(), traits, groups.size() == 1);
+  const auto is_new = [&](const Number& number) {
+    return std::ranges::count(whole.changing, number) == 0;
+  };
+  std::vector<LaunchValues> timed;
+  for (auto group = groups.begin() + 1; group != groups.end(); ++group) {
+    const Samples part = samples_of(**group, traits, /*is_alone=*/false);
+    if (!can_join(whole, part, traits)) continue;
+    timed.push_back(part.chosen.front().launch);
+    std::ranges::copy(part.chosen, std::back_inserter(whole.chosen));
+    std::ranges::copy_if(part.changing, std::back_inserter(whole.changing), is_new);
+  }
+  std::ranges::copy_if(changing_numbers(timed, whole.chosen.front().launch, traits),
+                       std::back_inserter(whole.exact), is_new);
+  std::ranges::copy(whole.exact, std::back_inserter(whole.changing));
+  return whole;
 }
 
 }  // namespace ocltune::capture

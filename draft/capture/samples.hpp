@@ -1,47 +1,34 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "ocltune/draft/capture/kernel_traits.hpp"
-#include "ocltune/space/value.hpp"
+#include "ocltune/draft/capture/launch_groups.hpp"
+#include "ocltune/draft/capture/launch_numbers.hpp"
 
 namespace ocltune::capture {
 
-/// A range along one axis, or one lane of a scalar argument.
-struct Number {
-  enum class Part { global, offset, argument };
-  Part part;
-  /// The axis, or the argument.
-  std::size_t index;
-  std::size_t lane = 0;
-  Scalar scalar = Scalar::u64;
-
-  /// Nothing for one that no expression can give, such as an infinity.
-  std::optional<Value> in(const LaunchValues& launch) const;
-  bool operator==(const Number&) const = default;
+/// One without `after` has the data of another launch, so the program's own kernel says what is
+/// right.
+struct ChosenSample : RecordedSample {
+  const LaunchGroup* group = nullptr;
+  /// The program's time that it stands for, if it is timed. Zero for one that is only checked.
+  double weight_ms = 0;
 };
 
-/// The launches at which a problem is checked.
+/// The launches at which a problem is timed and checked.
 struct Samples {
-  /// The first is the one that is timed. One without `after` has the data of another launch, so the
-  /// program's own kernel says what is right.
-  std::vector<RecordedSample> chosen;
+  /// The first is the timed one with the most weight.
+  std::vector<ChosenSample> chosen;
   /// Those that differ between the program's launches.
   std::vector<Number> changing;
+  /// Those of them that differ only from one group to another.
+  std::vector<Number> exact;
   /// The program used more values than are checked, and the checked ones include the extremes.
   bool between = false;
 };
 
-/// The lanes of a by-value argument. Empty where it can only be given as bytes.
-std::vector<Number> lanes_of(std::size_t argument, const KernelTraits& traits,
-                             const LaunchValues& launch);
-
-/// A kernel that did nothing would pass at a launch that changed no memory.
-bool changes_memory(const RecordedSample& sample);
-
-/// The record must have a sample.
-Samples choose_samples(const LaunchRecord& record, const KernelTraits& traits);
+/// The groups are of one kernel, the slowest first, and each has a sample. The result stands for
+/// the first, and for as many of the others as one problem can hold.
+Samples choose_samples(const std::vector<const LaunchGroup*>& groups, const KernelTraits& traits);
 
 }  // namespace ocltune::capture

@@ -2,60 +2,10 @@
 #include <cstdlib>
 #include <functional>
 
-#include "capture/program_workspace.hpp"
-#include "ocltune/device/devices.hpp"
-#include "ocltune/draft/variants.hpp"
-#include "ocltune/problem/problem_file.hpp"
-#include "ocltune/runtime/bests_file.hpp"
-#include "ocltune/store/deploy/known_bests.hpp"
+#include "capture/exec_workspace.hpp"
 
 using namespace ocltune;
 using namespace ocltune::testing;
-
-namespace {
-
-/// Which configuration is fastest is a matter of timing, so these tests name the winner themselves.
-class ExecWorkspace : public ProgramWorkspace {
- public:
-  void set_winner(const Config& changes, const std::function<void(BestEntry&)>& alter = {},
-                  const std::string& stem = "advance-64") const {
-    Problem captured = read_problem_file(path("tuned/" + stem + ".json"));
-    if (changes.contains("REWRITE")) captured = with_variants(captured, "").problem;
-    const DeviceInfo device = select_device("").info;
-    BestEntry entry = blank_entry(captured, device);
-    entry.config = entry.default_config = default_config(
-        captured.plan, open_space(captured, device), constants_of(captured.plan.sizes, device));
-    for (const auto& [name, value] : changes) entry.config.at(name) = value;
-    entry.time_ms = 1;
-    entry.default_time_ms = 2;
-    entry.speedup = {2, 1.5, 2.5};
-    entry.checked_sizes = captured.check_sizes;
-    entry.measured_at = "2030-01-01T00:00:00Z";
-    if (alter) alter(entry);
-    write("bests.json", bests_file_text({entry}));
-  }
-
-  /// This winner adds 1 to each of the 64 numbers, so the program's sum shows how often it ran.
-  void set_biased_winner(const std::function<void(BestEntry&)>& alter = {}) const {
-    if (text_of("tuned/advance-64.json").find("// \"BIAS\"") != std::string::npos) {
-      edit("tuned/advance-64.json", "// \"BIAS\": [0]", "\"BIAS\": [0, 1]");
-    }
-    set_winner({{"BIAS", 1}}, alter);
-  }
-
-  Outcome exec(const Words& scene) const {
-    const Outcome outcome =
-        ocltune(Words{"exec", "--verbose", "--bests", "bests.json", "--"} + program(scene));
-    REQUIRE_MESSAGE(outcome.status == 0, outcome.errors);
-    return outcome;
-  }
-
-  long long biased_launches(const Words& scene) const {
-    return (std::stoll(exec(scene).output) - std::stoll(plain_output(scene))) / 64;
-  }
-};
-
-}  // namespace
 
 TEST_CASE("a winner replaces only the launch that it was verified for") {
   const ExecWorkspace work;
@@ -106,11 +56,13 @@ TEST_CASE("a changing scalar gets the winner within what was verified") {
     work.set_biased_winner();
     CHECK(work.biased_launches(longer) == work.problem("advance-64")["samples"].size() + 1);
   }
-  SUBCASE("many ranges") {
-    const Words scene = {"steps", "64", "0", "12", "shrinking"};
+  SUBCASE("an edited source") {
+    const Words scene = {"steps", "64", "0", "40"};
     work.capture(scene);
-    work.set_winner({{"GROUP_X", 4}}, {}, "advance-many");
-    CHECK(work.exec(scene).says("3 of 12 launches"));
+    const nlohmann::json problem = work.problem("advance-64");
+    work.edit("tuned/" + problem["source"].get<std::string>(), "+ BIAS", "+ 1");
+    work.set_winner({{"GROUP_X", 8}});
+    CHECK(work.biased_launches(scene) == problem["samples"].size() + 1);
   }
 }
 

@@ -73,6 +73,43 @@ void memory_scene(char** words) {
   print_sum(&host, own, 64);
 }
 
+static const char* const vary_source =
+    "typedef struct { int add, step, unused; } Settings;\n"
+    "kernel void vary(global int* out, global int* found, Settings settings, long seed,\n"
+    "    read_only image2d_t picture, local int* spare) {\n"
+    "  int i = get_global_id(0);\n"
+    "  out[i] += settings.add + settings.step + (seed & 7) + get_image_width(picture);\n"
+    "  if (settings.step > 9) *found = 1;\n"
+    "}\n";
+
+/// STEPS WIDTH LOCAL: a struct and a long change at each step. At the odd ones, an image has that
+/// width, and the local memory that many bytes.
+void changes_scene(char** words) {
+  const Host host = open_host(0);
+  cl_kernel kernel = build_kernel(&host, vary_source, NULL, "vary");
+  cl_mem out = counting_buffer(&host, 64, 0);
+  cl_mem found = counting_buffer(&host, 1, 0);
+  static unsigned char pixels[256];
+  const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
+  SET(kernel, 0, out);
+  SET(kernel, 1, found);
+  for (int step = 0; step < atoi(words[0]); ++step) {
+    const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
+                                 .image_width = step % 2 == 1 ? atoi(words[1]) : 8,
+                                 .image_height = 2};
+    cl_mem picture =
+        clCreateImage(host.context, CL_MEM_COPY_HOST_PTR, &format, &shape, pixels, NULL);
+    const int settings[3] = {5, step, 0};
+    const cl_long seed = ((cl_long)1 << 62) + step;
+    SET(kernel, 2, settings);
+    SET(kernel, 3, seed);
+    SET(kernel, 4, picture);
+    CHECK(clSetKernelArg(kernel, 5, step % 2 == 1 ? atoi(words[2]) : 32, NULL));
+    launch(&host, kernel, 64, 0);
+  }
+  print_sum(&host, out, 64);
+}
+
 static const char* const kernels_source =
     "#define LANE(axis) get_local_id(axis)\n"
     "int lane(void) { return LANE(0); }\n"

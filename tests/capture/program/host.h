@@ -29,9 +29,11 @@ void print_sum(const Host* host, cl_mem buffer, size_t count);
 
 // Each takes the words that follow its name.
 void steps_scene(char** words);
+void sizes_scene(char** words);
 void cached_scene(char** words);
 void linked_scene(char** words);
 void threads_scene(char** words);
 void events_scene(char** words);
 void memory_scene(char** words);
+void changes_scene(char** words);
 void kernels_scene(char** words);

@@ -49,6 +49,19 @@ void steps_scene(char** words) {
   print_sum(&host, buffers[launches % 2], n);
 }
 
+/// N...: launches at each range, with buffers of that size, and prints a sum for each.
+void sizes_scene(char** words) {
+  const Host host = open_host(0);
+  cl_kernel kernel = build_kernel(&host, AMOUNT ADVANCE, "", "advance");
+  for (; *words != NULL; ++words) {
+    const int n = atoi(*words);
+    cl_mem out = counting_buffer(&host, n, 0);
+    set_arguments(kernel, counting_buffer(&host, n, 0), out, n, -n);
+    for (int pass = 0; pass < 20; ++pass) launch(&host, kernel, n, 0);
+    print_sum(&host, out, n);
+  }
+}
+
 /// FILE: builds from the binary in it, or from source, and then saves the binary.
 void cached_scene(char** words) {
   static unsigned char binary[1 << 22];
