@@ -40,6 +40,7 @@ class ExecCommand : public Command {
       if (const std::optional<fs::path> file = bests_ ? fs::path(*bests_) : export_winners()) {
         changes = capture::layer_environment(!program_.keeps_loader);
         changes[bests_variable] = fs::absolute(*file);
+        capture::keep_binaries_in(fs::absolute(store_path()).string() + ".binaries", changes);
         if (is_verbose_) changes[verbose_variable] = "1";
       } else if (is_verbose_) {
         fmt::print(stderr, "ocltune: the store holds no best of a captured launch\n");
@@ -50,10 +51,12 @@ class ExecCommand : public Command {
     return program_.report_start_error(capture::become_program(program_.command, changes));
   }
 
+  fs::path store_path() const { return store_ ? fs::path(*store_) : default_store_path(); }
+
   /// The layer reads no store. Nothing is left to remove a temporary file once this process has
   /// become the program, so the copy lies beside the store.
   std::optional<fs::path> export_winners() const {
-    const fs::path store = store_ ? fs::path(*store_) : default_store_path();
+    const fs::path store = store_path();
     const fs::path file = store.string() + ".exec";
     std::error_code missing;
     const auto changed_at = fs::last_write_time(store, missing);

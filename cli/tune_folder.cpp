@@ -55,9 +55,11 @@ std::string winners_text(const std::vector<BestEntry>& bests) {
   for (const BestEntry& best : bests) {
     if (is_worth_applying(best)) ++counts[to_text(changes_of(best))];
   }
-  if (counts.size() > 1) return fmt::format("{} winners among {} sizes", counts.size(), bests.size());
+  if (counts.size() > 1)
+    return fmt::format("{} winners among {} sizes", counts.size(), bests.size());
   const auto& [winner, count] = *counts.begin();
-  return count == bests.size() ? winner : fmt::format("{} at {} of {} sizes", winner, count, bests.size());
+  return count == bests.size() ? winner
+                               : fmt::format("{} at {} of {} sizes", winner, count, bests.size());
 }
 
 class FolderTuning {
@@ -101,8 +103,7 @@ class FolderTuning {
       table.add({parts_[at].time_ms > 0 ? percent_text(parts_[at].time_ms / whole.device_ms) : "-",
                  parts_[at].file, std::to_string(outcomes_[at].trials),
                  best && best->default_time_ms ? time_text(*best->default_time_ms) : "-",
-                 best ? time_text(best->time_ms) : "-",
-                 has_gain ? gain_text(at) : "-",
+                 best ? time_text(best->time_ms) : "-", has_gain ? gain_text(at) : "-",
                  has_gain ? winners_text(outcomes_[at].bests) : note_of(at)});
     }
     fmt::print("{}", table.text());

@@ -28,7 +28,8 @@ void start() {
     follow_queues(table, recorder);
   } else if (const std::string bests = setting(bests_variable); !bests.empty()) {
     const std::string verbose = setting(verbose_variable);
-    follow_programs(table, start_replacer(bests, !verbose.empty() && verbose != "0"));
+    follow_programs(table, start_replacer(bests, setting(binaries_variable),
+                                          !verbose.empty() && verbose != "0"));
     follow_kernels(table);
   }
 }

@@ -21,7 +21,8 @@ constexpr double least_stored_share = 0.002;
 /// Further samples only add checks, which each trial pays for.
 constexpr std::size_t most_bytes_of_further_samples = std::size_t{256} << 20;
 
-/// The ranges and extents, then each scalar. The types are unknown, so a scalar is taken as a signed integer.
+/// The ranges and extents, then each scalar. The types are unknown, so a scalar is taken as a
+/// signed integer.
 std::vector<std::int64_t> numbers_of(const LaunchValues& launch) {
   std::vector<std::int64_t> numbers(launch.global.begin(), launch.global.end());
   numbers.insert(numbers.end(), launch.offset.begin(), launch.offset.end());

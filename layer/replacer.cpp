@@ -6,7 +6,9 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <list>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -153,14 +155,15 @@ class ReplacingHandler : public LaunchHandler {
       if (!is_new && problem_id(*entry) != problem_id(*known->second)) continue;
       route.reason = "its arguments share memory in another way, or are other images or samplers";
       if (entry->plan.captured->layout != text) continue;
-      auto shapes = std::ranges::find(route.problems, entry->plan.name, [](const Shapes& known) {
-        return known.front().entry().plan.name;
+      auto shapes = std::ranges::find(route.problems, entry->plan.name, [](const Shapes& held) {
+        return held.front().entry().plan.name;
       });
       if (shapes == route.problems.end()) shapes = route.problems.emplace(shapes);
       ignoring_errors([&] { shapes->emplace_back(*entry, layout, device, info); });
       if (shapes->empty()) route.problems.erase(shapes);
     }
-    if (!route.problems.empty()) route.reason = "no winner was verified at these ranges and scalars";
+    if (!route.problems.empty())
+      route.reason = "no winner was verified at these ranges and scalars";
     return route;
   }
 
@@ -175,15 +178,15 @@ class ReplacingHandler : public LaunchHandler {
 
 class Replacer : public Mode {
  public:
-  explicit Replacer(std::string file) : file_(std::move(file)) {}
+  Replacer(std::string file, std::filesystem::path binaries)
+      : file_(std::move(file)), binaries_(std::move(binaries)) {}
 
   std::shared_ptr<LaunchHandler> handler_for(const Build& build,
                                              const std::string& kernel) override {
     const std::lock_guard lock(mutex_);
     // A program that only lists devices never pays for reading the file.
     if (!std::exchange(has_read_, true)) read();
-    const auto source = sources_.find(build.hash);
-    const std::string& hash = source != sources_.end() ? source->second : build.hash;
+    const std::string hash = build.is_binary ? source_of(build.hash) : build.hash;
     std::vector<const BestEntry*> own;
     for (const BestEntry& entry : entries_) {
       const CapturedLaunch& captured = *entry.plan.captured;
@@ -200,9 +203,18 @@ class Replacer : public Mode {
   void note_binary(const Build& build, const std::string& binary_hash) override {
     const std::lock_guard lock(mutex_);
     sources_[binary_hash] = build.hash;
+    if (!binaries_.empty()) write_private_file(binaries_ / binary_hash, build.hash);
   }
 
  private:
+  /// The binary's own hash where its source is unknown, as a capture may have listed that.
+  std::string source_of(const std::string& binary_hash) const {
+    if (const auto known = sources_.find(binary_hash); known != sources_.end())
+      return known->second;
+    return binaries_.empty() ? binary_hash
+                             : read_file(binaries_ / binary_hash).value_or(binary_hash);
+  }
+
   void read() {
     try {
       const std::optional<std::string> text = read_file(file_);
@@ -219,6 +231,7 @@ class Replacer : public Mode {
   }
 
   const std::string file_;
+  const std::filesystem::path binaries_;
   std::mutex mutex_;
   bool has_read_ = false;
   std::vector<BestEntry> entries_;
@@ -228,13 +241,16 @@ class Replacer : public Mode {
 
 }  // namespace
 
-Mode& start_replacer(const std::string& bests_file, bool is_verbose) {
+Mode& start_replacer(const std::string& bests_file, const std::string& binaries_folder,
+                     bool is_verbose) {
   if (is_verbose) {
     verbose_log = new Log;
     std::atexit([] { verbose_log->print_counts(); });
   }
   // The program may change its working folder before it builds.
-  static auto* const replacer = new Replacer(std::filesystem::absolute(bests_file));
+  static auto* const replacer =
+      new Replacer(std::filesystem::absolute(bests_file),
+                   binaries_folder.empty() ? "" : std::filesystem::absolute(binaries_folder));
   return *replacer;
 }
 

@@ -39,7 +39,8 @@ std::vector<Sample> read_samples(const JsonObject& file, const std::vector<Buffe
   return file.list("samples", [&](const Json& json, const std::string& place) {
     const JsonObject object(json, place, {"sizes", "weight", "fill", "expect"});
     Sample sample{object.required("sizes", read_sizes), read_files(object, "fill", names),
-                  read_files(object, "expect", outputs), object.optional("weight", read_weight).value_or(0)};
+                  read_files(object, "expect", outputs),
+                  object.optional("weight", read_weight).value_or(0)};
     if (file.has("sizes") && names_of(sample.sizes) != names_of(taken.front())) {
       throw object.error("'sizes' must give each of the problem's sizes, and no other");
     }

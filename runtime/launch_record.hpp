@@ -13,6 +13,7 @@ namespace ocltune {
 /// The environment variables that the layer reads.
 constexpr const char* bests_variable = "OCLTUNE_BESTS";
 constexpr const char* verbose_variable = "OCLTUNE_VERBOSE";
+constexpr const char* binaries_variable = "OCLTUNE_BINARIES";
 constexpr const char* recording_variable = "OCLTUNE_RECORDING";
 
 /// What kind of thing an argument is, apart from its value, size or content.
@@ -62,7 +63,8 @@ struct LaunchValues {
 
   /// A kernel cannot see how large a buffer is, so that does not count.
   bool has_numbers_of(const LaunchValues& other) const {
-    return global == other.global && offset == other.offset && values == other.values && extents == other.extents;
+    return global == other.global && offset == other.offset && values == other.values &&
+           extents == other.extents;
   }
   bool has_shape_of(const LaunchValues& other) const {
     return global == other.global && offset == other.offset;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/runtime/captured_launch.hpp"
 
 namespace ocltune::capture {

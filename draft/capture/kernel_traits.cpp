@@ -47,7 +47,8 @@ ParameterTraits parameter_traits(const Variable& variable) {
   const bool has_element = type.kind == Type::Kind::number ||
                            (is_pointer && (type.target == Type::Kind::number || type.has_element));
   return {variable.name, has_element ? std::optional(type.element) : std::nullopt,
-          is_pointer && type.space != AddressSpace::in_local, type.is_const, type.kind == Type::Kind::record};
+          is_pointer && type.space != AddressSpace::in_local, type.is_const,
+          type.kind == Type::Kind::record};
 }
 
 std::string group_use_of(const Program& program, const Function& kernel) {

@@ -12,7 +12,8 @@ namespace ocltune::capture {
 namespace {
 
 void absorb(LaunchGroup& whole, const LaunchGroup& part) {
-  for (const auto& [magnitude, time_ms] : part.magnitude_ms) whole.magnitude_ms[magnitude] += time_ms;
+  for (const auto& [magnitude, time_ms] : part.magnitude_ms)
+    whole.magnitude_ms[magnitude] += time_ms;
   whole.launches += part.launches;
   whole.time_ms += part.time_ms;
   whole.has_unlisted = whole.has_unlisted || part.has_unlisted;

@@ -131,7 +131,8 @@ class Replay {
     if (trial.status == Status::ok) return std::nullopt;
     Mishap mishap{trial.status, trial.detail};
     const auto failed = std::ranges::find(problem.check_sizes, trial.failed_sizes);
-    if (failed != problem.check_sizes.end()) mishap.sample = 1 + failed - problem.check_sizes.begin();
+    if (failed != problem.check_sizes.end())
+      mishap.sample = 1 + failed - problem.check_sizes.begin();
     return mishap;
   }
 

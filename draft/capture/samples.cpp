@@ -64,7 +64,8 @@ std::optional<RecordedSample> sample_for(const LaunchValues& launch,
 
 Samples samples_of(const LaunchGroup& group, const KernelTraits& traits, bool is_alone) {
   std::vector<RecordedSample> recorded = group.samples;
-  if (std::ranges::any_of(recorded, changes_memory)) std::erase_if(recorded, std::not_fn(changes_memory));
+  if (std::ranges::any_of(recorded, changes_memory))
+    std::erase_if(recorded, std::not_fn(changes_memory));
   Samples samples{.chosen = timed_of(group, recorded)};
   const RecordedSample first = samples.chosen.front();
   const auto is_apart = [&](const LaunchValues& launch) {

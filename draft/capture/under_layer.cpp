@@ -25,6 +25,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* loader_name = "libOpenCL.so.1";
 constexpr const char* layers_variable = "OPENCL_LAYERS";
+constexpr const char* opencv_cache_variable = "OPENCV_OPENCL_CACHE_ENABLE";
 
 /// It is found from this program's own place, so that an installation can be moved.
 fs::path layer_library() {
@@ -53,7 +54,7 @@ EnvironmentChanges layer_environment(bool preloads_loader) {
   EnvironmentChanges changes = {{layers_variable, with_item(layers_variable, layer_library())},
                                 {recording_variable, ""},
                                 {bests_variable, ""},
-                                {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
+                                {opencv_cache_variable, "0"},
                                 {"PYOPENCL_NO_CACHE", "1"}};
   if (preloads_loader) {
     changes["LD_PRELOAD"] = with_item("LD_PRELOAD", loader_name);
@@ -61,6 +62,17 @@ EnvironmentChanges layer_environment(bool preloads_loader) {
     changes["ASAN_OPTIONS"] = with_item("ASAN_OPTIONS", "verify_asan_link_order=0");
   }
   return changes;
+}
+
+void keep_binaries_in(const fs::path& folder, EnvironmentChanges& changes) {
+  const fs::path opencv = folder / "opencv";
+  mkdir(folder.c_str(), S_IRWXU);
+  mkdir(opencv.c_str(), S_IRWXU);
+  // OpenCV would print a warning.
+  if (access(opencv.c_str(), W_OK) != 0) return;
+  changes[binaries_variable] = folder;
+  changes["OPENCV_OPENCL_CACHE_DIR"] = opencv;
+  changes.erase(opencv_cache_variable);
 }
 
 int become_program(const std::vector<std::string>& command, const EnvironmentChanges& changes) {

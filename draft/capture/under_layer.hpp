@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,6 +14,11 @@ using EnvironmentChanges = std::map<std::string, std::string>;
 /// With `preloads_loader`, the system's loader takes the place of one that the program brings.
 /// Throws Error if the layer is not installed with this program.
 EnvironmentChanges layer_environment(bool preloads_loader);
+
+/// Lets OpenCV cache its binaries after all, but in a folder where the layer knows their sources.
+/// Building them anew would add about 20 ms to each start for each of its programs. Nothing changes
+/// if the folder cannot be made.
+void keep_binaries_in(const std::filesystem::path& folder, EnvironmentChanges& changes);
 
 /// The exit statuses that shells give.
 constexpr int exit_cannot_run = 126;

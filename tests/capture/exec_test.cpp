@@ -117,6 +117,14 @@ TEST_CASE("winners reach linked programs, cached binaries and threads") {
     work.set_biased_winner();
     CHECK(work.biased_launches({"cached", "binary"}) == 1);
   }
+  SUBCASE("cached under exec") {
+    work.capture({"cached", "binary"});
+    work.set_biased_winner([](BestEntry& entry) { entry.plan.captured->programs.resize(1); });
+    CHECK(work.biased_launches({"cached", "binary"}) == 0);
+    std::filesystem::remove(work.path("binary"));
+    work.exec({"cached", "binary"});
+    CHECK(work.biased_launches({"cached", "binary"}) == 1);
+  }
   SUBCASE("threads") {
     work.capture({"threads"});
     work.set_biased_winner();

@@ -70,10 +70,7 @@ TEST_CASE("structs, longs, images and local memory may change between launches")
   // Only the last launches write to `found`.
   CHECK(*seeds.rbegin() == (std::int64_t{1} << 62) + 11);
 
-  // Local memory keeps the work-group as it is, so the winner needs a parameter of the user's.
-  work.edit("tuned/vary-64.json", "\"global\": [64]", "\"global\": [64], \"local\": [\"G\"]");
-  work.edit("tuned/vary-64.json", "\"parameters\": {", "\"parameters\": {\"G\": [0, 8]");
-  work.set_winner({{"G", 8}}, {}, "vary-64");
+  work.set_winner({{"GROUP_X", 8}}, {}, "vary-64");
   const Outcome outcome = work.exec({"changes", "20", "16", "64"});
   CHECK_MESSAGE(outcome.says("12 of 20 launches"), outcome.errors);
   CHECK(work.exec({"changes", "12", "24", "64"}).says("6 of 12 launches"));

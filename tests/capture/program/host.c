@@ -85,7 +85,7 @@ int main(int argc, char** argv) {
     void (*run)(char**);
   } scenes[] = {{"steps", steps_scene},     {"cached", cached_scene}, {"linked", linked_scene},
                 {"threads", threads_scene}, {"events", events_scene}, {"memory", memory_scene},
-                {"kernels", kernels_scene}, {"sizes", sizes_scene}, {"changes", changes_scene}};
+                {"kernels", kernels_scene}, {"sizes", sizes_scene},   {"changes", changes_scene}};
   for (size_t at = 0; argc > 1 && at < sizeof scenes / sizeof scenes[0]; ++at) {
     if (strcmp(argv[1], scenes[at].name) == 0) scenes[at].run(argv + 2);
   }
