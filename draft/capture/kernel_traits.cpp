@@ -71,6 +71,12 @@ void describe(const Program& program, const Function& kernel, KernelTraits& trai
   };
   traits.has_atomics =
       reaches([&](const Node& node) { return is_built_in(program, node, BuiltIn::atomic); });
+  traits.has_real_atomics = reaches([&](const Node& node) {
+    const bool exchanges = node.text.find("xchg") != std::string::npos ||
+                           node.text.find("exchange") != std::string::npos;
+    return is_built_in(program, node, BuiltIn::atomic) &&
+           (exchanges || (node.type.kind == Type::Kind::number && !node.type.is_integer()));
+  });
   traits.prints = reaches(
       [](const Node& node) { return node.kind == Node::Kind::call && node.text == "printf"; });
   traits.group_use = group_use_of(program, kernel);

@@ -26,6 +26,8 @@ struct KernelTraits {
   /// Why the work-group's shape must stay as it is. Empty if it may change.
   std::string group_use;
   bool has_atomics = false;
+  /// Some of them may add up real numbers, whose sum then depends on the order.
+  bool has_real_atomics = false;
   bool prints = false;
   /// The macros that the options define, or the source does unless they are defined, with their
   /// values as written.

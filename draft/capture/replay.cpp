@@ -29,7 +29,7 @@ class Replay {
   }
 
   void settle() {
-    if (captured_.traits.has_atomics) captured_.comparison = Comparison::close;
+    if (captured_.traits.has_real_atomics) captured_.comparison = Comparison::close;
     if (captured_.traits.prints) captured_.not_tuned = "what the kernel prints cannot be checked";
     find_outputs();
     std::vector<ChosenSample>& samples = captured_.samples.chosen;
@@ -49,15 +49,23 @@ class Replay {
                                 status_name(mishap->status), mishap->detail));
       }
     }
-    // Beside a list that is appended to, other outputs may well keep their order.
-    if (captured_.unordered.size() < 2 || captured_.comparison == Comparison::none) return;
+    if (!captured_.unordered.empty() && captured_.comparison == Comparison::close) tighten();
+  }
+
+ private:
+  /// A list that is appended to holds exact numbers, and other outputs may well keep their order.
+  void tighten() {
+    if (!captured_.traits.has_real_atomics) {
+      captured_.comparison = Comparison::exact;
+      if (run()) captured_.comparison = Comparison::close;
+    }
+    if (captured_.unordered.size() < 2) return;
     for (const std::size_t region : captured_.outputs) {
       captured_.unordered.erase(region);
       if (run()) captured_.unordered.insert(region);
     }
   }
 
- private:
   /// With other scalars a kernel may write where it otherwise does not, as to a flag.
   bool finds_further_outputs(const Mishap& mishap) {
     const std::set<std::size_t> known = captured_.outputs;

@@ -110,6 +110,8 @@ TEST_CASE("what is tuned and compared follows from the kernel") {
   };
   CHECK(shapes_group("plain"));
   CHECK(shapes_group("counts"));
+  // Counting in another order gives the same result.
+  CHECK(work.problem("counts-64")["buffers"]["out"]["tolerance"] == 0);
   CHECK(!shapes_group("hidden_lane"));
   CHECK(!shapes_group("required"));
   // Its results were there already, so a kernel that did nothing would pass on the captured data.
