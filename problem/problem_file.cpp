@@ -118,6 +118,7 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
     problem.check_sizes.push_back(
         at_place("samples", [&] { return with_sizes(plan.sizes, sample.sizes); }));
   }
+  problem.shapes = shapes_of(description.samples, plan.sizes);
   load_data(problem, description);
 }
 
