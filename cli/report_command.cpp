@@ -11,9 +11,11 @@
 #include "ocltune/cli/training_options.hpp"
 #include "ocltune/device/device_name.hpp"
 #include "ocltune/device/devices.hpp"
+#include "ocltune/draft/capture/expected_gain.hpp"
 #include "ocltune/kernels/probe/probe.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/space/error.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 
 namespace ocltune::cli {
 namespace {
@@ -40,7 +42,7 @@ class ReportCommand : public Command {
     if (!output_.ends_with(".html")) refuse_to_replace_other_kinds(output_, page_output);
     if (names_folder(options_)) return write_folder_page();
     const report::Report report =
-        options_.is_problem() ? stored_report(options_) : recorded_report();
+        options_.is_problem() ? stored_report(options_, options_.open()) : recorded_report();
     write_file(output_, {report::page_of(report, options_.seed)});
     if (options_.json) {
       JsonOutput json;
@@ -61,7 +63,16 @@ class ReportCommand : public Command {
       report::FolderPart& part = folder.report.parts[at];
       refuse_to_replace(output_, {folder.options[at].name});
       try {
-        part.report = stored_report(folder.options[at]);
+        const Problem problem = folder.options[at].open();
+        part.report = stored_report(folder.options[at], problem);
+        Store store(options_.store_path());
+        std::vector<BestEntry> bests = current_bests(problem, stored_bests(problem, store));
+        std::erase_if(bests, [&](const BestEntry& best) {
+          return !is_same_device(best.device, part.report->device.value());
+        });
+        const capture::ExpectedGain gain = capture::expected_gain(problem, bests);
+        part.speedup = gain.speedup;
+        part.note = gain.note;
       } catch (const Error& error) {
         part.note = error.what();
         continue;
@@ -69,9 +80,6 @@ class ReportCommand : public Command {
       ++tuned;
       // The options of a winner are for exec to apply, not for pasting into the program.
       if (part.time_ms > 0) part.report->paste_lines.clear();
-      if (const auto& speedup = part.report->speedup; speedup && speedup->low > 1) {
-        part.speedup = speedup->value;
-      }
     }
     if (tuned == 0) throw Error(options_.name + ": " + folder.report.parts.front().note);
     write_file(output_, {report::page_of(folder.report)});
@@ -92,8 +100,7 @@ class ReportCommand : public Command {
     return report;
   }
 
-  static report::Report stored_report(const ProblemOptions& options) {
-    const Problem problem = options.open();
+  static report::Report stored_report(const ProblemOptions& options, const Problem& problem) {
     Store store(options.store_path());
     const auto [device, selector] =
         choose(options, problem, report::devices_with_results(problem, store));
