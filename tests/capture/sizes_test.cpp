@@ -39,19 +39,21 @@ TEST_CASE("a kernel's ranges become one problem, and each gets its own winner") 
 
 TEST_CASE("many ranges are tuned at several magnitudes, and exec follows the rule between them") {
   const ExecWorkspace work;
-  const Words scene = {"steps", "256", "0", "255", "shrinking"};
-  work.capture(scene);
+  work.capture({"sizes", "20", "256", "25", "100", "40", "150", "50", "200", "60"},
+               {"--no-rewrite"});
   const json problem = work.problem("advance-many");
   CHECK(problem["parameters"]["GROUP_X"] == json{0, 1});
   REQUIRE(problem["samples"][0].contains("weight"));
   std::vector<BestEntry> winners = {work.winner({{"GROUP_X", 1}}, "advance-many"),
                                     work.winner({{"GROUP_X", 1}}, "advance-many", 1)};
+  if (winners[0].plan.sizes.at("global_x") < 100) std::swap(winners[0], winners[1]);
   winners[1].config = winners[1].default_config;
   winners[0].serves = SizeRanges{{"global_x", {.from = 100}}};
   winners[1].serves = SizeRanges{{"global_x", {.below = 100}}};
   work.write("bests.json", bests_file_text(winners));
+  const Words scene = {"sizes", "99", "101", "256", "257"};
   const Outcome outcome = work.exec(scene);
-  CHECK_MESSAGE(outcome.says("157 of 255 launches"), outcome.errors);
+  CHECK_MESSAGE(outcome.says("4000 of 8000 launches"), outcome.errors);
   CHECK(outcome.output == work.plain_output(scene));
 }
 

@@ -57,7 +57,8 @@ void sizes_scene(char** words) {
     const int n = atoi(*words);
     cl_mem out = counting_buffer(&host, n, 0);
     set_arguments(kernel, counting_buffer(&host, n, 0), out, n, -n);
-    for (int pass = 0; pass < 20; ++pass) launch(&host, kernel, n, 0);
+    // So many that one delayed launch does not decide a range's share of the time.
+    for (int pass = 0; pass < 2000; ++pass) launch(&host, kernel, n, 0);
     print_sum(&host, out, n);
   }
 }
