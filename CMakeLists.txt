@@ -28,7 +28,7 @@ ocltune_layer(models USES space
 ocltune_layer(search USES models PRIVATE Eigen3::Eigen)
 set(text_libraries nlohmann_json::nlohmann_json fmt::fmt)
 ocltune_layer(base USES runtime PRIVATE ZLIB::ZLIB Threads::Threads ${text_libraries})
-ocltune_layer(device USES base models PRIVATE ${text_libraries})
+ocltune_layer(device USES base models PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${text_libraries})
 ocltune_layer(problem USES device PRIVATE ${text_libraries})
 ocltune_layer(store USES problem PRIVATE SQLite::SQLite3 ${text_libraries})
 target_include_directories(ocltune_store SYSTEM PRIVATE ${rapidjson_INCLUDE_DIRS})

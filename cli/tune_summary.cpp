@@ -6,6 +6,7 @@
 
 #include "ocltune/base/statistics.hpp"
 #include "ocltune/cli/front_output.hpp"
+#include "ocltune/cli/metrics_summary.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/sweep_summary.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
@@ -75,6 +76,7 @@ void print_winner(const Problem& problem, const TuneResult& result) {
                rounded_text(best_score(problem, result)));
   }
   if (!best.requirement.empty()) fmt::print("Meets     {}\n", best.requirement);
+  print_kernel_metrics(problem, result);
   for (const Config& config : result.tied) {
     if (config != best.default_config) fmt::print("  tie with {}\n", to_text(config));
   }

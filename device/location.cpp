@@ -31,21 +31,6 @@ std::string pci_address(unsigned domain, unsigned bus, unsigned slot) {
   return fmt::format("{:04x}:{:02x}:{:02x}", domain, bus, slot);
 }
 
-std::optional<std::string> pci_address_of(const Device& device) {
-  if (const auto pci = query<std::array<cl_uint, 4>>(device, pci_bus_info_khr)) {
-    return pci_address((*pci)[0], (*pci)[1], (*pci)[2]);
-  }
-  if (const auto bus = query<cl_uint>(device, pci_bus_nv)) {
-    // The slot's low three bits are the function.
-    return pci_address(query<cl_uint>(device, pci_domain_nv).value_or(0), *bus,
-                       query<cl_uint>(device, pci_slot_nv).value_or(0) >> 3);
-  }
-  if (const auto topology = query<std::array<cl_uchar, 24>>(device, topology_amd)) {
-    return pci_address(0, (*topology)[21], (*topology)[22]);
-  }
-  return std::nullopt;
-}
-
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -68,6 +53,21 @@ std::string node_name() {
     if (std::string value = variable(name); !value.empty()) return value;
   }
   return describe_host().name;
+}
+
+std::optional<std::string> pci_address_of(const Device& device) {
+  if (const auto pci = query<std::array<cl_uint, 4>>(device, pci_bus_info_khr)) {
+    return pci_address((*pci)[0], (*pci)[1], (*pci)[2]);
+  }
+  if (const auto bus = query<cl_uint>(device, pci_bus_nv)) {
+    // The slot's low three bits are the function.
+    return pci_address(query<cl_uint>(device, pci_domain_nv).value_or(0), *bus,
+                       query<cl_uint>(device, pci_slot_nv).value_or(0) >> 3);
+  }
+  if (const auto topology = query<std::array<cl_uchar, 24>>(device, topology_amd)) {
+    return pci_address(0, (*topology)[21], (*topology)[22]);
+  }
+  return std::nullopt;
 }
 
 std::string card_identity(const Device& device) {

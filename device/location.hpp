@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace ocltune {
@@ -24,6 +25,9 @@ std::string host_identity();
 
 /// For messages: $OCLTUNE_HOST, else Slurm's name for this node, else the host's name.
 std::string node_name();
+
+/// "0000:3b:00", where the driver gives it.
+std::optional<std::string> pci_address_of(const Device& device);
 
 /// The PCI address where the driver gives it, as an index depends on which cards a process may see.
 std::string card_identity(const Device& device);

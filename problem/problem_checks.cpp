@@ -102,6 +102,7 @@ void check_buffer(const BufferSpec& buffer, const Plan& plan, bool is_in_setup) 
                   "configurations");
     }
   }
+  if (buffer.stored_as) check_expression(*buffer.stored_as, place + ".stored_as", visible);
   check_compare_rule(buffer.compare, place + ".compare", plan);
   if (!buffer.is_writable() && buffer.fill.kind == Fill::Kind::none && !is_in_setup) {
     throw Error(place + ": an input needs a 'fill'; or mark it as 'output' or 'scratch'");

@@ -91,6 +91,11 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
         at_place("source", [&] { return read_source(problem.folder, files, plan.options); });
   }
   problem.wants_variants = file.optional("rewrite", read_flag).value_or(false);
+  const std::string cache = file.optional("cache", read_string).value_or("warm");
+  if (cache != "warm" && cache != "cold") {
+    throw Error("cache: " + in_quotes(cache) + " is neither \"warm\" nor \"cold\"");
+  }
+  problem.cold_cache = cache == "cold";
   if (const auto hash = file.optional("original_hash", read_string)) {
     problem.plan.generated = {*hash, problem.source};
   }
@@ -123,7 +128,8 @@ void read_kernel_problem(const JsonObject& file, const ProblemText& text, Proble
 }
 
 void read_command_problem(const JsonObject& file, Problem& problem) {
-  for (const std::string key : {"source", "buffers", "launches", "setup", "reference", "verify"}) {
+  for (const std::string key :
+       {"source", "buffers", "launches", "setup", "reference", "verify", "cache"}) {
     if (file.has(key)) {
       throw Error("'command' takes the place of '" + key + "'; remove one of them");
     }
@@ -190,7 +196,7 @@ Problem read_t1_problem(const Json& json, ProblemText& text, const Scope& sizes)
 }
 
 void refuse_results(const Json& json) {
-  if (json.contains("cache") || json.contains("results")) {
+  if ((json.contains("cache") && json.at("cache").is_object()) || json.contains("results")) {
     throw Error("it holds results, not a problem; give it to replay, explain or import --trials");
   }
   if (json.contains("format") && json.at("format") == "ocltune-bests") {
@@ -202,6 +208,7 @@ void refuse_results(const Json& json) {
 
 std::vector<std::string> problem_file_keys() {
   std::vector<std::string> keys = plan_keys();
+  keys.emplace_back("cache");
   for (const std::string& key : kernel_description_keys()) keys.push_back(key);
   keys.insert(keys.end(), {"source", "command", "depends", "check_sizes", "objective", "require",
                            "flops", "bytes", "local_bytes", "rewrite", "original_hash", "$schema"});

@@ -173,7 +173,11 @@ void link_step(const Step& step, const std::string& place, std::vector<PlanBuffe
   for (const auto& [first, second] : step.swaps) {
     const PlanBuffer& one = written(first, ".swap");
     const PlanBuffer& other = written(second, ".swap");
-    if (one.type.scalar != other.type.scalar || memory_type(one) != memory_type(other)) {
+    const auto stored_as = [](const PlanBuffer& buffer) {
+      return buffer.stored_as.value_or(Expression()).text();
+    };
+    if (one.type.scalar != other.type.scalar || stored_as(one) != stored_as(other) ||
+        memory_type(one) != memory_type(other)) {
       throw Error(place + ".swap: '" + first + "' and '" + second + "' must have the same type");
     }
   }
@@ -183,7 +187,7 @@ void link_step(const Step& step, const std::string& place, std::vector<PlanBuffe
 
 std::vector<std::string> plan_buffer_keys() {
   return {"type",   "count", "image",  "layers",  "image_buffer", "normalized", "channel_order",
-          "packed", "fill",  "output", "scratch", "tolerance",    "compare"};
+          "packed", "fill",  "output", "scratch", "tolerance",    "compare",    "stored_as"};
 }
 
 PlanBuffer read_plan_buffer(const std::string& name, const JsonObject& object) {
@@ -205,6 +209,10 @@ PlanBuffer read_plan_buffer(const std::string& name, const JsonObject& object) {
   buffer.scratch = object.optional("scratch", read_flag).value_or(false);
   buffer.tolerance = object.optional("tolerance", read_tolerance);
   buffer.compare = object.optional("compare", read_compare_rule).value_or(CompareRule{});
+  buffer.stored_as = object.optional("stored_as", read_expression);
+  if (buffer.stored_as && (!is_real(buffer.type.scalar) || !buffer.image.empty())) {
+    throw object.error("only a plain buffer of half, float or double can have 'stored_as'");
+  }
   return buffer;
 }
 
@@ -222,6 +230,7 @@ Json buffer_json(const PlanBuffer& buffer) {
   if (!buffer.pixels.channel_order.empty()) json["channel_order"] = buffer.pixels.channel_order;
   if (!buffer.pixels.packed.empty()) json["packed"] = buffer.pixels.packed;
   if (buffer.fill.kind != Fill::Kind::none) json["fill"] = fill_json(buffer.fill);
+  if (buffer.stored_as) json["stored_as"] = *buffer.stored_as;
   if (buffer.output) json["output"] = true;
   if (buffer.scratch && !buffer.scratch_is_implied) json["scratch"] = true;
   if (const auto& bounds = buffer.tolerance) {

@@ -19,11 +19,9 @@ void DeviceGroup::add_answer(Answer answer) {
   answers.insert(goes_first ? answers.begin() : answers.end(), std::move(answer));
 }
 
-void DeviceGroup::keep_references(std::vector<ReferenceResults> computed) {
-  for (ReferenceResults& results : computed) {
-    if (std::ranges::count(references, results.key, &ReferenceResults::key) > 0) continue;
-    references.push_back(std::move(results));
-  }
+void DeviceGroup::keep_reference(ReferenceResults results) {
+  if (std::ranges::count(references, results.key, &ReferenceResults::key) > 0) return;
+  references.push_back(std::move(results));
 }
 
 Reply DeviceGroup::hand_over() {

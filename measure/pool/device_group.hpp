@@ -77,7 +77,7 @@ struct DeviceGroup {
   /// Ahead of the others that wait, except the one that goes first.
   void requeue(Job job);
   void add_answer(Answer answer);
-  void keep_references(std::vector<ReferenceResults> computed);
+  void keep_reference(ReferenceResults results);
   Reply hand_over();
   /// Takes back all that came from replicas which are now outliers.
   void withdraw_outliers();

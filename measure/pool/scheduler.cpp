@@ -181,7 +181,7 @@ void Scheduler::dispatch() {
     // A hang in a batch would have to be repeated alone.
     if (!slot.group->deadlines.may_repeat_hangs()) slot.job->request.batch.clear();
     slot.batches.begin(slot.job->request);
-    slot.worker->begin(slot.job->request, slot.group->references);
+    slot.worker->begin(slot.job->request);
   }
 }
 
@@ -250,8 +250,9 @@ void Scheduler::receive(Slot& slot, Message& message, double build_ms) {
     on_hello(slot, *hello);
   } else if (const auto* heartbeat = std::get_if<Heartbeat>(&message)) {
     worker_ended(slot, heartbeat->end_report);
+  } else if (auto* results = std::get_if<ReferenceResults>(&message)) {
+    slot.group->keep_reference(std::move(*results));
   } else if (auto* reply = std::get_if<Reply>(&message)) {
-    slot.group->keep_references(std::exchange(reply->references, {}));
     conclude(slot, std::move(*reply));
   } else if (const auto* notice = std::get_if<StageNotice>(&message)) {
     slot.shape_state().deadlines.saw_build(build_ms);

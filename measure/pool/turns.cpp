@@ -13,6 +13,17 @@ bool has_neighbour_among(const Slot& slot, const std::vector<const Slot*>& other
   return std::ranges::any_of(others, [&](const Slot* other) { return is_neighbour(slot, *other); });
 }
 
+bool awaits_reference(const Slot& slot, const std::deque<Slot>& slots) {
+  const std::string& key = slot.worker->notice().reference_key;
+  if (key.empty() || slot.worker->computes_reference()) return false;
+  const auto computes_it = [&](const Slot& other) {
+    return other.group == slot.group && other.worker && other.worker->computes_reference() &&
+           other.worker->notice().reference_key == key;
+  };
+  return std::ranges::count(slot.group->references, key, &ReferenceResults::key) == 0 &&
+         std::ranges::any_of(slots, computes_it);
+}
+
 }  // namespace
 
 void assign_turns(std::deque<Slot>& slots, const std::function<bool(const Slot&)>& must_yield) {
@@ -46,7 +57,8 @@ void start_stages(std::deque<Slot>& slots) {
   for (Slot& slot : slots) {
     if (!slot.is(WorkerProcess::State::waiting) || slot.wants_turn()) continue;
     if (slot.has_turn && has_neighbour_among(slot, unconfirmed)) continue;
-    slot.worker->go({slot.shape_state().best_score});
+    if (awaits_reference(slot, slots)) continue;
+    slot.worker->go({slot.shape_state().best_score}, slot.group->references);
   }
 }
 

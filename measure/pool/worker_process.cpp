@@ -62,20 +62,23 @@ void WorkerProcess::start(const std::shared_ptr<const std::string>& setup_frame,
   stage_ms_ = 0;
 }
 
-void WorkerProcess::begin(Request request, const std::vector<ReferenceResults>& references) {
+void WorkerProcess::begin(const Request& request) {
   child_->errors().clear();
-  while (references_sent_ < references.size()) {
-    request.references.push_back(references[references_sent_++]);
-  }
-  child_->send(encode_message(is_relayed_ ? for_another_host(request) : request));
+  child_->send(encode_message(request));
   state_ = State::working;
   notice_ = {};
+  granted_key_.clear();
   has_announced_ = false;
   request_ms_ = longest_run_ms_ = 0;
 }
 
-void WorkerProcess::go(const Go& go) {
+void WorkerProcess::go(const Go& go, const std::vector<ReferenceResults>& references) {
+  for (; references_sent_ < references.size(); ++references_sent_) {
+    const Message results = references[references_sent_];
+    child_->send(encode_message(is_relayed_ ? for_another_host(results) : results));
+  }
   child_->send(encode_message(go));
+  granted_key_ = notice_.reference_key;
   state_ = State::working;
 }
 
@@ -129,7 +132,10 @@ std::optional<Message> WorkerProcess::take() {
     const auto* heartbeat = std::get_if<Heartbeat>(&*message);
     if (heartbeat != nullptr) orders_done_ = heartbeat->orders_done;
     if (orders_done_ < start_order_ || (heartbeat != nullptr && !heartbeat->end_report)) continue;
-    if (heartbeat != nullptr || std::holds_alternative<Arrival>(*message)) return message;
+    if (heartbeat != nullptr || std::holds_alternative<Arrival>(*message) ||
+        std::holds_alternative<ReferenceResults>(*message)) {
+      return message;
+    }
     if (auto* call = std::get_if<FunctionCall>(&*message)) {
       call_ = std::move(*call);
       state_ = State::calling;

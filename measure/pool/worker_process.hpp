@@ -42,6 +42,10 @@ class WorkerProcess {
   bool is_on_the_clock() const {
     return !paused_ && (state_ == State::starting || state_ == State::working);
   }
+  /// Whether it has had its Go to compute the reference that its notice names.
+  bool computes_reference() const {
+    return has_request() && !granted_key_.empty() && granted_key_ == notice_.reference_key;
+  }
   double stage_ms() const { return stage_ms_; }
   double request_ms() const { return request_ms_; }
   /// The longest that a run of its request has gone without a message.
@@ -53,9 +57,9 @@ class WorkerProcess {
 
   /// Through a relay, a further call replaces the worker.
   void start(const std::shared_ptr<const std::string>& setup_frame, const Start& start);
-  /// Of `references`, which may only grow, it sends along those that this process has not had.
-  void begin(Request request, const std::vector<ReferenceResults>& references);
-  void go(const Go& go);
+  void begin(const Request& request);
+  /// Of `references`, which may only grow, it first sends those that this process has not had.
+  void go(const Go& go, const std::vector<ReferenceResults>& references);
   /// Makes the call that it is waiting on, and sends the result.
   void answer_call(const Functions& functions);
   void pause(bool paused);
@@ -80,6 +84,7 @@ class WorkerProcess {
   State state_ = State::queued;
   StageNotice notice_;
   std::size_t references_sent_ = 0;
+  std::string granted_key_;
   FunctionCall call_;
   /// It is kept so that the worker can still map its arrays.
   FunctionResult result_;

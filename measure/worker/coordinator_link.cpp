@@ -49,7 +49,11 @@ void CoordinatorLink::send(const Message& message) {
 Message CoordinatorLink::receive() {
   std::array<char, 65536> chunk;
   while (true) {
-    if (std::optional<Message> message = take_message(received_)) return std::move(*message);
+    while (std::optional<Message> message = take_message(received_)) {
+      auto* results = std::get_if<ReferenceResults>(&*message);
+      if (results == nullptr) return std::move(*message);
+      references_.receive(std::move(*results));
+    }
     const ssize_t got = read(input_, chunk.data(), chunk.size());
     if (got == 0 || (got < 0 && errno != EINTR)) exit_worker();
     if (got > 0) received_.append(chunk.data(), static_cast<std::size_t>(got));
@@ -97,6 +101,11 @@ void CoordinatorLink::set_in_batch(bool in_batch) {
 void CoordinatorLink::set_check_sizes(const Scope& sizes) {
   announced_ = false;
   notice_.check_sizes = sizes;
+}
+
+void CoordinatorLink::set_reference_key(const std::string& key) {
+  announced_ = false;
+  notice_.reference_key = key;
 }
 
 double CoordinatorLink::take_exclusive_ms() {

@@ -5,6 +5,7 @@
 
 #include "ocltune/base/stopwatch.hpp"
 #include "ocltune/measure/worker/messages.hpp"
+#include "ocltune/measure/worker/shared_references.hpp"
 
 namespace ocltune {
 
@@ -27,8 +28,10 @@ class CoordinatorLink {
   void set_in_reference(bool in_reference);
   void set_in_batch(bool in_batch);
   void set_check_sizes(const Scope& sizes);
+  void set_reference_key(const std::string& key);
   const StageNotice& notice() const { return notice_; }
 
+  SharedReferences& references() { return references_; }
   std::optional<double> best_score() const { return best_score_; }
   /// How long this worker has had the device to itself for runs, since the last call.
   double take_exclusive_ms();
@@ -44,6 +47,7 @@ class CoordinatorLink {
   Stopwatch since_counted_;
   double exclusive_ms_ = 0;
   std::optional<double> best_score_;
+  SharedReferences references_{*this};
 };
 
 }  // namespace ocltune

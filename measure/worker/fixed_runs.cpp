@@ -20,18 +20,24 @@ void RequestHandler::measure_with(const FixedRuns& fixed) {
 
   Value::List runs_ms;
   double total_ms = 0;
+  Measurement run;
   while (runs_ms.size() < fixed.count) {
-    total_ms += runs_ms.emplace_back(runner_.run(workload).time_ms).number();
+    run = runner_.timed_run(workload);
+    total_ms += runs_ms.emplace_back(run.time_ms).number();
   }
+  run.time_ms = total_ms / static_cast<double>(fixed.count);
+  Scope metrics = runner_.metrics(workload, run);
   runner_.check_memory(workload);
-  const double mean_ms = total_ms / static_cast<double>(fixed.count);
   if (mismatch) {
     fail(Status::wrong_result, *mismatch);
   } else {
-    reply_.trial = {.time_ms = mean_ms, .verified = true};
+    reply_.trial = {.time_ms = run.time_ms, .verified = true};
   }
-  reply_.trial.metrics = {
-      {"time_ms", mean_ms}, {"runs_ms", runs_ms}, {"build_ms", build_ms}, {"check_ms", check_ms}};
+  reply_.trial.metrics = {{"time_ms", run.time_ms},
+                          {"runs_ms", runs_ms},
+                          {"build_ms", build_ms},
+                          {"check_ms", check_ms}};
+  reply_.trial.metrics.merge(metrics);
 }
 
 }  // namespace ocltune

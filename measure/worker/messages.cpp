@@ -48,13 +48,13 @@ OCLTUNE_JSON_MEMBERS(Heartbeat, orders_done, end_report)
 OCLTUNE_JSON_MEMBERS(ReferenceResults, key, run_ms, outputs, poison)
 OCLTUNE_JSON_MEMBERS(Request, task, configs, default_config, seed, may_cut_short, time_limit_ms,
                      sizes, output_folder, fewest_rounds, most_rounds, drops_losers, best_score,
-                     run_limit_ms, references, shape, shape_check_sizes, batch)
+                     run_limit_ms, shape, shape_check_sizes, batch)
 OCLTUNE_JSON_MEMBERS(StageNotice, stage, exclusive, in_reference, subject, check_sizes, waits,
-                     in_batch)
+                     in_batch, reference_key)
 OCLTUNE_JSON_MEMBERS(Go, best_score)
 OCLTUNE_JSON_MEMBERS(Reply, trial, error, mismatch, in_reference, spoiled, checked_sizes,
                      skipped_checks, rounds, not_sanitized, shared_findings, build_log, deviation,
-                     overhead_ms, host_ms, failed_sizes, reference, references)
+                     overhead_ms, host_ms, failed_sizes, reference)
 
 namespace {
 
@@ -80,12 +80,7 @@ Message for_another_host(Message message) {
   if (auto* setup = std::get_if<Setup>(&message)) forget_locations(setup->problem.files);
   if (auto* call = std::get_if<FunctionCall>(&message)) forget_locations(call->arrays);
   if (auto* result = std::get_if<FunctionResult>(&message)) forget_locations(result->arrays);
-  const auto forget_outputs = [&](auto* body) {
-    if (body == nullptr) return;
-    for (ReferenceResults& results : body->references) forget_locations(results.outputs);
-  };
-  forget_outputs(std::get_if<Request>(&message));
-  forget_outputs(std::get_if<Reply>(&message));
+  if (auto* results = std::get_if<ReferenceResults>(&message)) forget_locations(results->outputs);
   return message;
 }
 

@@ -65,7 +65,8 @@ struct Heartbeat {
   std::optional<std::string> end_report;
 };
 
-/// The outputs of a slow reference, which one worker computes for all.
+/// The outputs of a slow reference, which one worker computes for all. It sends them at once, and
+/// each other worker gets them ahead of its next Go.
 struct ReferenceResults {
   /// A hash of the sizes, the default and the inputs.
   std::string key;
@@ -117,8 +118,6 @@ struct Request {
   /// In a sweep, these stand for the problem's sizes and check sizes. The pool fills them in.
   Scope shape;
   std::vector<Scope> shape_check_sizes;
-  /// Those that the worker does not have yet. The pool fills it in.
-  std::vector<ReferenceResults> references;
   /// For `measure`: the configuration and those that are to follow it, which may share a program.
   /// Where this is empty, it is built alone.
   std::vector<Config> batch;
@@ -136,6 +135,8 @@ struct StageNotice {
   std::optional<Scope> check_sizes;
   /// Without a device there are no turns to take, and no Go follows.
   bool waits = true;
+  /// Set while it computes these ReferenceResults. No Go comes while another worker does.
+  std::string reference_key;
   /// The program holds other configurations too, so a failure proves nothing.
   bool in_batch = false;
 };
@@ -174,12 +175,10 @@ struct Reply {
   /// Derived sizes at which it was wrong, though it may win.
   std::vector<Scope> failed_sizes;
   ReferenceFacts reference;
-  /// Those that were computed for this request.
-  std::vector<ReferenceResults> references;
 };
 
 using Message = std::variant<Setup, Hello, Request, StageNotice, Go, Reply, Arrival, Start, Pause,
-                             Heartbeat, FunctionCall, FunctionResult>;
+                             Heartbeat, FunctionCall, FunctionResult, ReferenceResults>;
 
 /// Large data travel as the location of shared memory. After this, they travel in the message.
 Message for_another_host(Message message);

@@ -23,6 +23,7 @@ void RequestHandler::verify() {
   Workload& workload = runner_.ready(request_, request_.configs.front(), problem_.plan.sizes);
   const Measurement run = runner_.checked_run(workload);
   reply_.rounds = {{run}};
+  reply_.rounds.front().front().metrics = runner_.metrics(workload, run);
   runner_.vary_poison_if_cheap(workload, run);
   verify_at_check_sizes();
 }

@@ -6,6 +6,7 @@
 #include "ocltune/base/npy.hpp"
 #include "ocltune/base/statistics.hpp"
 #include "ocltune/device/session.hpp"
+#include "ocltune/measure/worker/instruments.hpp"
 #include "ocltune/measure/worker/timing_rules.hpp"
 #include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/space/error.hpp"
@@ -30,9 +31,9 @@ Scope named_metrics(const Measurement& run) {
 }  // namespace
 
 RequestHandler::RequestHandler(const Setup& setup, const DeviceInfo& device, WorkloadType type,
-                               Session* session, CoordinatorLink& link)
+                               Session* session, Instruments* instruments, CoordinatorLink& link)
     : problem_(setup.problem),
-      runner_(setup, device, std::move(type), session, link),
+      runner_(setup, device, std::move(type), session, instruments, link),
       session_(session),
       link_(link),
       objective_(problem_, runner_.constants_at(problem_.plan.sizes)) {}
@@ -133,8 +134,14 @@ void RequestHandler::measure() {
   const Config& config = request_.configs.front();
   Workload& workload = runner_.ready(request_, config, problem_.plan.sizes);
   const Measurement first = first_run(workload);
+  // Only the part of the first run that had the device to itself is evidence.
+  const double undisturbed_ms = std::min(first.time_ms, link_.take_exclusive_ms());
+  const Scope measured = runner_.metrics(workload, first);
+  const auto metrics = [&](double time_ms) {
+    return session_ != nullptr ? with_time(measured, time_ms) : measured;
+  };
   const auto score = [&](double time_ms) {
-    return objective_.score(config, time_ms, first.metrics);
+    return objective_.score(config, time_ms, metrics(time_ms));
   };
   const auto behind = [&](double time_ms) {
     return link_.best_score() ? lead(*link_.best_score(), score(time_ms)) : 1;
@@ -148,13 +155,11 @@ void RequestHandler::measure() {
   std::vector<double> times_ms = {first.time_ms};
   std::vector<Scope> runs = {named_metrics(first)};
   const auto run_again = [&] {
-    const Measurement run = runner_.run(workload);
+    const Measurement run = runner_.timed_run(workload);
     times_ms.push_back(run.time_ms);
     runs.push_back(named_metrics(run));
   };
   if (session_ != nullptr) {
-    // Only the part of the first run that had the device to itself is evidence.
-    const double undisturbed_ms = std::min(first.time_ms, link_.take_exclusive_ms());
     if (undisturbed_ms < std::max(long_run_ms, 0.8 * first.time_ms)) {
       times_ms.clear();
       runs.clear();
@@ -173,13 +178,16 @@ void RequestHandler::measure() {
       if (is_contender && workload.restarts_each_run()) runner_.check_outputs(workload);
     }
     if (const double fastest_ms = std::ranges::min(times_ms); is_cut(fastest_ms)) {
-      reply_.trial = {.status = Status::too_slow, .bound_ms = fastest_ms, .runs = std::move(runs)};
+      reply_.trial = {.status = Status::too_slow,
+                      .bound_ms = fastest_ms,
+                      .metrics = metrics(fastest_ms),
+                      .runs = std::move(runs)};
       return;
     }
   }
   // Noise only adds time, so of two runs the faster is the better guess.
   const double time_ms = times_ms.size() < 3 ? std::ranges::min(times_ms) : median(times_ms);
-  reply_.trial = {.time_ms = time_ms, .metrics = first.metrics, .runs = std::move(runs)};
+  reply_.trial = {.time_ms = time_ms, .metrics = metrics(time_ms), .runs = std::move(runs)};
   if (!std::isfinite(time_ms))
     throw Failure(Status::wrong_result, "the time is not a finite number");
   if (behind(time_ms) <= 1) runner_.vary_poison_if_cheap(workload, first);
@@ -198,10 +206,11 @@ void RequestHandler::race() {
     Workload& workload = runner_.ready(request_, configs[index], problem_.plan.sizes);
     const bool is_first = reply_.rounds[index].empty();
     const Stopwatch stopwatch;
-    Measurement measurement = runner_.run(workload);
+    Measurement measurement = runner_.timed_run(workload);
     if (is_first && session_ != nullptr && measurement.time_ms < long_run_ms) {
-      measurement = runner_.run(workload);
+      measurement = runner_.timed_run(workload);
     }
+    measurement.metrics = runner_.metrics(workload, measurement);
     reply_.rounds[index].push_back(measurement);
     const double run_ms = stopwatch.elapsed_ms();
     running_ms += run_ms;
@@ -253,7 +262,7 @@ void RequestHandler::compare() {
     reply_.overhead_ms.push_back(workload.overhead_ms());
     link_.set_in_reference(false);
     runner_.run(workload);  // The host's turn has left the caches cold.
-    reply_.rounds.front().push_back(runner_.run(workload));
+    reply_.rounds.front().push_back(runner_.timed_run(workload));
     return RaceRun{reply_.rounds.front().back().time_ms, stopwatch.elapsed_ms()};
   });
 }

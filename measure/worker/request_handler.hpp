@@ -8,9 +8,9 @@ namespace ocltune {
 /// Carries out a worker's requests on its workload.
 class RequestHandler {
  public:
-  /// `session` is null where the problem needs no device.
+  /// `session` and `instruments` are null where the problem needs no device.
   RequestHandler(const Setup& setup, const DeviceInfo& device, WorkloadType type, Session* session,
-                 CoordinatorLink& link);
+                 Instruments* instruments, CoordinatorLink& link);
 
   Reply handle(const Request& request);
 

@@ -21,13 +21,14 @@ bool is_memory_short(const DeviceInfo& device) {
 }  // namespace
 
 ShapeHandlers::ShapeHandlers(const Setup& setup, const DeviceInfo& device, WorkloadType type,
-                             Session* session, CoordinatorLink& link)
+                             Session* session, Instruments* instruments, CoordinatorLink& link)
     : setup_(setup),
       device_(device),
       type_(std::move(type)),
       session_(session),
+      instruments_(instruments),
       link_(link),
-      own_(setup, device, type_, session, link) {}
+      own_(setup, device, type_, session, instruments, link) {}
 
 RequestHandler& ShapeHandlers::of(const Request& request) {
   if (request.shape.empty()) return own_;
@@ -41,7 +42,7 @@ RequestHandler& ShapeHandlers::of(const Request& request) {
     shape.setup = setup_;
     shape.setup.problem.plan.sizes = request.shape;
     shape.setup.problem.check_sizes = request.shape_check_sizes;
-    shape.handler.emplace(shape.setup, device_, type_, session_, link_);
+    shape.handler.emplace(shape.setup, device_, type_, session_, instruments_, link_);
   }
   while (shapes_.size() > 1 && is_memory_short(device_)) shapes_.pop_back();
   return shapes_.front().handler.value();

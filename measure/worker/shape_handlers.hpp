@@ -11,7 +11,7 @@ namespace ocltune {
 class ShapeHandlers {
  public:
   ShapeHandlers(const Setup& setup, const DeviceInfo& device, WorkloadType type, Session* session,
-                CoordinatorLink& link);
+                Instruments* instruments, CoordinatorLink& link);
 
   RequestHandler& of(const Request& request);
 
@@ -25,6 +25,7 @@ class ShapeHandlers {
   DeviceInfo device_;
   WorkloadType type_;
   Session* session_;
+  Instruments* instruments_;
   CoordinatorLink& link_;
   RequestHandler own_;
   /// The last used comes first.

@@ -10,6 +10,7 @@
 #include "ocltune/device/location.hpp"
 #include "ocltune/device/session.hpp"
 #include "ocltune/device/thread_pinning.hpp"
+#include "ocltune/measure/worker/instruments.hpp"
 #include "ocltune/measure/worker/oclgrind_check.hpp"
 #include "ocltune/measure/worker/relay.hpp"
 #include "ocltune/measure/worker/shape_handlers.hpp"
@@ -57,6 +58,7 @@ const WorkloadType& find_workload(const std::string& name) {
   if (setup.device_properties) serve_under_oclgrind(link, setup);
   Hello hello{std::string(version()), describe_host()};
   std::optional<Session> session;
+  std::optional<Instruments> instruments;
   std::optional<ShapeHandlers> handlers;
   try {
     if (setup.problem.traits.uses_device) {
@@ -69,11 +71,12 @@ const WorkloadType& find_workload(const std::string& name) {
       hello.card = card_identity(device);
       hello.drives_display = drives_display(device);
       session.emplace(device, [&](Stage stage) { link.enter(stage); });
+      instruments.emplace(setup.problem, device, *session, link);
       hello.device = describe_for(setup.problem, device);
     }
     link.use_device(hello.device);
     handlers.emplace(setup, hello.device, find_workload(setup.problem.workload),
-                     session ? &*session : nullptr, link);
+                     session ? &*session : nullptr, instruments ? &*instruments : nullptr, link);
   } catch (const cl::Error& error) {
     hello.error = "the device cannot be opened: " + describe(error);
   } catch (const Error& error) {

@@ -1,9 +1,12 @@
 #include "ocltune/measure/worker/workload_runner.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ocltune/device/poison.hpp"
 #include "ocltune/device/session.hpp"
+#include "ocltune/measure/worker/instruments.hpp"
+#include "ocltune/problem/output_error.hpp"
 #include "ocltune/problem/problem_file.hpp"
 
 namespace ocltune {
@@ -16,11 +19,12 @@ constexpr std::size_t cheap_output_bytes = 1 << 20;
 }  // namespace
 
 WorkloadRunner::WorkloadRunner(const Setup& setup, DeviceInfo device, WorkloadType type,
-                               Session* session, CoordinatorLink& link)
+                               Session* session, Instruments* instruments, CoordinatorLink& link)
     : problem_(setup.problem),
       device_(std::move(device)),
       type_(std::move(type)),
       session_(session),
+      instruments_(instruments),
       link_(link) {
   if (setup.device_properties) device_.properties = *setup.device_properties;
   if (session != nullptr) batches_.emplace(*session, link);
@@ -34,8 +38,10 @@ Workload& WorkloadRunner::ready(const Request& request, const Config& config, co
     instance.workload = type_.create(
         {problem_, session_, sizes, constants_at(sizes), request.seed, request.default_config,
          problem_.outputs_checked, request.task == Request::Task::try_sizes,
-         request.task != Request::Task::inspect || config != request.default_config});
+         request.task != Request::Task::inspect || config != request.default_config,
+         &link_.references()});
   }
+  if (instruments_ != nullptr && instruments_->has_metrics()) metrics_ = &instance.metrics[config];
   // In a race, a session that has to compile says so itself.
   if (request.task != Request::Task::race || !instance.prepared) link_.enter(Stage::build);
   // Building first lets a new worker's slow first compile overlap with the others' work.
@@ -79,6 +85,42 @@ Measurement WorkloadRunner::run(Workload& workload) {
                 "it gave an impossible time, " + Value(measurement.time_ms).text() + " ms");
 }
 
+Measurement WorkloadRunner::timed_run(Workload& workload) {
+  if (instruments_ == nullptr) return run(workload);
+  return instruments_->steady_run([&] { return run(workload); });
+}
+
+Scope WorkloadRunner::metrics(Workload& workload, const Measurement& run) {
+  if (metrics_ == nullptr) return run.metrics;
+  if (lacks_error()) {
+    // In a race, this worker may not have seen the configuration's outputs yet.
+    link_.enter(Stage::check);
+    workload.poison();
+    this->run(workload);
+    note_error(workload);
+  }
+  instruments_->measure(workload, run, *metrics_);
+  Scope all = run.metrics;
+  all.insert(metrics_->begin(), metrics_->end());
+  return with_time(std::move(all), run.time_ms);
+}
+
+bool WorkloadRunner::lacks_error() const {
+  return metrics_ != nullptr && instruments_->wants("error") && !metrics_->contains("error") &&
+         !link_.notice().check_sizes;
+}
+
+void WorkloadRunner::note_error(Workload& workload) {
+  link_.enter(Stage::check);
+  const std::vector<Output> outputs = workload.outputs();
+  if (outputs.empty()) {
+    instruments_->give_up("'error' needs a 'reference' or an 'expect' beside 'verify'");
+  }
+  double error = 0;
+  for (const Output& output : outputs) error = std::max(error, output_error(output));
+  (*metrics_)["error"] = error;
+}
+
 void WorkloadRunner::check_memory(Workload& workload) {
   link_.enter(Stage::check);
   workload.check_memory();
@@ -100,6 +142,7 @@ Measurement WorkloadRunner::checked_run(Workload& workload, std::size_t poison_t
   }
   check_memory(workload);
   check_outputs(workload);
+  if (lacks_error()) note_error(workload);
   return measurement;
 }
 

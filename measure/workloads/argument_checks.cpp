@@ -11,6 +11,7 @@
 #include "ocltune/problem/source/source_outline.hpp"
 #include "ocltune/runtime/images.hpp"
 #include "ocltune/runtime/plan_runner.hpp"
+#include "ocltune/runtime/stored_type.hpp"
 
 namespace ocltune {
 namespace {
@@ -136,7 +137,11 @@ void check_arguments(const cl::Kernel& kernel, const Step& launch, const Scope& 
       fault = value_misfit(given, *declared, launch, scope, context);
     } else if (given.kind == Argument::Kind::buffer) {
       const auto buffer = std::ranges::find(buffers, given.name, &PlanBuffer::name);
-      if (buffer != buffers.end()) fault = buffer_misfit(*buffer, *declared);
+      if (buffer != buffers.end()) {
+        PlanBuffer stored = *buffer;
+        stored.type = stored_type(stored, scope);
+        fault = buffer_misfit(stored, *declared);
+      }
     }
     if (fault)
       throw Mismatch(fmt::format("kernel '{}': args[{}] {}", launch.kernel, index, *fault));

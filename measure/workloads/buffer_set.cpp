@@ -37,9 +37,10 @@ void require_room(const std::vector<BufferSpec>& specs, const Scope& scope,
 }  // namespace
 
 BufferSet::BufferSet(const KernelDescription& description, const Scope& scope,
-                     const WorkloadContext& context)
+                     const WorkloadContext& context, GivenFill given)
     : description_(description),
       context_(context),
+      given_fill_(std::move(given)),
       tuned_(tuned_names(context.problem.plan)),
       setup_follows_parameters_(!context.problem.plan.tuned_setup.empty()),
       fitted_scope_(scope) {
@@ -47,8 +48,15 @@ BufferSet::BufferSet(const KernelDescription& description, const Scope& scope,
   if (std::ranges::any_of(description.buffers, &BufferSpec::has_expect)) context_.seed = 0;
   require_room(description.buffers, scope, context.session->info());
   for (const BufferSpec& spec : description.buffers) allocate(spec, scope);
-  fill_by_commands();
+  if (!given_fill_) fill_by_commands();
   run_setup(description.setup, scope);
+}
+
+std::string_view BufferSet::fill_of(const std::string& name) const {
+  const auto overwritten = before_setup_.find(name);
+  return (overwritten != before_setup_.end() ? overwritten->second : buffers_.at(name).initial())
+      .value()
+      .view();
 }
 
 void BufferSet::fit(const Scope& scope) {
@@ -116,7 +124,13 @@ void BufferSet::allocate(const BufferSpec& spec, const Scope& scope) {
   at_place("buffers." + spec.name, [&] {
     buffers_.erase(spec.name);
     KernelBuffer fresh(*context_.session, spec, scope, context_.seed);
-    if (spec.fill.kind != Fill::Kind::none && spec.fill.kind != Fill::Kind::command) {
+    // A scratch buffer that has no data may follow the parameters.
+    const bool has_data =
+        spec.fill.kind == Fill::Kind::file || spec.fill.kind == Fill::Kind::command;
+    const bool is_fixed = has_data || (spec.fill.kind != Fill::Kind::none && !spec.scratch);
+    if (given_fill_ && is_fixed) {
+      fresh.set_initial(given_fill_(spec));
+    } else if (spec.fill.kind != Fill::Kind::none && spec.fill.kind != Fill::Kind::command) {
       fresh.set_initial(make_fill(spec, fresh.bytes(), scope, context_));
     } else if (spec.is_writable() || spec.fill.kind == Fill::Kind::command) {
       fresh.reset();

@@ -15,12 +15,18 @@ namespace ocltune {
 /// whatever the setup writes.
 class BufferSet {
  public:
-  /// Allocates and fills them for one configuration. `description` outlives it.
+  /// Gives a buffer's first content in place of its `fill`.
+  using GivenFill = std::function<std::string(const BufferSpec&)>;
+
+  /// Allocates and fills them for one configuration. `description` outlives it. With `given`, it
+  /// starts no command and reads no file.
   BufferSet(const KernelDescription& description, const Scope& scope,
-            const WorkloadContext& context);
+            const WorkloadContext& context, GivenFill given = {});
 
   KernelBuffers& all() { return buffers_; }
   KernelBuffer& at(const std::string& name) { return buffers_.at(name); }
+  /// What a buffer that has a `fill` held before the setup.
+  std::string_view fill_of(const std::string& name) const;
 
   /// Redoes what differs for another configuration: the sizes and fills of scratch buffers, and a
   /// setup that follows the parameters.
@@ -62,6 +68,7 @@ class BufferSet {
 
   const KernelDescription& description_;
   WorkloadContext context_;
+  GivenFill given_fill_;
   std::set<std::string> tuned_;
   bool setup_follows_parameters_;
   KernelBuffers buffers_;

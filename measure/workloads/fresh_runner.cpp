@@ -1,5 +1,6 @@
 #include "ocltune/measure/workloads/fresh_runner.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "ocltune/problem/source/program_variables.hpp"
@@ -30,6 +31,19 @@ std::vector<Step> with_option(std::vector<Step> steps, const std::string& option
   return steps;
 }
 
+/// Real numbers may drift from run to run. Integers may be counters or indices, and what is read
+/// back steers the launches.
+bool may_run_on(const std::vector<Step>& steps, BufferSet& buffers) {
+  bool reads_back = false;
+  for_each_step(steps, "", [&](const Step& step, const std::string&) {
+    reads_back |= step.is_read() || !step.while_flag.empty();
+  });
+  return !reads_back && std::ranges::none_of(buffers.all(), [](const auto& entry) {
+    const BufferSpec& spec = entry.second.spec();
+    return spec.is_writable() && entry.second.initial() && !is_real(spec.type.scalar);
+  });
+}
+
 }  // namespace
 
 FreshRunner::FreshRunner(const std::vector<Step>& steps, const Scope& scope,
@@ -40,6 +54,13 @@ FreshRunner::FreshRunner(const std::vector<Step>& steps, const Scope& scope,
       has_program_variables_(may_have_variables(steps, scope, context.problem.plan) &&
                              has_program_variables(context.problem.source)) {
   runner_.emplace(steps, scope, context);
+}
+
+void FreshRunner::run_repeatedly(BufferSet& buffers, std::size_t count) {
+  if (!has_program_variables_ && may_run_on(steps_, buffers)) {
+    return runner_->run_untimed(buffers.all(), count);
+  }
+  for (; count > 0; --count) run(buffers, 0);
 }
 
 Measurement FreshRunner::run(BufferSet& buffers, std::size_t poison_turn) {

@@ -19,6 +19,9 @@ class FreshRunner {
   const StepRunner& steps() const { return *runner_; }
   /// After turn 0, local memory is poisoned too, which spoils the time.
   Measurement run(BufferSet& buffers, std::size_t poison_turn);
+  /// For a power meter. The runs follow one another without a pause, unless one needs to start
+  /// afresh. The buffers must have had a run of this configuration.
+  void run_repeatedly(BufferSet& buffers, std::size_t count);
   /// The buffer that an output's name referred to when the last run ended.
   KernelBuffer& holder(BufferSet& buffers, const std::string& name) const {
     return buffers.at(runner_->final_names().resolve(name));

@@ -132,6 +132,12 @@ class GeneratedWorkload : public Workload {
     return session_.finish();
   }
 
+  /// As in Kernel Tuner, nothing is restored in between.
+  void run_repeatedly(std::size_t count) override {
+    for (; count > 0; --count) session_.launch(kernel_, global_, local_);
+    session_.abandon();
+  }
+
   void check_memory() override {
     for (const auto& [name, array] : arrays_) array.buffer.check_guards();
     note_writes();

@@ -1,9 +1,13 @@
+#include <map>
 #include <utility>
 
 #include "ocltune/measure/workloads/fault_review.hpp"
 #include "ocltune/measure/workloads/proof.hpp"
+#include "ocltune/measure/workloads/retyped_buffers.hpp"
 #include "ocltune/measure/workloads/verifier.hpp"
 #include "ocltune/measure/workloads/workloads.hpp"
+#include "ocltune/problem/metrics.hpp"
+#include "ocltune/problem/output_error.hpp"
 #include "ocltune/problem/problem_file.hpp"
 #include "ocltune/runtime/checks/patterns.hpp"
 
@@ -39,6 +43,7 @@ class KernelWorkload : public Workload {
         broken_constraint(plan_.space, context_.constants, context_.default_config)) {
       throw SizesSkipped("the constraints exclude the default, which is the reference");
     }
+    require_stated_types(description_, reference_->scope());
     if (candidate_) candidate_->steps().check_struct_sizes();
     buffers_.emplace(description_, reference_->scope(), context_);
     if (!context_.needs_reference) return;
@@ -52,20 +57,25 @@ class KernelWorkload : public Workload {
     // A stated check size may be one at which there is nothing to do.
     if (context_.needs_proof && (context_.sizes == plan_.sizes || context_.sizes_are_derived)) {
       require_proof(expected_, *reference_, *buffers_, context_);
+      if (error_limit_) require_proof_under(*error_limit_, expected_, reference_->scope());
     }
   }
 
   bool restarts_each_run() const override { return true; }
   void vary_poison(std::size_t turn) override { poison_turn_ = turn; }
   /// Each run poisons the buffers itself. This does what takes too long for a run's deadline.
-  void poison() override { buffers_->fit(scope()); }
+  void poison() override { candidate_buffers().fit(scope()); }
 
   Measurement run() override {
     kept_outputs_.reset();
-    return candidate_->run(*buffers_, std::exchange(poison_turn_, 0));
+    return candidate_->run(candidate_buffers(), std::exchange(poison_turn_, 0));
   }
 
-  void check_memory() override { buffers_->check_memory(); }
+  void run_repeatedly(std::size_t count) override {
+    candidate_->run_repeatedly(candidate_buffers(), count);
+  }
+
+  void check_memory() override { candidate_buffers().check_memory(); }
 
   std::vector<Output> outputs() override {
     std::vector<Output> all;
@@ -85,13 +95,17 @@ class KernelWorkload : public Workload {
   }
 
   std::optional<std::string> find_fault() override {
-    if (verifier_) return verifier_->find_fault(read_outputs(*candidate_, *buffers_), config_);
-    return Workload::find_fault();
+    if (verifier_) return verifier_->find_fault(candidate_outputs(), config_);
+    if (!error_limit_) return Workload::find_fault();
+    for (const Output& output : outputs()) {
+      if (auto mismatch = find_mismatch_beyond(output, *error_limit_)) return mismatch;
+    }
+    return std::nullopt;
   }
 
   std::optional<std::string> review_fault(std::string fault) override {
-    if (!review_) return fault;
-    kept_outputs_ = read_outputs(*candidate_, *buffers_);
+    if (!review_ || error_limit_) return fault;
+    kept_outputs_ = candidate_outputs();
     return review_->review(*kept_outputs_, config_, scope());
   }
 
@@ -99,7 +113,7 @@ class KernelWorkload : public Workload {
 
   double overhead_ms() override {
     const Stopwatch stopwatch;
-    for (auto& [name, buffer] : buffers_->all()) {
+    for (auto& [name, buffer] : candidate_buffers().all()) {
       if (buffer.initial()) buffer.reset();
       if (buffer.spec().output) buffer.read();
     }
@@ -109,15 +123,33 @@ class KernelWorkload : public Workload {
  private:
   const Scope& scope() const { return candidate_->steps().scope(); }
 
+  /// Null where the candidate keeps each buffer in its stated type.
+  RetypedBuffers* retyped() {
+    const std::vector<Scalar> types = stored_scalars(description_, scope());
+    if (types == stored_scalars(description_, reference_->scope())) return nullptr;
+    return &retyped_.try_emplace(types, description_, *buffers_, scope(), context_).first->second;
+  }
+
+  BufferSet& candidate_buffers() {
+    RetypedBuffers* other = retyped();
+    return other != nullptr ? other->buffers() : *buffers_;
+  }
+
+  RunOutputs candidate_outputs() {
+    RetypedBuffers* other = retyped();
+    return other != nullptr ? other->read(*candidate_) : read_outputs(*candidate_, *buffers_);
+  }
+
   /// What the candidate left in an output, and the poison that it found there.
   std::pair<std::string_view, std::string_view> left_in(const std::string& name) {
+    if (!kept_outputs_ && retyped() != nullptr) kept_outputs_ = candidate_outputs();
     if (kept_outputs_) return {kept_outputs_->at(name).bytes, kept_outputs_->at(name).poison};
     KernelBuffer& holder = candidate_->holder(*buffers_, name);
     return {holder.read(), holder.poison_element()};
   }
 
   void make_expected() {
-    for (auto& [name, content] : reference_->results(*buffers_)) {
+    for (auto& [name, content] : reference_->shared_results(*buffers_)) {
       const KernelBuffer& buffer = buffers_->at(name);
       ExpectedOutput& output =
           expected_.emplace_back(buffer, std::move(content), reference_->scope());
@@ -134,8 +166,10 @@ class KernelWorkload : public Workload {
   VerifyFunction verify_function_;
   const Plan& plan_;
   KernelDescription description_;
+  std::optional<double> error_limit_ = error_limit(context_.problem);
   std::optional<Reference> reference_;
   std::optional<BufferSet> buffers_;
+  std::map<std::vector<Scalar>, RetypedBuffers> retyped_;
   ExpectedOutputs expected_;
   ReferenceFacts facts_;
   /// A problem that is checked has one of these two.
@@ -145,7 +179,7 @@ class KernelWorkload : public Workload {
   Config config_;
   std::optional<FreshRunner> candidate_;
   std::size_t poison_turn_ = 0;
-  /// The candidate's outputs, where a review has since run the reference on the same buffers.
+  /// The candidate's outputs, where they were converted, or a review has run the reference since.
   std::optional<RunOutputs> kept_outputs_;
 };
 

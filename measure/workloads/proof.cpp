@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "ocltune/measure/workloads/fills.hpp"
+#include "ocltune/problem/output_error.hpp"
 #include "ocltune/runtime/checks/patterns.hpp"
 #include "ocltune/runtime/checks/rounding.hpp"
 #include "ocltune/runtime/checks/scalars.hpp"
@@ -164,6 +165,18 @@ class Proof {
 void require_proof(ExpectedOutputs& outputs, Reference& reference, BufferSet& buffers,
                    const WorkloadContext& context) {
   Proof(reference, buffers, context).require(outputs);
+}
+
+void require_proof_under(double limit, ExpectedOutputs& outputs, const Scope& scope) {
+  for (ExpectedOutput& output : outputs) {
+    if (!output.buffer().initial()) continue;
+    const Output untouched = output.beside(*output.buffer().initial(), {}, scope);
+    if (passes(untouched) || find_mismatch_beyond(untouched, limit)) continue;
+    throw Error(fmt::format(
+        "'{}' would pass untouched with an error of {:.3g}, so the limit of {:g} proves nothing; "
+        "lower it, or choose fills that make the change larger",
+        output.name(), output_error(untouched), limit));
+  }
 }
 
 }  // namespace ocltune

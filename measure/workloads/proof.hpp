@@ -9,4 +9,7 @@ namespace ocltune {
 void require_proof(ExpectedOutputs& outputs, Reference& reference, BufferSet& buffers,
                    const WorkloadContext& context);
 
+/// Throws Error for an output that the reference changes by less than a limit on `error`.
+void require_proof_under(double limit, ExpectedOutputs& outputs, const Scope& scope);
+
 }  // namespace ocltune

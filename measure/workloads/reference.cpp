@@ -1,7 +1,9 @@
 #include "ocltune/measure/workloads/reference.hpp"
 
+#include "ocltune/measure/worker/shared_references.hpp"
 #include "ocltune/measure/workloads/exchange_folder.hpp"
 #include "ocltune/measure/workloads/fills.hpp"
+#include "ocltune/runtime/hash.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -33,6 +35,36 @@ RunOutputs Reference::results(BufferSet& buffers) {
   for (const auto& [name, buffer] : buffers.all()) {
     if (!buffer.spec().has_expect()) continue;
     outputs[name] = {expected_by_file_or_formula(buffer), std::string(buffer.poison_element())};
+  }
+  return outputs;
+}
+
+/// A command may fill the buffers differently in each worker, so their content counts.
+std::string Reference::inputs_key(BufferSet& buffers) const {
+  std::string key = to_text(context_.sizes) + "\n" + to_text(context_.default_config) + "\n" +
+                    std::to_string(context_.seed);
+  for (const auto& [name, buffer] : buffers.all()) {
+    if (buffer.initial()) key += name + content_hash(*buffer.initial());
+  }
+  return content_hash(key);
+}
+
+RunOutputs Reference::shared_results(BufferSet& buffers) {
+  // Derived sizes are small, and only the winner is tried at them.
+  if (context_.references == nullptr || context_.sizes_are_derived) return results(buffers);
+  const ReferenceResults shared = context_.references->get(inputs_key(buffers), [&] {
+    ReferenceResults computed;
+    for (auto& [name, output] : results(buffers)) {
+      computed.outputs[name] = std::move(output.bytes);
+      computed.poison[name] = std::move(output.poison);
+    }
+    computed.run_ms = run_ms_;
+    return computed;
+  });
+  run_ms_ = shared.run_ms;
+  RunOutputs outputs;
+  for (const auto& [name, bytes] : shared.outputs) {
+    outputs[name] = {std::string(bytes.view()), std::string(shared.poison.at(name).view())};
   }
   return outputs;
 }

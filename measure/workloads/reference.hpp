@@ -32,10 +32,13 @@ class Reference {
 
   /// For what the buffers now start from. An output for which it knows nothing is left out.
   RunOutputs results(BufferSet& buffers);
+  /// The same, but the reference runs in only one of the workers.
+  RunOutputs shared_results(BufferSet& buffers);
   /// Runs the reference's launches; or the default, where the reference is not on the device.
   RunOutputs run_on_device(BufferSet& buffers, std::size_t poison_turn);
 
  private:
+  std::string inputs_key(BufferSet& buffers) const;
   std::string expected_by_file_or_formula(const KernelBuffer& buffer) const;
   RunOutputs run_on_host(BufferSet& buffers);
 

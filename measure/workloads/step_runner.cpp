@@ -103,6 +103,16 @@ void StepRunner::enqueue(cl_kernel /*kernel*/, const Launch& launch) {
 }
 
 Measurement StepRunner::run(KernelBuffers& buffers, LaunchHook before_launch) {
+  enqueue_run(buffers, std::move(before_launch));
+  return session_.finish();
+}
+
+void StepRunner::run_untimed(KernelBuffers& buffers, std::size_t count) {
+  for (; count > 0; --count) enqueue_run(buffers, {});
+  session_.abandon();
+}
+
+void StepRunner::enqueue_run(KernelBuffers& buffers, LaunchHook before_launch) {
   buffers_ = &buffers;
   before_launch_ = std::move(before_launch);
   try {
@@ -113,7 +123,6 @@ Measurement StepRunner::run(KernelBuffers& buffers, LaunchHook before_launch) {
   } catch (const OpenClError& error) {
     throw cl::Error(error.code(), error.call());
   }
-  return session_.finish();
 }
 
 }  // namespace ocltune

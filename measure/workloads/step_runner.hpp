@@ -30,11 +30,14 @@ class StepRunner : private RunTarget {
   /// Throws Error unless each struct is given as many bytes as it has; drivers do not check that.
   void check_struct_sizes() const;
   Measurement run(KernelBuffers& buffers, LaunchHook before_launch = {});
+  /// Enqueues `count` runs at once, and waits for them.
+  void run_untimed(KernelBuffers& buffers, std::size_t count);
   /// What the names referred to when the last run ended.
   const BufferNames& final_names() const { return final_names_; }
 
  private:
   const cl::Kernel& kernel_for(const Step& step);
+  void enqueue_run(KernelBuffers& buffers, LaunchHook before_launch);
 
   cl_kernel kernel(const Step& step) override { return kernel_for(step)(); }
   BufferView buffer(const std::string& name) override;

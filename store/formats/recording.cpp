@@ -17,7 +17,9 @@ std::optional<Recording> read_json(const ResultsJson& json) {
   const auto has = [&](const char* key) {
     return json.root().IsObject() && json.root().HasMember(key);
   };
-  if (has("cache") || has("tune_params_keys") || has("device_name")) {
+  // A problem file has a key "cache" too, which holds a word.
+  if ((has("cache") && !member(json.root(), "cache").IsString()) || has("tune_params_keys") ||
+      has("device_name")) {
     return read_kernel_tuner_cache(json);
   }
   if (has("results") || has("metadata") || has("schema_version")) return read_t4_results(json);

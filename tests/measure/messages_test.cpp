@@ -33,6 +33,8 @@ TEST_CASE("a problem reaches a worker whole") {
                      .check_sizes = {{{"n", 3}}},
                      .counts = {Expression("n"), Expression("2 * n"), Expression("3 * n")},
                      .objective = Expression("time_ms * n"),
+                     .further_objectives = {Expression("error")},
+                     .requirements = {Expression("power_w < 9")},
                      .workload = "own",
                      .description = "settings",
                      .files = {{"x.npy", "bytes"}},
@@ -51,13 +53,16 @@ TEST_CASE("a problem reaches a worker whole") {
                      .budget_seconds = 1.5,
                      .why_not_runnable = "CUDA",
                      .functions = {.names = {"check"}},
-                     .fixed_runs = FixedRuns{7, true}};
+                     .fixed_runs = FixedRuns{7, true},
+                     .metrics = {"compile_ms"},
+                     .cold_cache = true};
   std::string frame = encode_message(Setup{sent});
   // A new member of Problem stops this from compiling until it is checked here too.
-  const auto [origin, plan, source, check_sizes, counts, objective, workload, description, files,
-              fingerprints, headers, programs, file, folder, traits, default_is_reference,
-              outputs_checked, derives_sizes, wants_variants, folder_files, budget_trials,
-              budget_seconds, why_not_runnable, functions, fixed_runs, points] =
+  const auto [origin, plan, source, check_sizes, counts, objective, further_objectives,
+              requirements, workload, description, files, fingerprints, headers, programs, file,
+              folder, traits, default_is_reference, outputs_checked, derives_sizes, wants_variants,
+              folder_files, budget_trials, budget_seconds, why_not_runnable, functions, fixed_runs,
+              metrics, cold_cache, points, shapes] =
       std::get<Setup>(take_message(frame).value()).problem;
   CHECK(origin == sent.origin);
   CHECK(plan.name == "p");
@@ -69,6 +74,10 @@ TEST_CASE("a problem reaches a worker whole") {
   CHECK(counts.bytes.value().text() == "2 * n");
   CHECK(counts.local_bytes.value().text() == "3 * n");
   CHECK(objective.value().text() == "time_ms * n");
+  CHECK(further_objectives.at(0).text() == "error");
+  CHECK(requirements.at(0).text() == "power_w < 9");
+  CHECK(metrics == sent.metrics);
+  CHECK(cold_cache);
   CHECK(workload == sent.workload);
   CHECK(description == sent.description);
   CHECK(files == sent.files);
