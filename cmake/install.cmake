@@ -42,7 +42,7 @@ endif()
 ocltune_install_folders(Tuner
   models search base device problem store measure tuner analysis draft kernels)
 install(FILES include/ocltune/ocltune.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ocltune)
-install(TARGETS ocltune)
+install(TARGETS ocltune ocltune-exec)
 install(DIRECTORY results DESTINATION ${CMAKE_INSTALL_DATADIR}/ocltune)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)

@@ -24,7 +24,7 @@ endforeach()
 
 # A wheel holds the programs as an installation does, but inside the package.
 if(SKBUILD)
-  install(TARGETS ocltune COMPONENT programs)
+  install(TARGETS ocltune ocltune-exec COMPONENT programs)
   install(TARGETS ocltune_opencl_layer DESTINATION ${CMAKE_INSTALL_LIBDIR}/ocltune
           COMPONENT programs)
   if(OCLTUNE_PARSER)
