@@ -20,7 +20,7 @@ from whole_programs import commands
 
 ROOT = Path(__file__).resolve().parent.parent
 # The variants were designed without a look at how these fare.
-HELD_OUT = ["bilateral", "covariance", "heat_3d", "potential", "sparse_product"]
+HELD_OUT = ["edges", "fourier", "hot_spots", "molecules", "softmax", "two_rank_update"]
 RUN_MS = 400
 
 

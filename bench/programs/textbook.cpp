@@ -197,12 +197,54 @@ Programs points() {
   };
 }
 
+Programs other_styles() {
+  constexpr const char* file = "other_styles";
+  constexpr int n = 384;
+  constexpr int side = 1024;
+  constexpr int items = side * side;
+  constexpr int atoms = 1 << 14;
+  constexpr int covered = (side / 14 + 1) * 16;
+  return {
+      {"two_rank_update",
+       [=](Host& host) {
+         host.add(file, "two_rank_update", {n, n}, {32, 8}, host.random(n * n), host.random(n * n),
+                  host.random(n * n), 1.5F, 0.5F, n, n);
+       }},
+      {"hot_spots",
+       [=](Host& host) {
+         host.add(file, "hot_spots", {covered, covered}, {16, 16}, host.random(items),
+                  host.random(items), host.random(items), side, side);
+       }},
+      {"edges",
+       [=](Host& host) {
+         host.add(file, "edges", {side, side}, cl::NullRange, host.random<cl_uchar>(items, 256),
+                  host.random<cl_uchar>(items, 256), side, side);
+       }},
+      {"fourier",
+       [=](Host& host) {
+         host.add(file, "fourier", {side}, cl::NullRange, host.random(2 * side),
+                  host.random(2 * side));
+       }},
+      {"molecules",
+       [=](Host& host) {
+         host.add(file, "molecules", {atoms}, {128}, host.random(4 * atoms), host.random(4 * atoms),
+                  host.random<int>(128 * atoms, atoms), 128, atoms, 0.4F);
+       }},
+      {"softmax",
+       [=](Host& host) {
+         host.add(file, "softmax", {atoms}, {64}, host.random(100 * atoms),
+                  host.random(100 * atoms), 100);
+       }},
+  };
+}
+
 }  // namespace
 
 int main(int count, char** arguments) try {
   Programs programs = linear_algebra();
   programs.merge(grids());
   programs.merge(points());
+  programs.merge(other_styles());
   if (count != 4 || !programs.contains(arguments[2])) {
     std::cerr << "Usage: " << arguments[0] << " KERNEL_FOLDER PROGRAM REPEATS\n";
     for (const auto& program : programs) std::cout << program.first << '\n';
