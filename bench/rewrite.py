@@ -19,7 +19,7 @@ from pathlib import Path
 from whole_programs import commands
 
 ROOT = Path(__file__).resolve().parent.parent
-# The variants were designed without a look at how these fare.
+# These were written after the variants had been designed.
 HELD_OUT = ["edges", "fourier", "hot_spots", "molecules", "softmax", "two_rank_update"]
 RUN_MS = 400
 

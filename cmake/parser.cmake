@@ -21,7 +21,8 @@ file(READ ${opencl_header} text)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/opencl-c-base.h.inc
      CONTENT "R\"ocltune(@text@)ocltune\"\n" @ONLY)
 
-add_executable(ocltune-parse parser/main.cpp parser/frontend.cpp parser/tree_reader.cpp)
+add_executable(ocltune-parse parser/main.cpp parser/frontend.cpp parser/tree_reader.cpp
+                             parser/types.cpp)
 ocltune_compile_settings(ocltune-parse)
 target_include_directories(ocltune-parse PRIVATE ${PROJECT_BINARY_DIR}/embedded
   ${PROJECT_BINARY_DIR}/private/draft ${PROJECT_SOURCE_DIR}/include)

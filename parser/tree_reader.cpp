@@ -7,10 +7,9 @@
 #include <clang/Lex/Lexer.h>
 
 #include <algorithm>
-#include <bit>
-#include <optional>
 
 #include "frontend.hpp"
+#include "types.hpp"
 
 namespace ocltune::syntax {
 namespace {
@@ -22,78 +21,6 @@ using Kind = Node::Kind;
 
 /// The code that walks the tree is recursive.
 constexpr int max_depth = 400;
-
-AddressSpace space_of(QualType type) {
-  switch (type.getAddressSpace()) {
-    case clang::LangAS::opencl_global:
-      return AddressSpace::in_global;
-    case clang::LangAS::opencl_local:
-      return AddressSpace::in_local;
-    case clang::LangAS::opencl_constant:
-      return AddressSpace::in_constant;
-    case clang::LangAS::opencl_generic:
-      return AddressSpace::generic;
-    default:
-      return AddressSpace::in_private;
-  }
-}
-
-Type::Kind kind_of(QualType type) {
-  if (type->isVoidType()) return Type::Kind::none;
-  if (type->isBooleanType()) return Type::Kind::boolean;
-  if (type->isIntegerType() || type->isRealFloatingType() || type->isVectorType()) {
-    return Type::Kind::number;
-  }
-  if (type->isPointerType()) return Type::Kind::pointer;
-  if (type->isArrayType()) return Type::Kind::array;
-  if (type->isRecordType()) return Type::Kind::record;
-  if (type->isImageType()) return Type::Kind::image;
-  return type->isSamplerT() ? Type::Kind::sampler : Type::Kind::other;
-}
-
-std::optional<ElementType> element_of(const clang::ASTContext& context, QualType type) {
-  type = context.getBaseElementType(type);
-  if (const auto* vector = type->getAs<clang::VectorType>()) {
-    const auto element = element_of(context, vector->getElementType());
-    return element ? std::optional(ElementType{element->scalar, vector->getNumElements()})
-                   : element;
-  }
-  if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
-    std::optional<ElementType> common;
-    for (const clang::FieldDecl* field : record->fields()) {
-      const auto member = element_of(context, field->getType());
-      if (!member || (common && common->scalar != member->scalar)) return std::nullopt;
-      common = ElementType{member->scalar};
-    }
-    return common;
-  }
-  if (kind_of(type) != Type::Kind::number || context.getTypeSize(type) > 64) return std::nullopt;
-  const int rank = std::countr_zero(context.getTypeSize(type) / 8);
-  const int first_real = static_cast<int>(Scalar::f16);
-  const int sign = type->isUnsignedIntegerType() ? 1 : 0;
-  return {{static_cast<Scalar>(type->isIntegerType() ? 2 * rank + sign : first_real + rank - 1)}};
-}
-
-Type type_of(const clang::ASTContext& context, QualType type) {
-  Type result{.kind = kind_of(type), .is_volatile = type.isVolatileQualified()};
-  if (type->isPointerType() || type->isArrayType()) {
-    type = type->isPointerType() ? type->getPointeeType()
-                                 : context.getAsArrayType(type)->getElementType();
-    result.target = kind_of(type);
-  }
-  const std::optional<ElementType> element = element_of(context, type);
-  result.element = element.value_or(ElementType{Scalar::i32});
-  result.has_element = element.has_value();
-  if (!type->isIncompleteType() && !type->isFunctionType() && !type->isPlaceholderType()) {
-    result.bytes = context.getTypeSize(type) / 8;
-  }
-  result.space = space_of(type);
-  const auto* built_in = type->getAs<clang::BuiltinType>();
-  result.is_const = type->isImageType()
-                        ? built_in->getName(context.getPrintingPolicy()).contains("read_only")
-                        : type.isConstQualified() || result.space == AddressSpace::in_constant;
-  return result;
-}
 
 class TreeReader {
  public:
@@ -111,9 +38,9 @@ class TreeReader {
     for (const clang::Attr* attribute : declared.attrs()) {
       result.is_kernel |= llvm::StringRef(attribute->getSpelling()).contains("kernel");
     }
-    result.result = {
-        .type = type_of(context_, declared.getReturnType()),
-        .declarator = type_text(declared.getReturnType(), "@", declared.getLocation())};
+    result.result = {.type = type_of(context_, declared.getReturnType()),
+                     .declarator = type_text(declared.getReturnType(), "@", declared.getLocation()),
+                     .members = members_of(context_, declared.getReturnType())};
     for (const clang::ParmVarDecl* parameter : declared.parameters()) {
       result.parameters.push_back(variable(*parameter));
     }
@@ -178,7 +105,8 @@ class TreeReader {
                     .space = space_of(type),
                     .alignment = declared.getMaxAlignment() / 8,
                     .is_file_scope = declared.isFileVarDecl(),
-                    .place = place(declared.getLocation())};
+                    .place = place(declared.getLocation()),
+                    .members = members_of(context_, type)};
     QualType element = type;
     if (!isa<clang::ParmVarDecl>(declared) && !result.is_file_scope) {
       clang::TypeLoc written = declared.getTypeSourceInfo()->getTypeLoc();
@@ -266,7 +194,10 @@ class TreeReader {
   }
 
   Node values(const clang::InitListExpr& list) {
-    const bool is_vector = list.getType()->isVectorType() && token(list.getBeginLoc()) != "{";
+    // Braces that hold too few values leave the rest 0, whereas a literal would spread one value.
+    const auto* vector = list.getType()->getAs<clang::VectorType>();
+    const bool is_vector = vector != nullptr && (token(list.getBeginLoc()) != "{" ||
+                                                 list.getNumInits() == vector->getNumElements());
     const clang::InitListExpr* written =
         is_vector || list.getSyntacticForm() == nullptr ? &list : list.getSyntacticForm();
     return with_operands(is_vector ? Kind::vector : Kind::list, "",

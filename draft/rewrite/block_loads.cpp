@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "ocltune/draft/rewrite/math_functions.hpp"
 #include "ocltune/draft/rewrite/simplify.hpp"
 #include "ocltune/draft/syntax/effects.hpp"
 
@@ -117,7 +118,8 @@ std::vector<BlockLoad> find_block_loads(const Program& program, const Shapes& sh
   std::size_t nodes = 0;
   const auto prevents = [&](const Node& node) {
     const bool points = node.kind == Kind::prefix && node.text == "&";
-    return points || node.kind == Kind::jump || node.kind == Kind::loop || ++nodes > max_body_nodes;
+    return points || is_long_call(node) || node.kind == Kind::jump || node.kind == Kind::loop ||
+           ++nodes > max_body_nodes;
   };
   if (loop.text != "for" || loop[3].children.size() != 1 || !is_plain_assignment(loop[3][0]) ||
       loop[3][0][0].kind != Kind::variable || any_node(loop[2], prevents) ||

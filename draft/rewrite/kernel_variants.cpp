@@ -7,8 +7,9 @@
 #include <utility>
 
 #include "ocltune/draft/rewrite/lockstep.hpp"
+#include "ocltune/draft/rewrite/math_functions.hpp"
 #include "ocltune/draft/rewrite/positions.hpp"
-#include "ocltune/draft/rewrite/row_code.hpp"
+#include "ocltune/draft/rewrite/printer.hpp"
 #include "ocltune/draft/rewrite/simplify.hpp"
 #include "ocltune/draft/rewrite/variable_names.hpp"
 #include "ocltune/draft/syntax/effects.hpp"
@@ -19,6 +20,9 @@ namespace {
 
 using Kind = Node::Kind;
 using Merging = KernelVariants::Merging;
+
+/// In nodes of the tree.
+constexpr std::size_t long_call_size = 250;
 
 /// Throws Error for what items that run together cannot do.
 void check_lockstep(const Program& program, const Node& body) {
@@ -137,6 +141,7 @@ class VariantWriter {
     });
     hoist_fixed_variables(body);
     separate_counters(program_, body);
+    split_structs(program_, body);
     name_components(program_, body);
     expand_assignments(program_, body);
     count_from_offsets(program_, body);
@@ -245,6 +250,7 @@ class VariantWriter {
 
   void describe(const Node& body) {
     for_each_node(body, [&](const Node& node) {
+      result_.code_size += is_long_call(node) ? long_call_size : 1;
       result_.can_unroll |= takes_unroll_factor(node);
       if (const int level = node.kind == Kind::call ? vector_math_level(node.text) : 0) {
         result_.vector_math_levels.insert(level);

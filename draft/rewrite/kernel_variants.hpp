@@ -40,6 +40,8 @@ struct KernelVariants {
   bool needs_swap = false;
   /// Those of the functions that it calls. See vector_math_level().
   std::set<int> vector_math_levels;
+  /// About how many nodes the compiler gets for each row of items.
+  std::size_t code_size = 0;
   /// Of each item's arrays and structs.
   std::size_t private_bytes = 0;
   /// The kernel NAME_variant. It reads the macros that merging.cl needs, and those that it defines.

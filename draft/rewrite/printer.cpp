@@ -6,6 +6,8 @@
 #include <array>
 #include <sstream>
 
+#include "ocltune/draft/rewrite/math_functions.hpp"
+
 namespace ocltune::syntax {
 namespace {
 
@@ -150,7 +152,8 @@ std::string Printer::statement(const Node& node) const {
 
 bool takes_unroll_factor(const Node& loop) {
   return loop.kind == Kind::loop && !loop.has_number && !any_node(loop[2], [](const Node& inner) {
-           return inner.kind == Kind::loop || inner.text.ends_with("barrier");
+           return inner.kind == Kind::loop || inner.text.ends_with("barrier") ||
+                  is_long_call(inner);
          });
 }
 

@@ -40,7 +40,7 @@ class Printer {
 
 /// The line before a loop that unrolls it, as its own hint or the macro OT_UNROLL says.
 std::string unroll_line(const Node& loop);
-/// Whether that line is OT_UNROLL: the loop is innermost, and has no hint.
+/// Whether that line is OT_UNROLL: the loop is innermost and short, and has no hint.
 bool takes_unroll_factor(const Node& loop);
 
 /// "__global ", or nothing for the default.

@@ -2,28 +2,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <set>
-
+#include "ocltune/draft/rewrite/math_functions.hpp"
 #include "ocltune/draft/rewrite/row_code.hpp"
 
 namespace ocltune::syntax {
 namespace {
-
-/// Built-in functions that work on each lane of a vector as they do on a scalar.
-bool is_exact_function(const std::string& name) {
-  static const std::set<std::string> names = {
-      "abs",    "abs_diff", "add_sat", "ceil",  "clamp",  "clz",      "copysign", "fabs",
-      "fdim",   "floor",    "fma",     "fmax",  "fmin",   "hadd",     "mad",      "mad24",
-      "max",    "min",      "mix",     "mul24", "mul_hi", "popcount", "rhadd",    "rint",
-      "rotate", "round",    "sign",    "sqrt",  "step",   "sub_sat",  "trunc"};
-  return names.contains(name);
-}
-
-bool is_geometric_function(const std::string& name) {
-  return name == "dot" || name.ends_with("length") || name.ends_with("distance") ||
-         name.ends_with("normalize");
-}
 
 /// For a conversion of each component, its name for vectors of OT_WIDTH; else empty.
 std::string sized_conversion(const Node& call) {
@@ -38,18 +21,6 @@ std::string sized_conversion(const Node& call) {
 }
 
 }  // namespace
-
-int vector_math_level(const std::string& name) {
-  static const std::set<std::string> exponentials = {"exp", "exp10", "exp2", "expm1"};
-  static const std::set<std::string> others = {
-      "acos", "asin",  "atan",  "atan2", "cbrt", "cos",   "cosh",  "cospi", "divide",
-      "erf",  "erfc",  "fmod",  "hypot", "log",  "log10", "log1p", "log2",  "pow",
-      "powr", "recip", "rsqrt", "sin",   "sinh", "sinpi", "tan",   "tanh"};
-  const bool is_fast = name.starts_with("native_") || name.starts_with("half_");
-  // PoCL rounds these differently on vectors, and most others alike.
-  if (exponentials.contains(is_fast ? name.substr(name.find('_') + 1) : name)) return 2;
-  return is_fast || others.contains(name) || is_geometric_function(name) ? 1 : 0;
-}
 
 /// The products are rounded and then summed in pairs, as PoCL and Intel's runtime do it.
 RowCode::Parts RowCode::geometry(const Node& node, const std::string& mask) {

@@ -20,10 +20,6 @@ std::string selection(const Type& type, const std::string& mask, const std::stri
 /// Whether evaluating it for an inactive item could fault.
 bool may_fault(const Program& program, const Node& expression);
 
-/// Above 0 for a built-in function whose vector form may round differently from its scalar one.
-/// That form is used where VECTOR_MATH is at least this.
-int vector_math_level(const std::string& name);
-
 /// Writes the code of one statement for the row `ot_row`. A mask is the text of an `ot_int` that
 /// has all bits set in the lanes of active items; an empty one stands for all lanes.
 class RowCode {

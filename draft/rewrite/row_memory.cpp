@@ -23,22 +23,6 @@ std::string in_lane(const Type& type, const std::vector<std::string>& parts,
   return parts.size() == 1 ? text : fmt::format("(({})({}))", type.element.name(), text);
 }
 
-std::string spread(const std::string& from, const std::vector<std::string>& to) {
-  std::string lines;
-  for (std::size_t index = 0; index < to.size(); ++index) {
-    lines += fmt::format("OT_AT({}, ot_lane) = {}{};\n", to[index], from,
-                         to.size() == 1 ? "" : fmt::format(".s{:x}", index));
-  }
-  return lines;
-}
-
-/// Evaluates `text` for each lane, into the vectors of its components.
-std::string each_lane_of(const Type& type, const std::string& text,
-                         const std::vector<std::string>& to) {
-  return fmt::format("OT_EACH_LANE {{\nconst {} ot_one = {};\n{}}}\n", type.element.name(), text,
-                     spread("ot_one", to));
-}
-
 /// The memory from `first` on, as vectors.
 std::string vectors_at(const Type& type, const std::string& first) {
   return fmt::format("(({}ot_unaligned_{}*)&{})", space_keyword(type.space),
@@ -73,6 +57,20 @@ std::string vector_load(const Type& type, const std::string& from,
                           8 * index);
   }
   return fmt::format("{{\n#ifdef __ENDIAN_LITTLE__\n{}#else\n{}#endif\n}}\n", shifts, lines);
+}
+
+/// Takes the vectors of the components from the array `ot_each`, which has a value for each lane.
+std::string from_each(const Type& type, const std::vector<std::string>& to) {
+  const Type own = number_type(type.element);
+  return vector_load(own, vectors_at(own, "ot_each[0]"), to);
+}
+
+/// Evaluates `text` for each lane, into the vectors of its components.
+std::string each_lane_of(const Type& type, const std::string& text,
+                         const std::vector<std::string>& to) {
+  if (to.size() == 1) return fmt::format("OT_EACH_LANE OT_AT({}, ot_lane) = {};\n", to[0], text);
+  return fmt::format("{{\n{} ot_each[OT_WIDTH];\nOT_EACH_LANE ot_each[ot_lane] = {};\n{}}}\n",
+                     type.element.name(), text, from_each(type, to));
 }
 
 std::string vector_store(const Type& type, const std::string& to,
@@ -179,9 +177,9 @@ std::string RowCode::gather(const Node& node, const Parts& to, const std::string
   if (mask.empty() && !is_large) return each_lane_of(node.type, text, to);
   return fmt::format(
       "{{\n{0} ot_each[OT_WIDTH];\nOT_LANE_LOOP {{\not_each[ot_lane] = 0;\n"
-      "{1}ot_each[ot_lane] = {2};\n}}\nOT_EACH_LANE {{\n{3}}}\n}}\n",
+      "{1}ot_each[ot_lane] = {2};\n}}\n{3}}}\n",
       type, mask.empty() ? "" : "if (OT_AT(" + mask + ", ot_lane)) ", text,
-      spread("ot_each[ot_lane]", to));
+      to.size() == 1 ? each_lane_of(node.type, "ot_each[ot_lane]", to) : from_each(node.type, to));
 }
 
 std::optional<RowCode::Neighbours> RowCode::neighbours(const Node& place, const std::string& mask) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "ocltune/draft/syntax/effects.hpp"
 
@@ -183,40 +182,6 @@ void separate_counters(Program& program, Node& body) {
       });
     }
   }
-}
-
-void name_components(Program& program, Node& body) {
-  std::set<int> changing = updated_variables(program, body);
-  changing.merge(escaping_variables(program, body));
-  const auto is_position = [&](const Node& node) {
-    if (node.kind != Kind::declaration || node.children.empty()) return false;
-    const Node& value = node[0];
-    return value.kind == Kind::vector && !is_real(value.type.element.scalar) &&
-           value.children.size() == value.type.element.lanes && !changing.contains(node.variable) &&
-           !has_effects(program, value);
-  };
-  std::map<int, std::vector<Node>> components;
-  change_nodes(body, [&](Node& block) {
-    for (std::size_t at = 0; block.kind == Kind::block && at < block.children.size(); ++at) {
-      if (!is_position(block[at])) continue;
-      std::vector<Node> named;
-      for (Node& part : block[at][0].children) {
-        const int own = add_variable(program, number_variable("part", part.type.element));
-        named.push_back(make_declaration(own, {std::exchange(part, make_variable(program, own))}));
-      }
-      components[block[at].variable] = block[at][0].children;
-      block.children.insert(block.children.begin() + static_cast<std::ptrdiff_t>(at), named.begin(),
-                            named.end());
-      at += named.size();
-    }
-  });
-  change_nodes(body, [&](Node& node) {
-    if (node.kind != Kind::swizzle || node.components.size() != 1) return;
-    const auto found = components.find(node[0].variable);
-    if (found != components.end() && node.components[0] < std::ssize(found->second)) {
-      node = Node(found->second[node.components[0]]);
-    }
-  });
 }
 
 void expand_assignments(const Program& program, Node& body) {

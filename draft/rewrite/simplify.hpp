@@ -21,6 +21,9 @@ Node with_calls_inlined(Program& program, Node body);
 /// Gives each loop a counter of its own, where the source shares one between loops.
 void separate_counters(Program& program, Node& body);
 
+/// A struct of numbers becomes a variable for each member, unless it is needed as a whole.
+void split_structs(Program& program, Node& body);
+
 /// In `int2 p = (int2)(x, y)`, each component gets a variable of its own, which `p.x` then reads.
 void name_components(Program& program, Node& body);
 

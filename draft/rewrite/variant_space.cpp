@@ -13,7 +13,9 @@ namespace {
 using Merging = syntax::KernelVariants::Merging;
 
 /// More rows than this spill registers on every device, and take long to compile.
-constexpr int max_rows = 16;
+constexpr std::size_t max_rows = 16;
+/// In nodes, over all rows. A build then takes a second or two.
+constexpr std::size_t max_code_size = 4000;
 /// A CPU's driver keeps them on a thread's stack, for a whole work-group.
 constexpr std::size_t max_private_bytes = 16'384;
 
@@ -42,9 +44,9 @@ VariantSpace::VariantSpace(Plan& plan, const syntax::KernelVariants& variants,
   if (variants.merging == Merging::freely) add_groups();
   if (!variants.can_unroll) return;
   add("UNROLL", "[1, 8]", "[1, 4]");
-  // Many rows of vectors keep a core busy as they are, and copies of them take long to compile.
+  // Many rows keep a core busy as they are, and copies of them take long to compile.
   if (variants.has_lockstep) {
-    require(filled("{UNROLL} == 1 or {VECTOR} == 1 or {MERGE_X} * {MERGE_Y} * {MERGE_Z} <= 2"));
+    require(filled("{UNROLL} * {MERGE_X} * {MERGE_Y} * {MERGE_Z} <= 16"));
   }
 }
 
@@ -84,8 +86,10 @@ void VariantSpace::add_merging() {
     add("VECTOR_MATH", fmt::format("[{}, 0]", fmt::join(levels.rbegin(), levels.rend(), ", ")),
         "[0]", "{VECTOR} > 1");
   }
-  if (dimensions_ > 1)
-    require(filled("{MERGE_X} * {MERGE_Y} * {MERGE_Z} <= ") + std::to_string(max_rows));
+  const std::size_t rows =
+      variants_.has_lockstep ? max_code_size / (variants_.code_size + 1) : max_rows;
+  require(filled("{MERGE_X} * {MERGE_Y} * {MERGE_Z} <= ") +
+          std::to_string(std::clamp<std::size_t>(rows, 4, max_rows)));
   // Narrow vectors suit gathers, which gain nothing from many rows.
   if (variants_.has_lockstep) require(filled("{VECTOR} == 1 or 4 * {MERGE_X} <= {VECTOR}"));
   if (variants_.private_bytes > 0) {
@@ -117,10 +121,11 @@ std::vector<Config> VariantSpace::promising(bool is_cpu, double items) const {
           ? std::vector<Form>{{16, 1, 4, 1}, {16, 4, 1, 1}, {8, 1, 4, 1}, {16, 1, 1, 1},
                               {1, 1, 1, 1},  {8, 1, 1, 1},  {1, 1, 4, 1}}
           : std::vector<Form>{{1, 1, 4, 4}, {1, 4, 1, 1}, {1, 1, 1, 4}, {1, 4, 4, 1}, {1, 2, 1, 4}};
+  // On a CPU, a short range needs small groups to keep every core busy.
+  const int along_one_axis = items >= (1 << 18) ? 64 : (items >= (1 << 13) ? 8 : 1);
   std::vector<Config> configs;
   const auto add_config = [&](const Form& form, const Config& further) {
-    const int cpu_group =
-        dimensions_ > 1 ? 16 : (items >= 1 << 18 ? 64 : (items >= 1 << 13 || form[0] == 1 ? 8 : 1));
+    const int cpu_group = dimensions_ > 1 ? 16 : (form[0] == 1 ? 64 : along_one_axis);
     Config all = {{"VECTOR", form[0]},         {"MERGE_X", form[1]},
                   {"MERGE_Y", form[2]},        {"UNROLL", form[3]},
                   {"STRIDED", is_cpu ? 0 : 1}, {"LOCAL_SIZE", is_cpu ? cpu_group : 128}};

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ocltune/runtime/element_type.hpp"
@@ -113,6 +114,8 @@ struct Variable {
   std::size_t alignment = 0;
   bool is_file_scope = false;
   std::string place;
+  /// The names and types of its members, if it is a struct of numbers with no padding.
+  std::vector<std::pair<std::string, ElementType>> members;
 };
 
 struct Function {

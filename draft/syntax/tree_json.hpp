@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Type, kind, target, element, has_element, byt
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, kind, text, type, children, variable, has_number, number,
                                    components, computed, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, name, type, declarator, extents, space, alignment,
-                                   is_file_scope, place)
+                                   is_file_scope, place, members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Function, name, is_kernel, result, parameters, required_group,
                                    body, obstacle, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, text, missing_name, is_type)

@@ -35,6 +35,7 @@ uint fetch(global const uint* from, int at) {
     default: return from[at] + own_column(1);
   }
 }
+Pair turned(Pair from, uint by) { Pair to = {from.first * 3 + by, -from.second}; return to; }
 void bump(uint* value, uint by) { *value += by; }
 )";
 
@@ -94,7 +95,7 @@ void bump(uint* value, uint by) { *value += by; }
                "y * w + clamp(x - 2, 0, w - 1)", "(x + 70) % w", "mad24(x, 4, y)", "<uint> & 2047"},
               12};
     }
-    if (name == "input") return {{"in[at]", "in[y]", "h", "in[<index>]"}, 3};
+    if (name == "input") return {{"in[at]", "in[y]", "h", "in[x * h + y]"}, 4};
     if (name == "uint") {
       return {{"a",
                "b",
@@ -183,6 +184,10 @@ void bump(uint* value, uint by) { *value += by; }
          "v = clamp(v * 0.5f + (float4)(<float>, g, v.wx), -9.0f, 9.0f);",
          "v.xy = v.yx;",
          "pair.first -= <uint>;",
+         "pair = turned(pair, <uint>);",
+         "{ const Pair read = ((global const Pair*)reals)[x + y]; pair = read; }",
+         "{ float2 two = {<float>, g}; v.zw = clamp(two, -9.0f, 9.0f); }",
+         "c ^= (uint)(9 * ((global const float2*)reals)[<uint> & 511].y);",
          "p = in + <index>;",
          "out[at] += <uint>;",
          "b = c++ + h;",
@@ -204,7 +209,7 @@ void bump(uint* value, uint by) { *value += by; }
          "{ int k = 0; while (k < (x & 3)) { k++; <body> } b += k; }",
          "{ int k = y & 1; do { k++; <body> } while (k < 2); c += k; }",
          "{ int k = 2; while (k--) a = MIX(a, b); }"},
-        24};
+        28};
   }
 
   std::string expand(const std::string& text) {
