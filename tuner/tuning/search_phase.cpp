@@ -148,6 +148,11 @@ void SearchPhase::search() {
                                                 : make_strategy(settings_.strategy, space_, hints);
   PoolRunner runner(problem_, pool_, history_, default_, settings_.cut_short, clock_);
   LoopSettings loop = loop_settings();
+  // These learn nothing from results, and more configurations at once make cheaper builds.
+  if (!settings_.make_strategy &&
+      (settings_.strategy == "exhaustive" || settings_.strategy == "random")) {
+    loop.batch = std::max(loop.batch, std::min<std::size_t>(24 * pool_.size(), 256));
+  }
   loop.on_trial = [&](const Trial& trial) {
     pass_on_news(*strategy);
     return take(trial);
