@@ -1,6 +1,7 @@
 #include "ocltune/measure/worker/batch_builder.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <exception>
 #include <optional>
 
@@ -90,6 +91,7 @@ void BatchBuilder::build_ahead(Workload& workload, std::span<const Config> batch
 void BatchBuilder::build_merged(Merged merged) {
   const std::size_t parts = merged.parts.size();
   const Stopwatch stopwatch;
+  const std::clock_t cpu_before = std::clock();
   try {
     session_.program(merged.whole.source, merged.whole.options);
   } catch (const Failure&) {
@@ -97,17 +99,25 @@ void BatchBuilder::build_merged(Merged merged) {
     most_parts_ = std::max(fewest_parts, parts / 2);
     return;
   }
-  const double part_ms = stopwatch.elapsed_ms() / static_cast<double>(parts);
-  most_parts_ = static_cast<std::size_t>(std::min(
-      longest_build_ms / part_ms, static_cast<double>(std::min(2 * most_parts_, most_parts_ever))));
+  const double build_ms = stopwatch.elapsed_ms();
+  correction_ms_ -= build_ms;
+  merged.part_ms = build_ms / static_cast<double>(parts);
+  // The time that has passed also holds the pauses for other workers' timings.
+  const double cpu_ms = 1000.0 * static_cast<double>(std::clock() - cpu_before) / CLOCKS_PER_SEC;
+  const double affordable = static_cast<double>(parts) * longest_build_ms / std::max(cpu_ms, 1.0);
+  most_parts_ = std::min({static_cast<std::size_t>(affordable), 2 * most_parts_, most_parts_ever});
   spare_builds_ = std::min(spare_builds_ + static_cast<double>(parts) / 2, most_spare_builds);
   merged_.push_back(std::move(merged));
 }
 
 void BatchBuilder::build(Workload& workload, const Config& config) {
-  const auto is_merged = [&](const ProgramText& program) { return holder_of(program) != nullptr; };
-  // It stays set for the rest of the request, whatever else that builds.
-  if (std::ranges::any_of(programs_of(workload, config), is_merged)) link_.set_in_batch(true);
+  for (const ProgramText& program : programs_of(workload, config)) {
+    const Merged* merged = holder_of(program);
+    if (merged == nullptr) continue;
+    correction_ms_ += merged->part_ms;
+    // It stays set for the rest of the request, whatever else that builds.
+    link_.set_in_batch(true);
+  }
   link_.enter(Stage::build);
   session_.find_kernels_with([&](const std::string& source, const std::string& options,
                                  const std::string& name) {

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ocltune/measure/worker/coordinator_link.hpp"
@@ -20,11 +21,15 @@ class BatchBuilder {
   void build_ahead(Workload& workload, std::span<const Config> batch);
   /// As Workload::build, but with the kernels of a merged program where there are any.
   void build(Workload& workload, const Config& config);
+  /// Added to the time of the builds since the last call, this gives each configuration its share
+  /// of a merged program's build, in place of all or none of it.
+  double take_correction_ms() { return std::exchange(correction_ms_, 0); }
 
  private:
   struct Merged {
     ProgramText whole;
     std::vector<ProgramText> parts;
+    double part_ms = 0;
   };
 
   /// Null for a program that was built alone, or not at all.
@@ -38,6 +43,7 @@ class BatchBuilder {
   std::size_t most_parts_ = 12;
   /// How many builds may yet be spent on merged programs that fail.
   double spare_builds_ = 3;
+  double correction_ms_ = 0;
 };
 
 }  // namespace ocltune

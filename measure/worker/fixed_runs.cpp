@@ -4,9 +4,11 @@ namespace ocltune {
 
 void RequestHandler::measure_with(const FixedRuns& fixed) {
   const Config& config = request_.configs.front();
+  runner_.take_build_correction_ms();
   const Stopwatch stopwatch;
   Workload& workload = runner_.ready(request_, config, problem_.plan.sizes);
-  const double build_ms = stopwatch.elapsed_ms();
+  const double ready_ms = stopwatch.elapsed_ms();
+  const double build_ms = ready_ms + runner_.take_build_correction_ms();
   std::optional<std::string> mismatch;
   try {
     first_run(workload);
@@ -16,7 +18,7 @@ void RequestHandler::measure_with(const FixedRuns& fixed) {
     // A configuration that is known to be right may have run in between.
     workload.build(config);
   }
-  const double check_ms = stopwatch.elapsed_ms() - build_ms;
+  const double check_ms = stopwatch.elapsed_ms() - ready_ms;
 
   Value::List runs_ms;
   double total_ms = 0;

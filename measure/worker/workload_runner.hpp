@@ -23,6 +23,8 @@ class WorkloadRunner {
 
   /// Built for `config`, with the inputs that the request's seed gives.
   Workload& ready(const Request& request, const Config& config, const Scope& sizes);
+  /// As BatchBuilder::take_correction_ms.
+  double take_build_correction_ms() { return batches_ ? batches_->take_correction_ms() : 0; }
   /// These throw Failure.
   Measurement run(Workload& workload);
   /// One whose time counts. A GPU is warmed up for it, and it is repeated if it was throttled.

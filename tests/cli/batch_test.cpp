@@ -26,8 +26,8 @@ class SixteenPrograms : public Workspace {
       "buffers": {"out": {"type": "int", "count": 8, "output": true}},
       "launches": [{"kernel": "k", "args": ["out", {"int": "99 - X"}], "global": [8], "local": [8]}]
     })json");
-    options.insert(options.begin(), {"tune", "problem.json", "--strategy=exhaustive", "--batch=16",
-                                     "--workers=1", "--no-sanitize"});
+    options.insert(options.begin(), {"tune", "problem.json", "--strategy=exhaustive", "--workers=1",
+                                     "--no-sanitize"});
     tuned = result(options, {"POCL_CACHE_DIR=" + path("cache")});
     for (const json& trial : tuned["trials"]) {
       if (trial["status"] != "ok" && trial["status"] != "too_slow") {
