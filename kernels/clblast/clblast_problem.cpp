@@ -117,7 +117,10 @@ Problem clblast_problem(const std::string& name, const Scope& sizes,
       .workload = "clblast",
       .traits = {.has_build_options = false},
   };
-  if (sizes.size() == sizes.count("precision")) problem.shapes = routine->shapes;
+  if (sizes.size() > sizes.count("precision")) return problem;
+  problem.shapes = routine->shapes;
+  if (routine->sweep_constraint != nullptr)
+    problem.plan.space.constraints.emplace_back(routine->sweep_constraint);
   return problem;
 }
 

@@ -100,7 +100,8 @@ std::vector<Shape> usual_shapes() {
                                {shape(1000, 1, 1000)},       {shape(4, 1000, 500)},
                                {shape(30, 30, 4000)},        {shape(1000, 1000, 8)}};
   // An odd side needs the padded copies.
-  for (const int side : {8, 24, 47, 64, 95, 191, 383}) shapes.push_back({shape(side, side, side)});
+  for (const int side : {8, 24, 47, 64, 95, 191, 383})
+    shapes.push_back({shape(side, side, side), side < 64 ? 0.25 : 1});
   return shapes;
 }
 
@@ -126,6 +127,8 @@ const Routine& gemm_routine() {
       .siblings = {Function::syrk, Function::gemm_batched},
       .copies = &copy_routine(),
       .shapes = usual_shapes(),
+      // A CPU driver takes twenty times as long to compile a direct set, for little gain.
+      .sweep_constraint = "VARIANT != 'direct' or device.type != 'cpu'",
       .large_shapes = {{shape(256, 256, 256)},
                        {shape(767, 767, 767)},
                        {shape(1535, 1535, 1535)},

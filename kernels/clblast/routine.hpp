@@ -60,7 +60,9 @@ struct Routine {
   /// What is swept where no sizes are given. No deployed set may be slower there than CLBlast's
   /// own.
   std::vector<Shape> shapes;
-  /// Further ones, which would take too long on a CPU.
+  /// What a sweep may try, beside the kernels' own constraints. Null: anything.
+  const char* sweep_constraint = nullptr;
+  /// Further shapes, which would take too long on a CPU.
   std::vector<Shape> large_shapes;
 };
 
