@@ -3,6 +3,7 @@
 #include "ocltune/device/poison.hpp"
 #include "ocltune/measure/worker/request_handler.hpp"
 #include "ocltune/problem/problem_checks.hpp"
+#include "ocltune/runtime/checks/patterns.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune {
@@ -11,9 +12,6 @@ namespace {
 constexpr std::size_t most_repeats = 200;
 /// Where a run takes longer than this, only the poison that is largest either way is tried.
 constexpr double dear_run_ms = 200;
-/// So few results can be right by luck, as the maximum of a part of the data can.
-constexpr std::size_t few_output_bytes = 256;
-constexpr std::uint64_t inputs_for_few_outputs = 16;
 /// The inputs after the first take a few ms each, but far more with a command or on a busy machine.
 constexpr double further_inputs_ms = 750;
 

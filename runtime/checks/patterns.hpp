@@ -1,10 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "ocltune/runtime/output.hpp"
 
 namespace ocltune {
+
+/// So few results can be right by luck, as the maximum of a part of the data can.
+constexpr std::size_t few_output_bytes = 256;
+constexpr std::uint64_t inputs_for_few_outputs = 16;
 
 // Questions about an output that tell a fault of the problem from one of the candidate.
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "ocltune/runtime/checks/patterns.hpp"
 #include "ocltune/runtime/checks/poison.hpp"
 #include "ocltune/runtime/online/candidates.hpp"
 
@@ -22,6 +23,7 @@ constexpr double hopeless_slowdown = 1.4;
 /// A leader's checked runs go on for this long, to expose a race among its work-items.
 constexpr std::chrono::milliseconds check_time{60};
 constexpr std::size_t most_checked_runs = 200;
+constexpr std::chrono::milliseconds further_inputs_time{200};
 
 }  // namespace
 
@@ -40,7 +42,7 @@ CallTrial::CallTrial(PlanPointer default_plan, cl_command_queue queue,
 
 DefaultResults* CallTrial::sample() {
   if (!sample_) {
-    std::optional<Contents> contents = sample_contents(*default_plan_, real_->contents());
+    std::optional<Contents> contents = sample_contents(*default_plan_, real_->contents(), 0);
     if (!contents) return nullptr;
     sample_.emplace(*default_plan_, *default_, std::move(*contents));
   }
@@ -119,8 +121,17 @@ std::optional<std::string> CallTrial::fault_as_leader(CopyRun& candidate) {
   }
   // The first calls' data may be too plain to show a fault, as an identity matrix is.
   if (sample() == nullptr) return std::nullopt;
-  candidate.load(sample()->contents());
-  return sample()->find_fault(candidate, 0);
+  std::size_t output_bytes = 0;
+  for (const BoundBuffer& buffer : default_plan_->buffers())
+    output_bytes += buffer.spec.output ? buffer.bytes : 0;
+  const std::uint64_t inputs = output_bytes > few_output_bytes ? 1 : inputs_for_few_outputs;
+  for (std::uint64_t seed = 1;; ++seed) {
+    candidate.load(sample_->contents());
+    if (auto fault = sample_->find_fault(candidate, 0)) return fault;
+    if (seed == inputs || Clock::now() > end + further_inputs_time) return std::nullopt;
+    sample_.emplace(*default_plan_, *default_,
+                    *sample_contents(*default_plan_, real_->contents(), seed));
+  }
 }
 
 }  // namespace ocltune

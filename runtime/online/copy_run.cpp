@@ -69,7 +69,8 @@ Contents read_contents(const BoundPlan& plan, cl_command_queue queue,
   return contents;
 }
 
-std::optional<Contents> sample_contents(const BoundPlan& plan, const Contents& like) {
+std::optional<Contents> sample_contents(const BoundPlan& plan, const Contents& like,
+                                        std::uint64_t seed) {
   const std::set<std::string> in_setup = buffers_used(plan.plan().setup, plan.scope());
   Contents contents;
   for (const auto& [spec, region, bytes] : plan.buffers()) {
@@ -80,7 +81,7 @@ std::optional<Contents> sample_contents(const BoundPlan& plan, const Contents& l
     }
     std::optional<std::string>& content = contents[spec.name];
     if (kind != Fill::Kind::none) {
-      content = generated_fill(spec, bytes, plan.scope(), plan.plan().sizes, 0);
+      content = generated_fill(spec, bytes, plan.scope(), plan.plan().sizes, seed);
     } else if (!spec.is_writable()) {
       content = std::string(bytes, '\0');
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <optional>
@@ -20,7 +21,8 @@ Contents read_contents(const BoundPlan& plan, cl_command_queue queue,
                        std::span<const PassedBuffer> passed);
 
 /// The problem's own data for the same buffers. Unset if a file, a command or the setup gives any.
-std::optional<Contents> sample_contents(const BoundPlan& plan, const Contents& like);
+std::optional<Contents> sample_contents(const BoundPlan& plan, const Contents& like,
+                                        std::uint64_t seed);
 
 /// Runs a plan as ocltune_enqueue does, but on guarded memory of its own.
 class CopyRun {
