@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace ocltune::blas {
 namespace {
@@ -14,9 +15,20 @@ constexpr std::size_t highest_threshold = 4096;
 
 std::size_t multiplications(const Call& call) { return call.m * call.n * call.k; }
 
-/// The highest that still sends the call to the kernel for large products.
-std::size_t threshold_at(const Call& call) {
-  return static_cast<std::size_t>(std::cbrt(static_cast<double>(multiplications(call)) + 0.5));
+/// One below each shape, halfway to the next smaller, as nothing is known of the products between.
+std::vector<std::size_t> thresholds_between(const std::vector<Call>& shapes) {
+  std::set<double> sides;
+  for (const Call& shape : shapes)
+    sides.insert(std::cbrt(static_cast<double>(multiplications(shape)) + 0.5));
+  std::vector<std::size_t> thresholds;
+  double smaller = sides.empty() ? 0 : *sides.begin();
+  for (const double side : sides) {
+    thresholds.push_back(
+        std::min(static_cast<std::size_t>(std::min(std::ceil(std::sqrt(smaller * side)), side)),
+                 highest_threshold));
+    smaller = side;
+  }
+  return thresholds;
 }
 
 }  // namespace
@@ -30,10 +42,8 @@ std::vector<Timed> pair_at_thresholds(const Routine& routine, const Config& ship
                                       const std::vector<Timed>& above,
                                       const std::vector<Timed>& below,
                                       const std::vector<Call>& shapes) {
-  std::vector<std::size_t> thresholds = {size_in(shipped, threshold_name)};
-  for (const Call& shape : shapes) {
-    thresholds.push_back(std::min(threshold_at(shape), highest_threshold));
-  }
+  std::vector<std::size_t> thresholds = thresholds_between(shapes);
+  thresholds.insert(thresholds.begin(), size_in(shipped, threshold_name));
   std::vector<Timed> choices;
   for (const Timed& large : above) {
     for (const Timed& small : below) {

@@ -100,7 +100,7 @@ std::vector<Shape> usual_shapes() {
                                {shape(1000, 1, 1000)},       {shape(4, 1000, 500)},
                                {shape(30, 30, 4000)},        {shape(1000, 1000, 8)}};
   // An odd side needs the padded copies.
-  for (const int side : {8, 24, 47, 64, 95, 191, 383})
+  for (const int side : {8, 24, 47, 64, 95, 137, 191, 383})
     shapes.push_back({shape(side, side, side), side < 64 ? 0.25 : 1});
   return shapes;
 }

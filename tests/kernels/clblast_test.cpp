@@ -125,9 +125,9 @@ TEST_CASE("the threshold goes where the tuned kernel starts to win, and no shape
                            {{shipped, {1, 2, 4, 800}}}, shapes),
         {1, 1, 1, 1});
   };
-  CHECK(ranked({3, 1, 1, 50}).front().config.at(threshold_name) == 47);
+  CHECK(ranked({3, 1, 1, 50}).front().config.at(threshold_name) == 20);
   CHECK(ranked({3, 1, 1, 50}).front().config.at("MWG") == 256);
-  CHECK(ranked({0.1, 0.1, 5, 50}).front().config.at(threshold_name) == 512);
+  CHECK(ranked({0.1, 0.1, 5, 50}).front().config.at(threshold_name) == 182);
   CHECK(ranked({0.1, 0.1, 0.1, 1000}).empty());
 }
 
