@@ -5,6 +5,7 @@
 
 #include "ocltune/runtime/buffer_uses.hpp"
 #include "ocltune/runtime/launch_list.hpp"
+#include "ocltune/runtime/stored_type.hpp"
 
 namespace ocltune {
 namespace {
@@ -38,7 +39,8 @@ BoundPlan::BoundPlan(Plan plan, DeviceInfo device, const Choice& choice,
     scratch_.push_back({keep(name), evaluate_count(count, scope_)});
   }
   if (!plan_.describes_buffers) add_undescribed_buffers(plan_, scope_);
-  for (const PlanBuffer& buffer : plan_.buffers) {
+  for (PlanBuffer& buffer : plan_.buffers) {
+    buffer.type = stored_type(buffer, scope_);
     const Region region =
         at_place("buffers." + buffer.name, [&] { return region_of(buffer, scope_); });
     buffers_.push_back({buffer, region, bytes_of(buffer, region)});

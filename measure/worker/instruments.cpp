@@ -5,6 +5,7 @@
 
 #include "ocltune/device/compile_time.hpp"
 #include "ocltune/device/sensors/power_window.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/problem/metrics.hpp"
 #include "ocltune/space/error.hpp"
 
@@ -18,10 +19,11 @@ std::set<std::string> with_power(std::set<std::string> metrics) {
 }
 
 std::set<std::string> minimised_metrics(Problem problem) {
+  const auto is_function = [&](const Expression& objective) {
+    return problem.functions.names.contains(objective.text());
+  };
   // A function may read any of them.
-  if (!problem.objective || !problem.functions.names.contains(problem.objective->text())) {
-    problem.metrics.clear();
-  }
+  if (std::ranges::none_of(objectives_of(problem), is_function)) problem.metrics.clear();
   problem.requirements.clear();
   return wanted_metrics(problem);
 }

@@ -8,6 +8,7 @@
 #include "ocltune/runtime/images.hpp"
 #include "ocltune/runtime/look_up.hpp"
 #include "ocltune/runtime/problem_choice.hpp"
+#include "ocltune/runtime/stored_type.hpp"
 #include "ocltune/runtime/tuned.hpp"
 
 namespace ocltune::python {
@@ -62,8 +63,9 @@ class LoadedBests {
     }
     const ChosenProblem chosen = choose_problem(problems_, name, source_hash(source), pick);
     found.why_untuned = chosen.why_untuned;
-    for (const PlanBuffer& buffer : chosen.entries.front().plan.buffers) {
+    for (PlanBuffer buffer : chosen.entries.front().plan.buffers) {
       if (!buffer.image.empty()) continue;
+      buffer.type = stored_type(buffer, scope);
       found.buffers[buffer.name] = {buffer.type.name(), bytes_of(buffer, region_of(buffer, scope))};
     }
     return found;

@@ -7,6 +7,7 @@
 #include "ocltune/kernels/built_in.hpp"
 #include "ocltune/measure/workloads/generated_workload.hpp"
 #include "ocltune/problem/goal.hpp"
+#include "ocltune/problem/metrics.hpp"
 #include "ocltune/problem/problem_checks.hpp"
 #include "ocltune/problem/problem_file.hpp"
 
@@ -78,6 +79,10 @@ void bind_problems(py::module_& module) {
               const std::vector<std::string>& requirements) {
              set_goal(problem, objectives, requirements);
            })
+      .def("set_metrics",
+           [](Problem& problem, const std::vector<std::string>& metrics) {
+             problem.metrics = metrics;
+           })
       .def("add_function",
            [](Problem& problem, const std::string& name, const std::string& fingerprint) {
              problem.functions.names.insert(name);
@@ -91,6 +96,7 @@ void bind_problems(py::module_& module) {
            [](const Problem& problem) { return open_space(problem, {}).count().valid; })
       .def("list_points", &list_points)
       .def("keep_points", &keep_points);
+  module.attr("kernel_metrics") = py::cast(kernel_metrics);
   module.def("use_parser_program", &syntax::use_parser_program);
   module.def("evaluate", [](const std::string& text, const py::dict& scope) {
     return from_value(Expression(text).evaluate(to_scope(scope)));

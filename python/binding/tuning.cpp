@@ -164,10 +164,12 @@ void add_trials(const Problem& problem, const py::dict& options, const py::list&
   Store store(settings.store);
   store.transaction([&] {
     for (const py::handle row : rows) {
-      const auto [config, time_ms] = row.cast<std::pair<py::dict, std::optional<double>>>();
+      const auto [config, time_ms, metrics] =
+          row.cast<std::tuple<py::dict, std::optional<double>, py::dict>>();
       store.record(study, {.config = Config(to_scope(config)),
                            .status = time_ms ? Status::ok : Status::launch_error,
                            .time_ms = time_ms,
+                           .metrics = to_scope(metrics),
                            .verified = time_ms.has_value()});
     }
   });

@@ -49,15 +49,23 @@ def fit(
     trials: Trials,
     *,
     size_columns: Sequence[str] = (),
+    metrics: Sequence[str] = (),
+    objective: str | None = None,
     device: int | str | None = None,
     store: PathName | None = None,
     seed: int = 0,
 ) -> Model:
-    """Trains a cost model. `size_columns` are the columns that hold sizes."""
+    """Trains a model of the time, or of `objective`.
+
+    `size_columns` and `metrics` name the columns of a table that hold sizes and metrics.
+    """
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "fitted.model")
         options = {"sizes": size_columns, "device": device, "store": store, "seed": seed}
-        details = _run("fit", [_recording(trials, folder)], output=file, **options)
+        recording, names = _recording(trials, folder, metrics)
+        details = _run(
+            "fit", [recording], output=file, metrics=names, objective=objective, **options
+        )
         del details["model"]
         return Model(details, file.read_bytes())
 
@@ -93,6 +101,8 @@ def explain(
     trials: Trials,
     *,
     size_columns: Sequence[str] = (),
+    metrics: Sequence[str] = (),
+    objective: str | None = None,
     device: int | str | None = None,
     store: PathName | None = None,
     seed: int = 0,
@@ -100,7 +110,8 @@ def explain(
     """Which parameters matter and how, as `ocltune explain --json` prints it."""
     with tempfile.TemporaryDirectory() as folder:
         options = {"sizes": size_columns, "device": device, "store": store, "seed": seed}
-        return _run("explain", [_recording(trials, folder)], **options)
+        recording, names = _recording(trials, folder, metrics)
+        return _run("explain", [recording], metrics=names, objective=objective, **options)
 
 
 def replay(
@@ -119,10 +130,10 @@ def replay(
 ) -> dict[str, Any]:
     """Runs the search against recorded times, and gives what `ocltune replay --json` prints."""
     with tempfile.TemporaryDirectory() as folder:
-        files = [_recording(prior, folder, f"prior{i}") for i, prior in enumerate(priors)]
-        options = {"budget": budget, "repeats": repeats, "strategy": strategy, "prior": files}
-        options |= {"metrics": metrics, "objective": objective, "require": require}
-        recording = _recording(trials, folder)
+        recording, metrics = _recording(trials, folder, metrics)
+        files = [_recording(prior, folder, (), f"prior{i}")[0] for i, prior in enumerate(priors)]
+        options: dict[str, Any] = {"budget": budget, "repeats": repeats, "strategy": strategy}
+        options |= {"prior": files, "metrics": metrics, "objective": objective, "require": require}
         return _run("replay", [recording], batch=batch, slots=slots, seed=seed, **options)
 
 
@@ -153,17 +164,28 @@ def _write_csv(rows: Sequence[Row], file: Path) -> Path:
     return file
 
 
-def _recording(trials: Trials, folder: str, name: str = "trials") -> PathName:
+def _recording(
+    trials: Trials, folder: str, metrics: Sequence[str], name: str = "trials"
+) -> tuple[PathName, list[str]]:
+    """A file of the trials, and its columns that are metrics."""
     if isinstance(trials, str | os.PathLike):
-        return trials
+        return trials, list(metrics)
     if isinstance(trials, Result):
-        rows = [trial["config"] | _outcome(trial) for trial in trials.details["trials"]]
+        measured = [_numbers(trial.get("metrics", {})) for trial in trials.details["trials"]]
+        pairs = zip(trials.details["trials"], measured, strict=True)
+        rows = [numbers | trial["config"] | _outcome(trial) for trial, numbers in pairs]
+        found = {key for numbers in measured for key in numbers} - {*(trials.best or {})}
     else:
         rows = [
             {key: value for key, value in row.items() if key not in _NOT_PARAMETERS} | _outcome(row)
             for row in _rows(trials)
         ]
-    return _write_csv(rows, Path(folder, name + ".csv"))
+        found = {key for row in rows for key in row if key in _core.kernel_metrics}
+    return _write_csv(rows, Path(folder, name + ".csv")), sorted({*metrics, *found})
+
+
+def _numbers(metrics: Row) -> dict[str, Any]:
+    return {key: value for key, value in metrics.items() if isinstance(value, int | float)}
 
 
 def _outcome(trial: Row) -> dict[str, Any]:

@@ -29,6 +29,7 @@ def tune(
     strategy: Literal["model", "random", "exhaustive"] = "model",
     objective: str | Sequence[str] | None = None,
     require: str | Sequence[str] | None = None,
+    metrics: str | Sequence[str] | None = None,
     portable: bool = False,
     input: PathName | None = None,
     store: PathName | None = None,
@@ -63,6 +64,7 @@ def tune(
         raise _core.Error("worker_program needs a launcher")
     core_problem, functions = _open(problem, _whole_sizes(sizes or {}), input)
     core_problem.set_goal(_texts(objective), _texts(require))
+    core_problem.set_metrics(_texts(metrics))
     weighted = None
     if sweep is not None or shapes is not None:
         weighted = _shapes(shapes, sweep or {}, sizes or {})

@@ -41,7 +41,8 @@ std::vector<std::string> failure_hints(const Problem& problem, const std::vector
     hints.push_back(opening + " disagrees with the " +
                     (problem.default_is_reference ? "default" : "reference") +
                     "; if that variant is right, give it matching inputs, a 'tolerance', a "
-                    "'compare' or a 'verify', or tune with --no-check");
+                    "'compare' or a 'verify', allow for it with --require \"error < 1e-3\", or "
+                    "tune with --no-check");
   }
   return hints;
 }

@@ -1,5 +1,6 @@
 """Kernel Tuner's two calls, for OpenCL."""
 
 from .calls import run_kernel, tune_kernel
+from .observers import NVMLObserver
 
-__all__ = ["run_kernel", "tune_kernel"]
+__all__ = ["NVMLObserver", "run_kernel", "tune_kernel"]

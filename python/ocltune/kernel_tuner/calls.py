@@ -15,6 +15,7 @@ from .arguments import Arguments
 from .cache import Cache, Row
 from .kernel import Config, Divisor, Kernel, ProblemSize, Source, block_names
 from .measuring import Tuning, cost_ms
+from .observers import METRICS, observed_keys
 from .options import joined_options, refuse_unsupported, search_for, single_objective
 from .rows import TIMINGS, Metrics, Objective, row_text
 from .space import Restriction, Space
@@ -55,7 +56,7 @@ def tune_kernel(
     metrics: Metrics | None = None,
     simulation_mode: bool | None = None,
     parallel: None = None,
-    observers: None = None,
+    observers: Sequence[Any] | None = None,
     objective: str | Sequence[str] | None = None,
     objective_higher_is_better: bool | Sequence[bool] | None = None,
     objectives: Mapping[str, bool] | None = None,
@@ -68,7 +69,8 @@ def tune_kernel(
     """
     started = time.perf_counter()
     refuse_unsupported(lang, smem_args, cmem_args=cmem_args, texmem_args=texmem_args)
-    refuse_unsupported(lang, smem_args, compiler=compiler, observers=observers, parallel=parallel)
+    refuse_unsupported(lang, smem_args, compiler=compiler, parallel=parallel)
+    observed = observed_keys(observers, tune_params)
     if iterations < 1:
         raise ValueError("iterations must be at least 1")
     if not isinstance(metrics or {}, Mapping):
@@ -85,13 +87,21 @@ def tune_kernel(
     saved = _open_cache(cache, kernel, space, name, found.get("device_name"))
     recorded = [key for row in saved.rows.values() for key in row] if simulation_mode else []
     goal = Objective(
-        name, higher_is_better, metrics or {}, dict.fromkeys([*tune_params, *recorded])
+        name, higher_is_better, metrics or {}, dict.fromkeys([*tune_params, *observed, *recorded])
     )
     problem = space.problem(kernel_name, restrictions, found.get("max_threads", _widest(saved)))
+    problem.set_metrics([METRICS[key] for key in observed])
     search = search_for(strategy, strategy_options, problem.count_points(), seed)
-    keys = [*tune_params, "time", *goal.metrics]
+    keys = [*tune_params, "time", *observed, *goal.metrics]
     tuning = Tuning(
-        kernel, space, problem, goal, search, saved, lambda row: _show(row, keys, quiet, verbose)
+        kernel,
+        space,
+        problem,
+        goal,
+        search,
+        saved,
+        lambda row: _show(row, keys, quiet, verbose),
+        observed,
     )
     if verbose:
         print(f"The space has {problem.count_points():.0f} configurations.")

@@ -16,6 +16,7 @@ from ..models import replay
 from .arguments import Arguments
 from .cache import Cache, Row
 from .kernel import Config, Kernel
+from .observers import trial_metrics
 from .options import Search
 from .rows import TIMINGS, Objective, can_win, failed_row, timed_row
 from .space import Space
@@ -30,6 +31,8 @@ class Tuning:
     search: Search
     cache: Cache
     show: Callable[[Row], None]
+    #: The keys that observers add to a row.
+    observed: list[str]
     #: This call's rows, by the cache's keys.
     rows: dict[str, Row] = field(default_factory=dict)
 
@@ -151,12 +154,19 @@ class Tuning:
         if not self.cache.rows:
             return
         keyed = {self.cache.key(config): config for _, config in self.space.configs(self.problem)}
-        for key in [key for key in self.cache.rows if key in keyed][: self.search.trials]:
+        # A row that lacks what is observed now is measured again.
+        usable = [
+            key
+            for key, row in self.cache.rows.items()
+            if key in keyed and ("__error__" in row or row.keys() >= {*self.observed})
+        ]
+        for key in usable[: self.search.trials]:
             self.rows[key] = self._cached_row(keyed[key])
         # Without an answer, the first row that works is what the others are compared with.
         rows = sorted(self.rows.values(), key=self.space.position)
         trials = [
-            (self.space.to_library(row), row["time"] if can_win(row) else None) for row in rows
+            (self.space.to_library(row), row["time"] if can_win(row) else None, trial_metrics(row))
+            for row in rows
         ]
         _core.add_trials(self.problem, options, trials)
 

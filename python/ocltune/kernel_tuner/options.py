@@ -23,8 +23,6 @@ _ALTERNATIVES = {
     "cmem_args": "OpenCL takes constant memory as an argument, so add the array to arguments",
     "texmem_args": "give ocltune.tune a problem with an `image` buffer",
     "compiler": "the OpenCL driver compiles the kernel, and takes compiler_options",
-    "observers": "compute from the time with metrics, or measure other quantities with a "
-    "`command` problem in ocltune.tune",
     "parallel": "workers already compile side by side; ocltune.tune(device='gpus') uses several "
     "devices",
 }

@@ -7,11 +7,12 @@ from typing import Any
 
 from .cache import Row
 from .kernel import Config, evaluated
+from .observers import observations
 
 Metrics = Mapping[str, str | Callable[[Row], Any]]
 
 TIMINGS = ("compile_time", "verification_time", "benchmark_time", "strategy_time", "framework_time")
-_LOWER_IS_BETTER = ("time", "energy", "cost", "loss")
+_LOWER_IS_BETTER = ("time", "energy", "cost", "loss", "nvml_energy", "nvml_power")
 _HIGHER_IS_BETTER = (
     "fitness",
     *(f"{prefix}{rate}" for prefix in "GT" for rate in ("FLOP/s", "B/s", "FLOPS/W", "FLOP/J")),
@@ -25,7 +26,8 @@ def can_win(row: Row) -> bool:
 def timed_row(config: Config, measured: Mapping[str, Any]) -> Row:
     """`measured` has a trial's metrics, or only the `time_ms` of one run."""
     times = measured.get("runs_ms") or [measured["time_ms"]]
-    row = config | {"time": sum(times) / len(times), "times": times} | _bookkeeping()
+    row = config | {"time": sum(times) / len(times), "times": times} | observations(measured)
+    row |= _bookkeeping()
     row["compile_time"] = measured.get("build_ms", 0.0)
     row["verification_time"] = measured.get("check_ms", 0.0)
     row["benchmark_time"] = sum(times)
