@@ -1,6 +1,7 @@
 #include "ocltune/search/front/pareto.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 
@@ -24,11 +25,15 @@ std::vector<std::size_t> pareto_front(const ScoreRows& rows) {
 std::size_t knee_of(const ScoreRows& front) {
   std::vector<double> distances(front.size());
   for (std::size_t objective = 0; objective < front.front().size(); ++objective) {
-    const auto [best, worst] =
-        std::ranges::minmax(front, {}, [&](const auto& row) { return row[objective]; });
-    const double range = worst[objective] - best[objective];
-    for (std::size_t index = 0; index < front.size() && range > 0; ++index) {
-      const double share = (front[index][objective] - best[objective]) / range;
+    std::vector<double> values;
+    for (const std::vector<double>& row : front) values.push_back(row[objective]);
+    // By ratios, a long tail of slow members does not draw the knee towards it.
+    if (std::ranges::min(values) > 0) {
+      for (double& value : values) value = std::log(value);
+    }
+    const auto [best, worst] = std::ranges::minmax(values);
+    for (std::size_t index = 0; index < front.size() && worst > best; ++index) {
+      const double share = (values[index] - best) / (worst - best);
       distances[index] += share * share;
     }
   }

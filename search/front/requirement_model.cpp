@@ -14,7 +14,7 @@ constexpr double least_spread = 0.05;
 
 }  // namespace
 
-void RequirementModel::fit(const std::vector<std::pair<Point, Scores>>& trials) {
+void RequirementModel::fit(std::span<const std::pair<Point, Scores>> trials) {
   if (trials.empty()) return;
   const auto count = static_cast<double>(trials.size());
   TrainingSet data{encoder_.features(), FeatureMatrix(encoder_.features().size())};

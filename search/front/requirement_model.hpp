@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "ocltune/models/features.hpp"
@@ -14,7 +15,7 @@ class RequirementModel {
   RequirementModel(const Space& space, const SearchSettings& settings)
       : encoder_(space.parameters(), settings.work_group_size) {}
 
-  void fit(const std::vector<std::pair<Point, Scores>>& trials);
+  void fit(std::span<const std::pair<Point, Scores>> trials);
   /// For each point, the chance that it meets them all.
   std::vector<double> chances(const std::vector<Point>& points) const;
 
