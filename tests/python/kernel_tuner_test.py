@@ -296,6 +296,18 @@ def test_a_cache_of_something_else_is_left_alone() -> None:
     assert Path("notes.json").read_text() == '{"mine": 1}'
 
 
+def test_several_objectives_give_their_front_on_the_device_and_from_the_cache() -> None:
+    options = {
+        "metrics": {"cost": "abs(ways - 2)", "width": lambda row: row["ways"] % 4},
+        "objectives": {"cost": False, "width": True},
+        "cache": "cache.json",
+    }
+    for more in ({}, {"simulation_mode": True}, {"simulation_mode": True, "strategy": "nsga2"}):
+        rows, env = tune({"block_size_x": [8], "ways": [1, 2, 3, 4]}, **options, **more)
+        assert [row["ways"] for row in env["best_config"]] == [2, 3]
+        assert sorted(row["ways"] for row in rows if row.get("optimal")) == [2, 3]
+
+
 @pytest.mark.parametrize(
     ("options", "error", "words"),
     [
@@ -305,7 +317,7 @@ def test_a_cache_of_something_else_is_left_alone() -> None:
         ({"cmem_args": {"w": X}}, NotImplementedError, "arguments"),
         ({"texmem_args": {"w": X}}, NotImplementedError, "image"),
         ({"parallel": True}, NotImplementedError, "ocltune.tune"),
-        ({"objectives": {"time": False, "cost": False}}, NotImplementedError, "metrics"),
+        ({"objectives": {"time": False, "cost": False}}, ValueError, "metrics"),
         ({"strategy": "best"}, ValueError, "bayes_opt"),
         ({"strategy_options": {"max_feval": 3}}, ValueError, "max_fevals"),
         ({"objective": "GB/s"}, ValueError, "metrics"),

@@ -16,8 +16,8 @@ from .cache import Cache, Row
 from .kernel import Config, Divisor, Kernel, ProblemSize, Source, block_names
 from .measuring import Tuning, cost_ms
 from .observers import METRICS, observed_keys
-from .options import joined_options, refuse_unsupported, search_for, single_objective
-from .rows import TIMINGS, Metrics, Objective, row_text
+from .options import joined_options, named_objectives, refuse_unsupported, search_for
+from .rows import TIMINGS, Metrics, Objectives, row_text
 from .space import Restriction, Space
 
 _logger = logging.getLogger("ocltune")
@@ -64,8 +64,9 @@ def tune_kernel(
 ) -> tuple[list[Row], dict[str, Any]]:
     """Tunes an OpenCL kernel, and gives a row for each configuration and the environment.
 
-    The winner's row is the environment's "best_config". Candidates run in guarded workers, and one
-    that fails or is wrong gets a row with "__error__".
+    The winner's row is the environment's "best_config"; under several objectives, that is a list of
+    the front's rows. Candidates run in guarded workers, and one that fails or is wrong gets a row
+    with "__error__".
     """
     started = time.perf_counter()
     refuse_unsupported(lang, smem_args, cmem_args=cmem_args, texmem_args=texmem_args)
@@ -83,12 +84,10 @@ def tune_kernel(
     )
     space = Space(tune_params)
     found = {} if simulation_mode else _find_device(platform, device, quiet)
-    name, higher_is_better = single_objective(objective, objective_higher_is_better, objectives)
-    saved = _open_cache(cache, kernel, space, name, found.get("device_name"))
+    named = named_objectives(objective, objective_higher_is_better, objectives)
+    saved = _open_cache(cache, kernel, space, list(named), found.get("device_name"))
     recorded = [key for row in saved.rows.values() for key in row] if simulation_mode else []
-    goal = Objective(
-        name, higher_is_better, metrics or {}, dict.fromkeys([*tune_params, *observed, *recorded])
-    )
+    goal = Objectives(named, metrics or {}, dict.fromkeys([*tune_params, *observed, *recorded]))
     problem = space.problem(kernel_name, restrictions, found.get("max_threads", _widest(saved)))
     problem.set_metrics([METRICS[key] for key in observed])
     search = search_for(strategy, strategy_options, problem.count_points(), seed)
@@ -107,17 +106,16 @@ def tune_kernel(
         print(f"The space has {problem.count_points():.0f} configurations.")
 
     if simulation_mode:
-        best = tuning.simulate()
+        winners = tuning.simulate()
     else:
         checked = Arguments(arguments, answer, atol, verify)
         checked.add_to(problem, options, iterations)
-        best = _measure(tuning, checked, found)
+        winners = _measure(tuning, checked, found)
     rows = list(tuning.rows.values())
     if search.strategy == "exhaustive":
         rows.sort(key=space.position)
-    _report_failures(rows, best, keys)
-    if not quiet and best is not None:
-        print(f"\nThe best configuration by {name}:\n{row_text(best, keys)}")
+    _report_failures(rows, winners, keys)
+    best = _name_winners(winners, goal.names, keys, quiet)
 
     env = {key: value for key, value in found.items() if key not in ("index", "max_threads")}
     env |= {"device_name": saved.header["device_name"], "best_config": best}
@@ -212,7 +210,11 @@ def _find_device(platform: int, device: int, quiet: bool) -> dict[str, Any]:
 
 
 def _open_cache(
-    file: PathName | None, kernel: Kernel, space: Space, objective: str, device_name: str | None
+    file: PathName | None,
+    kernel: Kernel,
+    space: Space,
+    objectives: list[str],
+    device_name: str | None,
 ) -> Cache:
     """A simulation has no device, and takes the cache's."""
     header = {
@@ -221,7 +223,7 @@ def _open_cache(
         "problem_size": kernel.problem_size,
         "tune_params_keys": list(space.values),
         "tune_params": space.values,
-        "objective": objective,
+        "objective": objectives if len(objectives) > 1 else objectives[0],
     }
     cache = Cache(file or None, header)
     if device_name is None and not cache.rows:
@@ -239,7 +241,7 @@ def _widest(cache: Cache) -> int | None:
     return 1 << (int(max(widths)) - 1).bit_length() if widths else None
 
 
-def _measure(tuning: Tuning, arguments: Arguments, device: Mapping[str, Any]) -> Row | None:
+def _measure(tuning: Tuning, arguments: Arguments, device: Mapping[str, Any]) -> list[Row]:
     try:
         return tuning.measure(arguments, device)
     except KeyboardInterrupt:
@@ -255,9 +257,23 @@ def _show(row: Row, keys: Sequence[str], quiet: bool, verbose: bool) -> None:
         print(text, flush=True)
 
 
-def _report_failures(rows: Sequence[Row], best: Row | None, keys: Sequence[str]) -> None:
+def _name_winners(
+    winners: list[Row], objectives: Sequence[str], keys: Sequence[str], quiet: bool
+) -> Row | list[Row]:
+    is_front = len(objectives) > 1
+    if not quiet:
+        print(f"\nThe best configuration{'s' * is_front} by {' and '.join(objectives)}:")
+        print("\n".join(row_text(row, keys) for row in winners))
+    if not is_front:
+        return winners[0]
+    for row in winners:
+        row["optimal"] = True
+    return winners
+
+
+def _report_failures(rows: Sequence[Row], winners: Sequence[Row], keys: Sequence[str]) -> None:
     failed = [row for row in rows if "__error__" in row]
-    if best is None:
+    if not winners:
         example = f"; {row_text(failed[0], keys)}" if failed else ""
         raise RuntimeError(f"no configuration passed its build, run and verification{example}")
     if failed := [row for row in failed if row["__error__"] != "InvalidConfig"]:

@@ -18,7 +18,7 @@ from .cache import Cache, Row
 from .kernel import Config, Kernel
 from .observers import trial_metrics
 from .options import Search
-from .rows import TIMINGS, Objective, can_win, failed_row, timed_row
+from .rows import TIMINGS, Objectives, can_win, failed_row, timed_row
 from .space import Space
 
 
@@ -27,7 +27,7 @@ class Tuning:
     kernel: Kernel
     space: Space
     problem: _core.Problem
-    objective: Objective
+    objectives: Objectives
     search: Search
     cache: Cache
     show: Callable[[Row], None]
@@ -36,8 +36,8 @@ class Tuning:
     #: This call's rows, by the cache's keys.
     rows: dict[str, Row] = field(default_factory=dict)
 
-    def simulate(self) -> Row | None:
-        """Takes every time from the cache, and gives the best row."""
+    def simulate(self) -> list[Row]:
+        """Takes every time from the cache, and gives the best row, or those of the front."""
         rows = []
         for _, config in self.space.configs(self.problem):
             if self.cache.key(config) not in self.cache.rows:
@@ -54,10 +54,11 @@ class Tuning:
             spent_ms += cost_ms(row)
             self.rows[self.cache.key(row)] = row
             self.show(row)
-        return min(filter(can_win, self.rows.values()), key=self.objective.score, default=None)
+        rows = list(filter(can_win, self.rows.values()))
+        return [rows[at] for at in _core.pareto_front(list(map(self.objectives.scores, rows)))]
 
-    def measure(self, arguments: Arguments, device: Mapping[str, Any]) -> Row | None:
-        """Tunes on the device, and gives the winner's row."""
+    def measure(self, arguments: Arguments, device: Mapping[str, Any]) -> list[Row]:
+        """Tunes on the device, and gives the winner's row, or those of the front."""
         run = Run()
         unseen: deque[dict[str, Any]] = deque()
 
@@ -65,7 +66,7 @@ class Tuning:
             while unseen:
                 row = self._take(unseen[0], arguments.is_unchecked, device["max_threads"])
                 unseen.popleft()
-                self.show(self.objective.add_metrics(row))
+                self.show(self.objectives.add_metrics(row))
 
         def on_progress(progress: str) -> None:
             # The trial is noted on the library's thread, so that Ctrl-C cannot lose it.
@@ -93,9 +94,12 @@ class Tuning:
                 self.cache.close()
         if result["end"] == "device_lost":
             raise RuntimeError(f"the device was lost: {result['cause']}")
-        if result["best"] is None:
-            return None
-        return self.rows[self.cache.key(self.space.from_library(result["best"]["config"]))]
+        winners = (
+            result["front"]["members"] if "front" in result else filter(None, [result["best"]])
+        )
+        return [
+            self.rows[self.cache.key(self.space.from_library(one["config"]))] for one in winners
+        ]
 
     def rescue(self) -> Path:
         """Saves the rows of an interrupted call that has no cache file."""
@@ -118,13 +122,18 @@ class Tuning:
         }
 
     def _functions(self, run: Run, arguments: Arguments) -> Callable[..., Any]:
-        if not self.objective.is_time:
-            self.problem.add_function("score", "")
-            self.problem.set_goal(["score"], [])
-        scores: dict[tuple[str, float], float] = {}
+        names = [
+            "time_ms" if self.objectives.is_time(name) else f"score_{index}"
+            for index, name in enumerate(self.objectives.names)
+        ]
+        for name in names:
+            if name != "time_ms":
+                self.problem.add_function(name, "")
+        self.problem.set_goal(names, [])
+        scores: dict[tuple[str, float], list[float]] = {}
 
-        def score(config: Config, measured: Config) -> float:
-            return self.objective.score(self.objective.add_metrics(timed_row(config, measured)))
+        def score(config: Config, measured: Config) -> list[float]:
+            return self.objectives.scores(self.objectives.add_metrics(timed_row(config, measured)))
 
         def call(
             name: str, codes: Config, values: Config, arrays: dict[str, _core.Bytes]
@@ -137,18 +146,18 @@ class Tuning:
             key = self.cache.key(config), values["time_ms"]
             if key not in scores:
                 known = self.rows.get(key[0], {})
-                is_known = known.get("time") == key[1] and self.objective.name in known
+                is_known = known.get("time") == key[1] and known.keys() >= {*self.objectives.names}
                 scores[key] = (
-                    self.objective.score(known)
+                    self.objectives.scores(known)
                     if is_known
                     else run.on_caller(score)(config, values)
                 )
-            return {"score": scores[key]}, {}
+            return {"score": scores[key][names.index(name)]}, {}
 
         return call
 
     def _cached_row(self, config: Config) -> Row:
-        return self.objective.add_metrics(self.cache.rows[self.cache.key(config)] | config)
+        return self.objectives.add_metrics(self.cache.rows[self.cache.key(config)] | config)
 
     def _add_cached_trials(self, options: dict[str, Any]) -> None:
         if not self.cache.rows:
@@ -197,16 +206,21 @@ class Tuning:
 
     def _searched(self, rows: list[Row]) -> list[Row]:
         """The rows in the order in which ocltune's model asks for them."""
-        scores = [self.objective.score(row) for row in rows if can_win(row)]
+        scores = [self.objectives.scores(row)[0] for row in rows if can_win(row)]
         least, most = min(scores), max(scores)
 
         def as_time(score: float) -> float:
             # A recording's times are positive. These keep the order, and ratios where they can.
             return score if least > 0 else -1 / score if most < 0 else 1 + score - least
 
+        columns = ["time_ms", *(f"score_{at}" for at in range(1, len(self.objectives.names)))]
+
+        def cells(row: Row) -> Row:
+            first, *others = self.objectives.scores(row)
+            return dict(zip(columns, [as_time(first), *others], strict=True))
+
         recording = [
-            self.space.to_library(row)
-            | {"time_ms": as_time(self.objective.score(row)) if can_win(row) else None}
+            self.space.to_library(row) | (cells(row) if can_win(row) else dict.fromkeys(columns))
             for row in rows
         ]
         budget = self.search.trials
@@ -215,7 +229,9 @@ class Tuning:
                 raise ValueError("time_limit needs a cache whose rows have their timings")
             mean_ms = sum(map(cost_ms, rows)) / len(rows)
             budget = min(len(rows), math.ceil(4000 * self.search.seconds / mean_ms))
-        (run,) = replay(recording, budget=budget, seed=self.search.seed)["runs"]
+        (run,) = replay(
+            recording, budget=budget, seed=self.search.seed, metrics=columns[1:], objective=columns
+        )["runs"]
         return [rows[index] for index in run["rows"]]
 
 

@@ -46,21 +46,22 @@ def joined_options(compiler_options: str | Sequence[str] | None) -> str:
     )
 
 
-def single_objective(
+def named_objectives(
     objective: str | Sequence[str] | None,
     higher_is_better: bool | Sequence[bool] | None,
     objectives: Mapping[str, bool] | None,
-) -> tuple[str, bool | None]:
+) -> dict[str, bool | None]:
+    """Whether higher is better in each, where the script says."""
     if objectives:
-        objective, higher_is_better = list(objectives), list(objectives.values())
+        if not isinstance(objectives, Mapping):
+            raise ValueError("objectives must be a dictionary that says whether higher is better")
+        return dict(objectives)
     names = [objective] if isinstance(objective, str) else list(objective or ["time"])
-    if len(names) > 1:
-        raise NotImplementedError(
-            "several objectives are not supported; combine them into one under metrics"
-        )
-    if isinstance(higher_is_better, Sequence):
-        (higher_is_better,) = higher_is_better
-    return names[0], higher_is_better
+    if not isinstance(higher_is_better, Sequence):
+        return dict.fromkeys(names, higher_is_better)
+    if len(higher_is_better) != len(names):
+        raise ValueError("objective_higher_is_better must have an entry for each objective")
+    return dict(zip(names, higher_is_better, strict=True))
 
 
 @dataclass

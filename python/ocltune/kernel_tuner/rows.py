@@ -43,27 +43,30 @@ def _bookkeeping() -> Row:
     return dict.fromkeys(TIMINGS, 0.0) | {"timestamp": str(datetime.now(UTC))}
 
 
-class Objective:
+class Objectives:
     def __init__(
-        self, name: str, higher_is_better: bool | None, metrics: Metrics, others: Iterable[str]
+        self, named: Mapping[str, bool | None], metrics: Metrics, others: Iterable[str]
     ) -> None:
-        """`others` are the further keys that a row has."""
+        """`named` says whether higher is better. `others` are the further keys that a row has."""
         known = ["time", *metrics, *others]
-        if name not in known:
-            raise ValueError(
-                f"the objective {name!r} is not among {known}; define it under metrics"
-            )
-        if higher_is_better is None and name not in _LOWER_IS_BETTER + _HIGHER_IS_BETTER:
-            raise ValueError(f"say whether a higher {name!r} is better: objective_higher_is_better")
-        self.name = name
         self.metrics = metrics
-        self._is_maximised = (
-            name in _HIGHER_IS_BETTER if higher_is_better is None else higher_is_better
-        )
+        self._is_maximised: dict[str, bool] = {}
+        for name, higher_is_better in named.items():
+            if name not in known:
+                raise ValueError(
+                    f"the objective {name!r} is not among {known}; define it under metrics"
+                )
+            if higher_is_better is None and name not in _LOWER_IS_BETTER + _HIGHER_IS_BETTER:
+                raise ValueError(
+                    f"say whether a higher {name!r} is better: objective_higher_is_better"
+                )
+            self._is_maximised[name] = (
+                name in _HIGHER_IS_BETTER if higher_is_better is None else higher_is_better
+            )
+        self.names = list(named)
 
-    @property
-    def is_time(self) -> bool:
-        return self.name == "time" and not self._is_maximised and "time" not in self.metrics
+    def is_time(self, name: str) -> bool:
+        return name == "time" and not self._is_maximised[name] and "time" not in self.metrics
 
     def add_metrics(self, row: Row) -> Row:
         for name, metric in self.metrics.items():
@@ -71,12 +74,12 @@ class Objective:
                 row[name] = evaluated(metric, row)
         return row
 
-    def score(self, row: Row) -> float:
+    def scores(self, row: Row) -> list[float]:
         """The lower, the better."""
-        value = float(row[self.name])
-        if not math.isfinite(value):
-            raise ValueError(f"the objective {self.name!r} is {value} for {row}")
-        return -value if self._is_maximised else value
+        for name in self.names:
+            if not math.isfinite(row[name]):
+                raise ValueError(f"the objective {name!r} is {float(row[name])} for {row}")
+        return [(-1 if self._is_maximised[name] else 1) * float(row[name]) for name in self.names]
 
 
 def row_text(row: Row, keys: Iterable[str]) -> str:
