@@ -29,7 +29,7 @@ void warn_of_surprises(const std::vector<ProblemBests>& problems) {
   for (const auto& [name, hash] : sources) {
     try {
       const ChosenProblem chosen = choose_problem(problems, name, hash);
-      if (!chosen.pick && is_trade_off(chosen.entries.front())) {
+      if (chosen.lacks_pick) {
         fmt::print(stderr, "A plain look-up of {} gives the default, as {}.\n", name,
                    chosen.why_untuned);
       }

@@ -167,7 +167,7 @@ std::vector<BestEntry> picked_members(const BestEntry& entry, const Pick& pick) 
                : static_cast<double>(std::abs(index - knee));
   });
   BestEntry blank = entry;
-  blank.front.members.clear();
+  blank.front = {};
   std::vector<BestEntry> picked;
   for (const std::ptrdiff_t index : order) {
     try {
@@ -177,7 +177,6 @@ std::vector<BestEntry> picked_members(const BestEntry& entry, const Pick& pick) 
       continue;
     }
     BestEntry& member = picked.emplace_back(with_member(blank, members[index]));
-    if (!entry.front.members.empty()) member.front.members = {members[index]};
     if (index != knee) member.speedup.reset();
     // They were not held to the same limits.
     if (is_trade_off(entry)) member.rivals.clear();

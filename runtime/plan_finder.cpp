@@ -44,7 +44,8 @@ Choice choose(const Plan& plan, const DeviceInfo& device, const ChosenProblem& p
     return problem.pick ? look_up_pick(plan, device, problem.entries, *problem.pick)
                         : look_up(plan, device, problem.entries);
   }
-  Choice choice = look_up(plan, device, {});
+  Choice choice = problem.lacks_pick ? look_up_default(plan, device, problem.entries)
+                                     : look_up(plan, device, {});
   choice.reason = problem.why_untuned;
   return choice;
 }

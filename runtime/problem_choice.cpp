@@ -43,16 +43,12 @@ std::string edited_header(const BestEntry& entry) {
   return "";
 }
 
-std::string why_untuned(const BestEntry& entry, const std::string& hash, bool is_picked) {
+std::string why_untuned(const BestEntry& entry, const std::string& hash) {
   if (entry.source_hash != hash) {
     return "it was tuned for another source; for one with includes, pass what "
            "'ocltune best PROBLEM --format source' prints";
   }
   if (entry.stale) return "its problem file has been edited since it was tuned";
-  if (is_trade_off(entry) && !is_picked) {
-    return "it was tuned only for " + entry.objective +
-           "; pick from that in the look-up, or with 'ocltune export --pick'";
-  }
   const std::string header = edited_header(entry);
   return header.empty() ? "" : "the header " + header + " has changed since it was tuned";
 }
@@ -100,7 +96,12 @@ ChosenProblem choose_problem(std::span<const ProblemBests> problems, std::string
   }
 
   const BestEntry& first = (wanted.empty() ? candidates : wanted).front()->front();
-  chosen.why_untuned = why_untuned(first, source_hash, chosen.pick.has_value());
+  chosen.why_untuned = why_untuned(first, source_hash);
+  chosen.lacks_pick = wanted.empty() && chosen.why_untuned.empty();
+  if (chosen.lacks_pick) {
+    chosen.why_untuned = "it was tuned only for " + first.objective +
+                         "; pick from that in the look-up, or with 'ocltune export --pick'";
+  }
   const std::string code = code_id(first);
   for (const ProblemBests* entries : candidates) {
     if (entries->front().stale == first.stale && code_id(entries->front()) == code &&

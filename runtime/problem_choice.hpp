@@ -17,6 +17,8 @@ struct ChosenProblem {
   std::string why_untuned;
   /// The application's pick, or else the file's.
   std::optional<Pick> pick;
+  /// The entries are current, but trade-offs. Their evidence still holds for the default.
+  bool lacks_pick = false;
 };
 
 /// Throws Error, naming the choices, where several problems fit, and a StatusError for a

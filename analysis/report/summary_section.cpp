@@ -22,8 +22,9 @@ Html speedup_tile(const Report& report) {
   if (const auto& speedup = report.speedup) {
     const std::string interval = fmt::format("{} to {} (95 % interval)", rounded_text(speedup->low),
                                              rounded_text(speedup->high));
-    return speedup->is_tie() ? tile(label, "A tie", "with the default: " + interval)
-                             : tile(label, times(speedup->value), interval, "lead");
+    return speedup->is_tie()
+               ? tile(label, "A tie", "with the default: " + interval)
+               : tile(label, times(speedup->value), interval, speedup->value > 1 ? "lead" : "");
   }
   if (!winner.value || !report.untuned->value) return tile(label, "–", "the default has no time");
   if (!has_ratio(*winner.value, *report.untuned->value)) {
@@ -90,7 +91,8 @@ Html summary_of(const Report& report) {
   Html details;
   if (report.winner) {
     tiles += speedup_tile(report);
-    tiles += landmark_tile(report, "Winner", *report.winner);
+    tiles +=
+        landmark_tile(report, report.front.members.empty() ? "Winner" : "Knee", *report.winner);
     details += winner_values(report);
   } else {
     tiles += tile("Winner", "None", "no configuration gave a valid result", "bad");
