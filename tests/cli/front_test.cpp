@@ -112,6 +112,10 @@ TEST_CASE("an application gets a trade-off only if it, or the export, picks one"
   CHECK(members_of(result) == std::vector{2, 1, 0});
   for (const Json& member : result["front"]["members"]) CHECK(!member["checked_sizes"].empty());
 
+  const Json checked =
+      folder.result({"check", "p.json", "--objective", "time_ms", "--objective", "X"});
+  CHECK(checked["entries"].size() == 3);
+
   const Application application;
   const auto look_up = [&](const char* pick, double n = 16) {
     return TunedBests::from_file(folder.path("bests.json"))

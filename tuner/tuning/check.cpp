@@ -11,6 +11,7 @@
 #include "ocltune/problem/objective.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/runtime/evidence.hpp"
+#include "ocltune/runtime/pick.hpp"
 #include "ocltune/runtime/problem_match.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
@@ -122,7 +123,10 @@ class Checks {
   CheckResult run() {
     check_choice();
     if (settings_.tries_every_entry) {
-      std::vector<BestEntry> others = current_bests(problem_, entries_);
+      std::vector<BestEntry> others;
+      for (const BestEntry& entry : current_bests(problem_, entries_)) {
+        std::ranges::move(picked_members(entry, {}), std::back_inserter(others));
+      }
       std::ranges::stable_sort(others, {}, [&](const BestEntry& entry) {
         return std::pair(entry.plan.sizes, !is_same_driver(entry.device, device_));
       });
