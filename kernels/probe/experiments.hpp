@@ -2,7 +2,7 @@
 
 #include "ocltune/kernels/probe/gauge.hpp"
 
-/// Each experiment gives its figures by the names that docs/limits.md lists.
+/// Each experiment gives its figures by the names that docs/comparing.md lists.
 namespace ocltune::probing {
 
 Scope measure_float_arithmetic(const Gauge& gauge);

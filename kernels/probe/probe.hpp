@@ -17,7 +17,7 @@ WorkloadType probe_workload();
 
 struct ProbeResult {
   DeviceInfo device;
-  /// By the names that docs/limits.md lists.
+  /// By the names that docs/comparing.md lists.
   Scope figures;
   /// Each experiment that gave nothing, with the cause.
   std::vector<std::string> failures;
