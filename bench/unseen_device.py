@@ -22,7 +22,8 @@ def application(folder: Path, side: int) -> None:
 
     import ocltune
 
-    queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+    context = cl.create_some_context(interactive=False)
+    queue = cl.CommandQueue(context)
     a, b = np.random.default_rng(0).uniform(-1, 1, (2, side, side)).astype(np.float32)
     inputs = {"a": cl.array.to_device(queue, a), "b": cl.array.to_device(queue, b)}
     c = cl.array.empty_like(inputs["a"])
