@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <utility>
+#include <vector>
 
 #include "ocltune/runtime/checks/patterns.hpp"
 #include "ocltune/runtime/checks/poison.hpp"
@@ -98,18 +98,18 @@ TrialOutcome CallTrial::run(const PlanPointer& candidate) {
 double CallTrial::race(CopyRun& candidate) {
   if (!leader_) default_->load(real_->contents());
   CopyRun& leader = leader_ ? *leader_ : *default_;
-  // Noise only adds time.
-  double leader_ms = HUGE_VAL;
-  double candidate_ms = HUGE_VAL;
+  // In rising order.
+  std::vector<double> leads;
   const Clock::time_point end = Clock::now() + race_time;
-  for (std::size_t round = 1; round <= most_rounds; ++round) {
-    leader_ms = std::min(leader_ms, leader.run_ms());
-    candidate_ms = std::min(candidate_ms, candidate.run_ms());
+  while (leads.size() < most_rounds) {
+    const double leader_ms = leader.run_ms();
+    const double lead = leader_ms / candidate.run_ms();
+    leads.insert(std::ranges::upper_bound(leads, lead), lead);
     const bool is_late = Clock::now() > end;
-    const bool is_hopeless = candidate_ms > hopeless_slowdown * leader_ms;
-    if (round >= fewest_rounds ? is_late || is_hopeless : is_late && is_hopeless) break;
+    const bool is_hopeless = leads.back() * hopeless_slowdown < 1;
+    if (leads.size() >= fewest_rounds ? is_late || is_hopeless : is_late && is_hopeless) break;
   }
-  return leader_ms / candidate_ms;
+  return leads[(leads.size() - 1) / 2];
 }
 
 std::optional<std::string> CallTrial::fault_as_leader(CopyRun& candidate) {

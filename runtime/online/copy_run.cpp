@@ -1,10 +1,12 @@
 #include "ocltune/runtime/online/copy_run.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <set>
 
 #include "ocltune/runtime/buffer_uses.hpp"
 #include "ocltune/runtime/checks/poison.hpp"
+#include "ocltune/runtime/clock_readings.hpp"
 #include "ocltune/runtime/generated_fill.hpp"
 
 namespace ocltune {
@@ -157,16 +159,20 @@ double CopyRun::run_ms(std::size_t poison_turn) {
     if (copy.bound.spec.is_writable()) reset(copy);
   }
   release(events_);
+  const auto started = std::chrono::steady_clock::now();
   prepared_->run(passed_, nullptr);
   check_call("clFinish", clFinish(queue_));
+  const std::chrono::duration<double, std::milli> waited =
+      std::chrono::steady_clock::now() - started;
   double time_ms = 0;
   for (cl_event event : events_) {
     const cl_ulong start = event_time_ns(event, CL_PROFILING_COMMAND_START);
     time_ms += 1e-6 * static_cast<double>(
                           std::max(event_time_ns(event, CL_PROFILING_COMMAND_END), start) - start);
   }
-  // A coarse clock may see no time pass.
-  return std::max(time_ms, 1e-6);
+  // Some drivers give every event the same times, or count in another unit.
+  time_ms = believable_ms({.device_ms = time_ms, .host_ms = waited.count()});
+  return time_ms > 0 ? time_ms : waited.count();
 }
 
 cl_event* CopyRun::before_launch(cl_kernel kernel) {
