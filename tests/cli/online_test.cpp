@@ -255,3 +255,29 @@ TEST_CASE("images are copied and compared too") {
   }
   CHECK(plan.tuning().description == "2 tried, of which 1 failed; it runs WAY=1");
 }
+
+TEST_CASE("a candidate may differ by what rounding alone can do, and by no more") {
+  const std::string code = R"(
+    kernel void cancel(global const float* x, global float* y, int way) {
+      const int i = get_global_id(0);
+      const float a = x[i], b = x[i + 64];
+      volatile int spin = way == 0 ? 30000 : 0;
+      while (spin > 0) --spin;
+      y[i] = way == 0 ? a + b - b - a : a + b - a - b + (way == 2 ? 0.01f : 0);
+    })";
+  const Shipped app(wrong, {quick}, R"json({
+    "parameters": {"WAY": [0, 1, 2]},
+    "buffers": {"x": {"type": "float", "count": 128, "fill": [0.1, 0.9]},
+                "y": {"type": "float", "count": 64, "output": true}},
+    "launches": [{"kernel": "cancel", "args": ["x", "y", {"int": "WAY"}], "global": 64}]})json"_json,
+                    code);
+  std::vector<float> numbers(128);
+  for (std::size_t at = 0; at < numbers.size(); ++at)
+    numbers[at] = static_cast<float>(at + 17) / 171;
+  const cl::Buffer x(app.context, CL_MEM_COPY_HOST_PTR, sizeof(float) * numbers.size(),
+                     numbers.data());
+  const cl::Buffer y = app.buffer(Ints(64));
+  const TunedPlan plan = app.start();
+  for (int call = 0; call < 2; ++call) plan.enqueue(app.queue(), {{"x", x()}, {"y", y()}});
+  CHECK(plan.tuning().description == "2 tried, of which 1 failed; it runs WAY=1");
+}
