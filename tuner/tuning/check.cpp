@@ -8,6 +8,7 @@
 #include <set>
 
 #include "ocltune/measure/pool/worker_pool.hpp"
+#include "ocltune/problem/goal.hpp"
 #include "ocltune/problem/objective.hpp"
 #include "ocltune/runtime/device_match.hpp"
 #include "ocltune/runtime/evidence.hpp"
@@ -85,6 +86,9 @@ class Check {
     const Choice& choice = choice_;
     // A default that failed in tuning leaves no lead to compare, and may hang.
     if (!choice.entry->default_time_ms) return;
+    // A trade-off need not lead the default.
+    if (has_trade_offs(problem_) || !is_same_goal(choice.entry->objective, goal_text(problem_)))
+      return;
     const bool is_comparable = choice.entry->speedup && choice.match != Match::similar_device &&
                                choice.entry->plan.sizes == problem_.plan.sizes;
     const Speedup recorded = is_comparable ? *choice.entry->speedup : Speedup{};
