@@ -101,6 +101,14 @@ TEST_CASE("long runs get six rounds for an interval, or none is given") {
     CHECK_FALSE(result.best->speedup);
     CHECK(result.best->default_time_ms == 1400);
   }
+  SUBCASE("a captured launch gets them even so, as exec needs a speedup") {
+    system.problem.plan.captured =
+        CapturedLaunch{.programs = {"0"}, .launch = {.kernel = "k", .global = {Expression("1")}}};
+    system.settings.budget.seconds = 20;
+    CHECK(system.tune().best->speedup.value().low > 1);
+    CHECK(system.now_ms() > 20'000);
+    CHECK(comparison_runs(system, 0) == 6);
+  }
 }
 
 TEST_CASE("scores without a finite ratio give no speedup") {

@@ -109,6 +109,10 @@ std::optional<Finals::Race> Finals::race_baselines(const std::vector<Config>& co
   const double checks_ms = configs.empty() ? 0 : 2 * round_ms({configs.front()});
   timing.most_rounds =
       std::min(rounds_within(ms_left() - checks_ms, configs), most_comparison_rounds);
+  if (configs.size() > 1) {
+    timing.most_rounds = std::max(
+        timing.most_rounds, rounds_beyond_budget(problem_, round_ms(configs), settings_.search_ms));
+  }
   if (configs.size() == 1) timing.fewest_rounds = rounds_for_order;
   std::optional<Race> comparison = race(timing);
   if (!comparison) return std::nullopt;

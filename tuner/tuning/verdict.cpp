@@ -110,4 +110,9 @@ void name_best_so_far(const TrialHistory& history, BestEntry entry,
   result.best_metrics = best->metrics;
 }
 
+std::size_t rounds_beyond_budget(const Problem& problem, double round_ms, double search_ms) {
+  const bool fits = round_ms * rounds_for_interval <= search_ms;
+  return problem.plan.captured && fits ? rounds_for_interval : 0;
+}
+
 }  // namespace ocltune

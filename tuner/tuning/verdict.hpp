@@ -26,4 +26,9 @@ void name_winner(const FinalsResult& finals, BestEntry entry, TuneResult& result
 void name_best_so_far(const TrialHistory& history, BestEntry entry,
                       const std::optional<BestEntry>& stored, TuneResult& result);
 
+/// The rounds against the default that are held even where the budget is spent. `exec` applies only
+/// a winner with a speedup, so a captured problem gets enough for one, unless they would take
+/// longer than its search did.
+std::size_t rounds_beyond_budget(const Problem& problem, double round_ms, double search_ms);
+
 }  // namespace ocltune

@@ -114,6 +114,9 @@ bool SweepFinals::race(const Choice& choice, double time_ms, Tested& tested) {
       std::clamp(0.04 * search_ms_ / static_cast<double>(shapes_.size()), 40.0, 2000.0);
   timing.most_rounds = static_cast<std::size_t>(
       std::clamp(std::max(time_ms, granted_ms) / round_ms, 1.0, most_race_rounds));
+  timing.most_rounds = std::max(
+      timing.most_rounds, rounds_beyond_budget(shape.problem, round_ms,
+                                               search_ms_ / static_cast<double>(shapes_.size())));
   if (!is_deterministic_) {
     const Reply reply = shape.pool.ask(timing);
     if (!passes(shape, reply)) return false;
