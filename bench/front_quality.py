@@ -88,7 +88,7 @@ class Pair:
         for config, times in self.times.items():
             row: dict[str, Any] = dict(zip(self.parameters, config, strict=True))
             row |= dict.fromkeys(("compile_time", "verification_time", "benchmark_time"), 0)
-            outcome = {"time": times[0], "second": times[1]} if times else None
+            outcome: Any = {"time": times[0], "second": times[1]} if times else None
             rows[",".join(map(str, config))] = row | (
                 outcome or {"__error__": "RuntimeFailedConfig"}
             )
