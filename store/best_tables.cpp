@@ -32,21 +32,41 @@ std::vector<KnownFailure> read_failures(Database& database, const std::string& c
   return found;
 }
 
-std::vector<BestEntry> read_bests(Database& database, const std::string& rest,
+/// A problem may have thousands of entries. Where one's plan is that of the last but for its sizes,
+/// the plan is not read again, nor is its problem_id() worked out.
+std::vector<BestEntry> read_bests(Store& store, Database& database, const std::string& rest,
                                   const std::vector<Database::Parameter>& parameters) {
   std::vector<BestEntry> found;
-  database.run("SELECT entry FROM bests " + rest, parameters,
-               [&](const Row& row) { found.push_back(parse_json(row.text(0)).get<BestEntry>()); });
-  return found;
-}
-
-void attach_failures(Store& store, std::vector<BestEntry>& entries) {
+  std::vector<std::string> ids;
+  Json last_plan;
+  database.run("SELECT entry FROM bests " + rest, parameters, [&](const Row& row) {
+    Json json = parse_json(row.text(0));
+    Json& plan = json.at("plan");
+    if (!found.empty()) last_plan["sizes"] = plan.at("sizes");
+    const bool has_last_plan = !found.empty() && plan == last_plan;
+    if (has_last_plan) {
+      json.erase("plan");
+    } else {
+      last_plan = plan;
+    }
+    BestEntry entry = json.get<BestEntry>();
+    if (has_last_plan) {
+      entry.plan = found.back().plan;
+      entry.plan.sizes = read_sizes(last_plan.at("sizes"), "sizes");
+    }
+    const bool has_last_id = has_last_plan && entry.identity == found.back().identity &&
+                             entry.source_hash == found.back().source_hash;
+    ids.push_back(has_last_id ? ids.back() : problem_id(entry));
+    found.push_back(std::move(entry));
+  });
   std::map<std::string, std::shared_ptr<const std::vector<KnownFailure>>> lists;
-  for (BestEntry& entry : entries) {
-    auto& list = lists[problem_id(entry)];
-    if (!list) list = std::make_shared<const std::vector<KnownFailure>>(store.failures_of(entry));
-    entry.failures = list;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    auto& list = lists[ids[index]];
+    if (!list)
+      list = std::make_shared<const std::vector<KnownFailure>>(store.failures_of(found[index]));
+    found[index].failures = list;
   }
+  return found;
 }
 
 }  // namespace
@@ -78,23 +98,21 @@ void write_failure(Database& database, const ProblemKey& problem, const KnownFai
 
 std::vector<BestEntry> Store::bests(const std::optional<std::string>& name) {
   if (readable() == nullptr) return {};
-  std::vector<BestEntry> found = name ? read_bests(*database_, "WHERE name = ?", {*name})
-                                      : read_bests(*database_, "ORDER BY name", {});
-  attach_failures(*this, found);
-  return found;
+  return name ? read_bests(*this, *database_, "WHERE name = ?", {*name})
+              : read_bests(*this, *database_, "ORDER BY name", {});
 }
 
 std::optional<BestEntry> Store::best_in_place_of(const BestEntry& entry) {
   if (readable() == nullptr) return std::nullopt;
-  std::vector<BestEntry> found = read_bests(*database_, "WHERE place = ?", {place_of(entry)});
-  attach_failures(*this, found);
+  std::vector<BestEntry> found =
+      read_bests(*this, *database_, "WHERE place = ?", {place_of(entry)});
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
 void Store::put_best(const BestEntry& entry) {
   transaction([&] {
     BestEntry kept = entry;
-    for (BestEntry& stored : read_bests(*database_, "WHERE place = ?", {place_of(entry)})) {
+    for (BestEntry& stored : read_bests(*this, *database_, "WHERE place = ?", {place_of(entry)})) {
       if (is_unchecked_kernel(entry) && stored.outputs_checked) return;
       // Tuning one of a sweep's shapes again leaves its rule whole.
       if (!kept.serves) kept.serves = stored.serves;

@@ -51,7 +51,7 @@ class Result:
     @property
     def rule(self) -> list[dict[str, Any]] | None:
         """A sweep's cases, each with "when" and "config". `best` is then its weightiest shape's."""
-        return self.details.get("sweep", {}).get("rule")
+        return (self.details.get("sweep") or {}).get("rule")
 
     @cached_property
     def trials(self) -> list[dict[str, Any]]:

@@ -7,8 +7,10 @@
 namespace ocltune {
 namespace {
 
-/// A further configuration or case must raise the mean speed by this much.
-constexpr double least_gain = 0.0005;
+/// A further configuration or case must raise the mean speed by this much, and by as much as the
+/// second would at one shape, as timings are no more exact than that.
+constexpr double least_mean_gain = 0.0005;
+constexpr double least_gain_at_a_shape = 0.015;
 /// No gain elsewhere makes up for sending a configuration where it fails.
 constexpr double forbidden = -1000;
 
@@ -40,7 +42,8 @@ std::pair<double, std::size_t> best_addition(const Members& shapes,
 
 /// Adds the most useful configuration again and again. After each, the earlier ones may be
 /// exchanged, as the compromise that served everywhere is no longer needed.
-std::vector<std::size_t> configs_to_keep(const Members& shapes, std::size_t most) {
+std::vector<std::size_t> configs_to_keep(const Members& shapes, std::size_t most,
+                                         double least_gain) {
   std::vector<std::size_t> kept;
   double gain = -HUGE_VAL;
   while (kept.size() < most) {
@@ -66,12 +69,12 @@ double threshold_between(double below, double above) {
 
 class TreeFitter {
  public:
-  /// Cases, and their gain less `least_gain` for each split.
+  /// Cases, and their gain less `least_gain_` for each split.
   using Subtree = std::pair<std::vector<Dispatch::Case>, double>;
 
   TreeFitter(const std::vector<std::optional<Config>>& configs, std::vector<std::size_t> kept,
-             const std::vector<std::string>& sizes)
-      : configs_(configs), kept_(std::move(kept)), sizes_(sizes) {}
+             const std::vector<std::string>& sizes, double least_gain)
+      : configs_(configs), kept_(std::move(kept)), sizes_(sizes), least_gain_(least_gain) {}
 
   /// It grows in full before it is pruned, as a split may pay only together with those below it.
   Subtree grow(const Members& shapes, const SizeRanges& ranges) const {
@@ -83,10 +86,10 @@ class TreeFitter {
     }
     const auto best = std::ranges::max_element(gains);
     Subtree leaf({{ranges, configs_[kept_[best - gains.begin()]]}}, *best);
-    if (most_gain <= *best + least_gain) return leaf;
+    if (most_gain <= *best + least_gain_) return leaf;
     const std::optional<Split> split = best_split(shapes, gains);
     if (!split) return leaf;
-    Subtree both({}, -least_gain);
+    Subtree both({}, -least_gain_);
     for (const bool is_below : {true, false}) {
       SizeRanges side = ranges;
       (is_below ? side[split->size].below : side[split->size].from) = split->threshold;
@@ -145,6 +148,7 @@ class TreeFitter {
   const std::vector<std::optional<Config>>& configs_;
   std::vector<std::size_t> kept_;
   const std::vector<std::string>& sizes_;
+  double least_gain_;
 };
 
 }  // namespace
@@ -164,8 +168,12 @@ Dispatch fit_dispatch(const std::vector<std::optional<Config>>& configs,
     shape.shape.weight /= total_weight;
     members.push_back(&shape);
   }
-  return {
-      TreeFitter(configs, configs_to_keep(members, most_configs), sizes).grow(members, {}).first};
+  const auto measured = std::ranges::count(shapes, false, &ShapeSpeeds::is_between);
+  const double least_gain =
+      std::max(least_mean_gain, least_gain_at_a_shape / static_cast<double>(measured));
+  const TreeFitter fitter(configs, configs_to_keep(members, most_configs, least_gain), sizes,
+                          least_gain);
+  return {fitter.grow(members, {}).first};
 }
 
 }  // namespace ocltune

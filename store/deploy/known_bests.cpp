@@ -28,9 +28,10 @@ std::string part_in_words(const std::string& part) {
 }
 
 /// Ends in the verb that "changed" follows. Empty if nothing has.
-std::string what_changed(const BestEntry& entry, const BestEntry& current) {
+std::string what_changed(const BestEntry& entry, const BestEntry& current,
+                         const std::string& current_launches) {
   if (entry.source_hash != current.source_hash) return "the source has";
-  if (launch_hash(entry.plan) != launch_hash(current.plan)) {
+  if (launch_hash(entry.plan) != current_launches) {
     return "the options, defines, launches or scratch counts have";
   }
   if (is_version_1(entry)) return "";
@@ -75,11 +76,12 @@ std::optional<Pick> pick_for(const Problem& problem, const BestEntry& current,
 Choice choose(const Problem& problem, const BestEntry& current, std::vector<BestEntry> entries,
               std::vector<KnownFailure> failures, const std::string& pick_text) {
   std::string reason;
+  const std::string launches = launch_hash(current.plan);
   std::erase_if(entries, [&](const BestEntry& entry) {
     if (entry.plan.name != problem.plan.name) return true;
-    const std::optional<std::string> stale = why_stale(entry, current);
-    if (stale && reason.empty()) reason = *stale;
-    return stale.has_value();
+    if (what_changed(entry, current, launches).empty()) return false;
+    if (reason.empty()) reason = why_stale(entry, current).value();
+    return true;
   });
   if (entries.empty() && !reason.empty() && !pick_text.empty())
     throw Error(problem.origin + ": " + reason);
@@ -138,7 +140,7 @@ void identify_version_1(std::vector<BestEntry>& entries, Problem problem, Store&
 
 std::optional<std::string> why_stale(const BestEntry& entry, const BestEntry& current) {
   if (entry.plan.name != current.plan.name) return "it was tuned under another name";
-  const std::string change = what_changed(entry, current);
+  const std::string change = what_changed(entry, current, launch_hash(current.plan));
   if (change.empty()) return std::nullopt;
   return change + " changed since it was tuned";
 }

@@ -53,7 +53,7 @@ double SweepFinals::credit(std::size_t shape, const std::optional<Config>& confi
     return tested->second.is_slower_than_default && has_better ? -1 : 1;
   }
   if (round_ >= most_rounds_of_testing) return -1;
-  const bool is_late = round_ > 0 && ms_left() < 0;
+  const bool is_late = round_ > 0 && ms_left() < phase_.kept_checks_ms();
   return is_late || round_ >= std::ssize(untested_credits) ? untested_credits.back()
                                                            : untested_credits.at(round_);
 }
@@ -238,7 +238,7 @@ std::optional<Dispatch> SweepFinals::decide() {
       have_passed = test(untested[index], time_ms) && have_passed;
     }
     // The races have taught the search more, which is worth a new rule while there is time.
-    if (!have_passed || (!untested.empty() && ms_left() > 0)) continue;
+    if (!have_passed || (!untested.empty() && ms_left() > phase_.kept_checks_ms())) continue;
     std::set<Config> kept;
     for (const Choice& choice : choices_) kept.insert(choice.second);
     const auto failed =

@@ -9,8 +9,10 @@
 namespace ocltune {
 namespace {
 
-/// What a kept configuration's own checks take, with Oclgrind.
-constexpr double config_checks_ms = 1000;
+/// What a kept configuration's own checks take, with Oclgrind, and how many builds they may cause,
+/// as a driver may compile again at each further size.
+constexpr double least_config_checks_ms = 1500;
+constexpr double builds_in_config_checks = 5;
 /// Of a time budget, the most that is set aside for those, and for all the finals.
 constexpr double config_checks_share = 0.25;
 constexpr double finals_share = 0.5;
@@ -119,17 +121,30 @@ void SweepPhase::report(Progress::Phase phase, const Trial* latest) const {
                          latest, nullptr, clock_.elapsed_ms()});
 }
 
+double SweepPhase::config_checks_ms() const {
+  if (!shapes_.front()->problem.derives_sizes) return least_config_checks_ms;
+  double build_ms = 0;
+  for (const auto& built : build_ms_) {
+    build_ms += std::max(built.second, 0.0) / static_cast<double>(build_ms_.size());
+  }
+  return least_config_checks_ms + builds_in_config_checks * build_ms;
+}
+
 std::size_t SweepPhase::most_configs() const {
   const std::size_t most = std::min(settings_.most_configs, shapes_.size());
   if (!settings_.budget.seconds || !shapes_.front()->problem.derives_sizes) return most;
   const double affordable =
-      config_checks_share * 1000 * *settings_.budget.seconds / config_checks_ms;
+      config_checks_share * 1000 * *settings_.budget.seconds / config_checks_ms();
   return static_cast<std::size_t>(std::min(static_cast<double>(most), std::max(affordable, 3.0)));
 }
 
+double SweepPhase::kept_checks_ms() const {
+  if (!shapes_.front()->problem.traits.uses_device) return 0;
+  return static_cast<double>(most_configs()) * config_checks_ms();
+}
+
 double SweepPhase::finals_ms() const {
-  const bool has_kernels = shapes_.front()->problem.traits.uses_device;
-  double total_ms = has_kernels ? static_cast<double>(most_configs()) * config_checks_ms : 0;
+  double total_ms = kept_checks_ms();
   for (const ShapeTuning* shape : shapes_) {
     const Trial* untuned = shape->working_default();
     const double default_ms = untuned != nullptr ? shape->history.run_ms(*untuned) : 0;

@@ -25,11 +25,14 @@ class SweepPhase {
   SweepSearch& search() { return search_; }
   /// As the settings say, or fewer where a time budget cannot pay for checking them all.
   std::size_t most_configs() const;
+  /// What the further checks of that many are expected to take.
+  double kept_checks_ms() const;
   std::string common_cause() const { return early_failures_.common_cause().value_or(""); }
 
  private:
   void tell(std::size_t shape, const Trial& trial);
   void tell_all(std::size_t shape);
+  double config_checks_ms() const;
   double finals_ms() const;
   double spent_share() const;
   std::optional<SweepPick> next_pick();
