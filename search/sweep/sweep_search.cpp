@@ -3,12 +3,13 @@
 #include <map>
 #include <numeric>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "ocltune/search/merit.hpp"
 #include "ocltune/search/sweep.hpp"
 #include "ocltune/search/sweep/dispatch_fit.hpp"
+#include "ocltune/search/sweep/pair_counts.hpp"
+#include "ocltune/search/sweep/shape_grid.hpp"
 #include "ocltune/search/sweep/shared_levels.hpp"
 #include "ocltune/search/sweep/sweep_model.hpp"
 
@@ -26,43 +27,9 @@ constexpr double first_optimism = 5;
 constexpr double first_process_share = 0.5;
 constexpr double last_process_share = 0.3;
 /// The rule is also fitted to the model's view of other combinations of the shapes' sizes.
-constexpr std::size_t most_shapes_between = 256;
 constexpr double share_of_shapes_between = 0.2;
 
-std::vector<Scope> sizes_of(const std::vector<Shape>& shapes) {
-  std::vector<Scope> all(shapes.size());
-  std::ranges::transform(shapes, all.begin(), &Shape::sizes);
-  return all;
-}
-
-/// The combinations of the shapes' values that are no shape, unless there are too many.
-std::vector<Scope> sizes_between(const std::vector<Shape>& shapes) {
-  std::vector<Scope> grid(1);
-  for (const std::string& name : names_of(shapes.front().sizes)) {
-    std::set<Value> values;
-    for (const Shape& shape : shapes) values.insert(shape.sizes.at(name));
-    if (grid.size() * values.size() > most_shapes_between) return {};
-    for (Scope& sizes : std::exchange(grid, {})) {
-      for (const Value& value : values) {
-        sizes[name] = value;
-        grid.push_back(sizes);
-      }
-    }
-  }
-  for (const Shape& shape : shapes) std::erase(grid, shape.sizes);
-  return grid;
-}
-
 }  // namespace
-
-std::vector<std::string> varying_sizes(const std::vector<Scope>& all) {
-  std::vector<std::string> names = names_of(all.front());
-  std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::all_of(
-        all, [&](const Scope& sizes) { return sizes.at(name) == all.front().at(name); });
-  });
-  return names;
-}
 
 class SweepSearch::State {
  public:
@@ -71,7 +38,7 @@ class SweepSearch::State {
         shapes_(std::move(shapes)),
         settings_(settings),
         random_(settings_.seed),
-        varying_(varying_sizes(sizes_of(shapes_))),
+        varying_(varying_among(shapes_)),
         model_(levels_.parameters(), all_extents()),
         order_(shapes_.size()),
         trials_(shapes_.size()),
@@ -94,7 +61,7 @@ class SweepSearch::State {
       }
       std::vector<double> scores;
       if (is_opening || !has_time_) {
-        for (const Point& point : points) scores.push_back(novelty(point));
+        for (const Point& point : points) scores.push_back(pairs_.novelty(point));
       } else {
         scores = promise(points, shape, std::min(spent, 1.0));
       }
@@ -254,32 +221,10 @@ class SweepSearch::State {
     return shape;
   }
 
-  /// Calls `visit` with a key for each pair of the point's values, and for each value alone.
-  template <typename Visit>
-  static void for_each_pair(const Point& point, Visit visit) {
-    for (std::uint64_t first = 0; first < point.size(); ++first) {
-      for (std::uint64_t second = 0; second <= first; ++second) {
-        visit(first << 48U | second << 32U | std::uint64_t{point[first]} << 16U | point[second]);
-      }
-    }
-  }
-
   void take(std::size_t shape, const Point& point) {
     if (!taken_[shape].insert(point).second) return;
     ++picks_;
-    for_each_pair(point, [&](std::uint64_t pair) { pair_counts_[pair] += 1; });
-  }
-
-  /// 1 for a point whose values are all new, and towards 0 as their pairs are tried.
-  double novelty(const Point& point) const {
-    double sum = 0;
-    double pairs = 0;
-    for_each_pair(point, [&](std::uint64_t pair) {
-      const auto found = pair_counts_.find(pair);
-      sum += found == pair_counts_.end() ? 1 : 1 / ((1 + found->second) * (1 + found->second));
-      pairs += 1;
-    });
-    return sum / std::max(pairs, 1.0);
+    pairs_.add(point);
   }
 
   std::vector<double> promise(const std::vector<Point>& points, std::size_t shape, double spent) {
@@ -404,7 +349,7 @@ class SweepSearch::State {
   std::vector<std::optional<Observation>> defaults_;
   std::vector<std::set<Point>> taken_;
   std::vector<double> turns_;
-  std::unordered_map<std::uint64_t, double> pair_counts_;
+  PairCounts pairs_;
   /// False for a point that ran into a deadline, and has not ended anywhere else.
   std::map<Point, bool> has_ended_;
   /// What a search without a model is measuring at every shape.
