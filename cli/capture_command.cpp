@@ -7,6 +7,7 @@
 #include <csignal>
 #include <set>
 
+#include "ocltune/analysis/report/command_text.hpp"
 #include "ocltune/base/stopwatch.hpp"
 #include "ocltune/cli/commands.hpp"
 #include "ocltune/cli/number_text.hpp"
@@ -137,9 +138,9 @@ class CaptureCommand : public Command {
     }
     if (files == 0) return fmt::print(stderr, "No problem file was written.\n");
     fmt::print(stderr,
-               "The problem files in {0} cover {1} of {2} on the device.\nNext: ocltune tune {0}\n",
+               "The problem files in {} cover {} of {} on the device.\nNext: ocltune tune {}\n",
                folder_, percent_text(run.device_ms() > 0 ? covered_ms / run.device_ms() : 1),
-               time_text(run.device_ms()));
+               time_text(run.device_ms()), report::shell_word(folder_));
   }
 
   ProgramOptions program_;
