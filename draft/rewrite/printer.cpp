@@ -46,7 +46,10 @@ std::string Printer::operand(const Node& node) const {
 
 std::string Printer::term(const Node& node, const std::string& parent_operator) const {
   const Node& shown = visible(node);
-  const bool binds = shown.kind == Kind::binary && rank(shown.text) > rank(parent_operator);
+  // A shift has the lowest rank, but it binds more tightly than a comparison.
+  const bool shifts = parent_operator == "<<" || parent_operator == ">>";
+  const bool binds =
+      shown.kind == Kind::binary && !shifts && rank(shown.text) > rank(parent_operator);
   return binds ? expression(shown) : operand(shown);
 }
 

@@ -75,10 +75,17 @@ void branch_to_conditional(const Program& program, Node& branch) {
   if (second == nullptr ? !branch[2].children.empty() : (*second)[0].variable != target.variable) {
     return;
   }
-  branch = make_assignment(target, {Kind::conditional,
-                                    "",
-                                    target.type,
-                                    {branch[0], (*first)[1], second ? (*second)[1] : target}});
+  // An unwritten conversion would bring both values to their common type, which may be a float.
+  const auto value_of = [&](const Node& assignment) {
+    Node value = assignment[1];
+    if (value.kind == Kind::cast && value.text.empty()) value.text = target.type.element.name();
+    return value;
+  };
+  branch = make_assignment(
+      target, {Kind::conditional,
+               "",
+               target.type,
+               {branch[0], value_of(*first), second != nullptr ? value_of(*second) : target}});
 }
 
 /// The assignments that take the place of an array's list of values, if they can.

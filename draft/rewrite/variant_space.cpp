@@ -19,6 +19,10 @@ constexpr std::size_t max_code_size = 4000;
 /// A CPU's driver keeps them on a thread's stack, for a whole work-group.
 constexpr std::size_t max_private_bytes = 16'384;
 
+bool must_be_exact(const PlanBuffer& buffer) {
+  return buffer.tolerance && buffer.tolerance->absolute == 0 && buffer.tolerance->relative == 0;
+}
+
 }  // namespace
 
 std::string free_name(std::string wanted, std::set<std::string>& taken) {
@@ -81,8 +85,10 @@ void VariantSpace::add_merging() {
   if (dimensions_ > 1) add("MERGE_Y", "[1, 4, 8]", "[1, 2, 4, 8]");
   if (dimensions_ > 2) add("MERGE_Z", "[1, 2]", "[1, 2, 4]");
   if (variants_.can_swap) add("SWAP", variants_.needs_swap ? "[1]" : "[0, 1]", "[0, 1]");
+  // A vector function may differ in its last bit for so few inputs that no check meets one.
   if (const std::set<int>& levels = variants_.vector_math_levels;
-      variants_.has_lockstep && !levels.empty()) {
+      variants_.has_lockstep && !levels.empty() &&
+      std::ranges::none_of(plan_.buffers, must_be_exact)) {
     add("VECTOR_MATH", fmt::format("[{}, 0]", fmt::join(levels.rbegin(), levels.rend(), ", ")),
         "[0]", "{VECTOR} > 1");
   }

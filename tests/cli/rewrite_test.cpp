@@ -98,6 +98,32 @@ kernel void sums(global const float4* in, global float4* out, int n) {
   kernel.check_right("VECTOR=16,VECTOR_MATH=1");
 }
 
+TEST_CASE("an output that must be exact gets no function that may round differently") {
+  PlainKernel kernel(R"(
+kernel void sums(global const int* in, global int* out, int n) {
+  out[get_global_id(0)] = 255 * exp(-(in[get_global_id(0)] & 7) * 0.5f);
+})");
+  kernel.problem["buffers"]["out"]["tolerance"] = 0;
+  kernel.rewrite();
+  CHECK(kernel.generated().find("#define OT_VECTOR_MATH 0\n") != std::string::npos);
+  kernel.check_right("VECTOR=16");
+}
+
+TEST_CASE("shifted comparisons, and conversions in a branch, keep their meaning") {
+  PlainKernel kernel(R"(
+kernel void sums(global const int* in, global int* out, int n) {
+  const int i = get_global_id(0);
+  if (i >= n) return;
+  int top = INT_MAX - 100;
+  if (n < 0) top = n * 0.5f;
+  long step = 0;
+  if (n > 0) step = -n; else step = (uint)n;
+  out[i] = (top ^ (int)(step >> 32)) ^ (in[i] < in[i + 1]) << 3 ^ 64 >> (i > 50);
+})");
+  kernel.rewrite();
+  kernel.check_right("VECTOR=8");
+}
+
 TEST_CASE("restrict and constants are used only where the problem establishes them") {
   PlainKernel kernel(R"(
 kernel void sums(global int* one, global int* other, int n) {
