@@ -26,6 +26,7 @@ endif()
 ocltune_layer(models USES space
   PRIVATE Eigen3::Eigen ocltune_lbfgs PkgConfig::xgboost nlohmann_json::nlohmann_json fmt::fmt)
 ocltune_layer(search USES models PRIVATE Eigen3::Eigen)
+ocltune_embed_texts(ocltune_search ${PROJECT_SOURCE_DIR}/search/preferences.txt)
 set(text_libraries nlohmann_json::nlohmann_json fmt::fmt)
 ocltune_layer(base USES runtime PRIVATE ZLIB::ZLIB Threads::Threads ${text_libraries})
 ocltune_layer(device USES base models PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${text_libraries})

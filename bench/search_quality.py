@@ -66,7 +66,7 @@ class Bench:
     seed: int
     scratch: Path
 
-    def replay(self, file: Path, trials: int, *options: object) -> dict[str, Any]:
+    def replay(self, file: Path, trials: int | str, *options: object) -> dict[str, Any]:
         command = [self.ocltune, "replay", file, "--json", "--budget", trials, *options]
         result: dict[str, Any] = json.loads(subprocess.check_output([str(w) for w in command]))
         return result
@@ -137,7 +137,7 @@ def print_scores(bench: Bench, recordings: list[Recording], peer: Path) -> dict[
     return curves
 
 
-def print_batches(bench: Bench, recordings: list[Recording], by_four: Curve) -> None:
+def print_batches(bench: Bench, recordings: list[Recording], usual: Curve) -> None:
     last = MILESTONES[-1]
     by_sixteen = mean_curve(
         r.curve(bench.repeated(r, last, "--batch=16"), last) for r in recordings
@@ -145,9 +145,24 @@ def print_batches(bench: Bench, recordings: list[Recording], by_four: Curve) -> 
     print_row("ocltune, batches of 16", at(by_sixteen))
     ratios = []
     for trials in MILESTONES[:-1]:
-        needed = sum(score < by_four[trials - 1] for score in by_sixteen) + 1
+        needed = sum(score < usual[trials - 1] for score in by_sixteen) + 1
         ratios.append(f"{'>' if needed > last else ''}{needed / trials:.2f}x")
-    print_row("  its trials to match batches of 4", ratios)
+    print_row("  its trials to match the usual batches", ratios)
+
+
+def print_stopping(bench: Bench, recordings: list[Recording]) -> None:
+    """Runs each search until it stops by itself, and again with twice those trials."""
+    rows = []
+    for recording, repeat in itertools.product(recordings, range(bench.repeats)):
+        seed = ("--seed", bench.seed + repeat)
+        stopped = bench.replay(recording.file, "auto", *seed)
+        trials = len(stopped["runs"][0]["rows"])
+        score = recording.curve(stopped, trials)[-1]
+        longer = recording.curve(bench.replay(recording.file, 2 * trials, *seed), 2 * trials)[-1]
+        rows.append([trials, score, longer > 1.01 * score, longer - score])
+    print()
+    print_row("With no budget", ["trials", "score", "gain 1 % in 2x", "mean gain"])
+    print_row("ocltune, mean", mean_curve(rows))
 
 
 def print_transfer(bench: Bench, recordings: list[Recording], alone: dict[str, Curve]) -> None:
@@ -184,6 +199,7 @@ def main() -> None:
         curves = print_scores(bench, recordings, arguments.recordings / PEER_SCORES)
         print_batches(bench, recordings, mean_curve(curves.values()))
         print_transfer(bench, recordings, curves)
+        print_stopping(bench, recordings)
 
 
 if __name__ == "__main__":

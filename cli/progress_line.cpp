@@ -21,9 +21,11 @@ void clear_progress_line() {
 void ProgressLine::announce(const Progress& progress) {
   const std::size_t reused = reused_[progress.device.identity()] = progress.trials.size();
   const Budget& budget = progress.budget;
-  const std::string amount = budget.seconds  ? duration_text(*budget.seconds * 1000)
-                             : budget.trials ? fmt::format("{} trials", *budget.trials)
-                                             : "every configuration";
+  const std::string amount =
+      budget.seconds    ? duration_text(*budget.seconds * 1000)
+      : budget.patience ? fmt::format("until {} trials in a row gain under 1 %", *budget.patience)
+      : budget.trials   ? fmt::format("{} trials", *budget.trials)
+                        : "every configuration";
   clear_progress_line();
   fmt::print(stderr, "Tuning on {}. Budget: {}{}{}.\n", progress.device.name, amount,
              budget_was_given_ ? "" : " (change it with --budget)",

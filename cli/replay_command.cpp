@@ -38,11 +38,13 @@ class ReplayCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.require("RECORDING", file_,
                       "Measured configurations: CSV, T4 or a Kernel Tuner cache");
-    arguments.add("--budget", budget_,
-                  "Trials (100), or simulated time (90s, 2m); default: 200 trials");
+    arguments.add(
+        "--budget", budget_,
+        "Trials (100), simulated time (90s, 2m), or auto, as in tune; default: 200 trials");
     arguments.add("--repeats", settings_.repeats, "Searches to average over");
     arguments.choice("--strategy", settings_.strategy, strategy_names(), "How to search");
-    arguments.add("--batch", settings_.batch, "Trials between refits of the model");
+    arguments.add("--batch", batch_,
+                  "Trials between refits of the model; default: 1 at first, then more");
     arguments.add("--slots", settings_.slots, "Trials that run at once");
     arguments.add("--seed", seed_, "The first repeat's seed; each further repeat adds one");
     arguments.add("--prior", prior_files_,
@@ -69,7 +71,7 @@ class ReplayCommand : public Command {
     refuse_to_replace_other_kinds(trials_file_, csv_output);
     settings_.seed = seed_;
     require_positive("--repeats", settings_.repeats);
-    require_positive("--batch", settings_.batch);
+    if (batch_) require_positive("--batch", settings_.batch = *batch_);
     require_positive("--slots", settings_.slots);
     const Recording recording = read(file_);
     if (has_trade_offs())
@@ -77,8 +79,14 @@ class ReplayCommand : public Command {
           at_place(file_, [&] { return score_rows(recording, objectives_, requirements_); });
     const std::size_t usual_trials =
         settings_.strategy == "exhaustive" ? recording.rows.size() : 200;
-    settings_.budget = budget_ ? at_place("--budget", [&] { return parse_budget(*budget_); })
-                               : Budget{.trials = usual_trials};
+    settings_.budget = {.trials = usual_trials};
+    if (budget_ == "auto") {
+      settings_.budget = has_trade_offs() || !size_columns_.empty()
+                             ? usual_fixed_budget(recording.space)
+                             : automatic_budget(recording.space);
+    } else if (budget_) {
+      settings_.budget = at_place("--budget", [&] { return parse_budget(*budget_); });
+    }
     if (!size_columns_.empty()) return run_over_sizes(recording);
     if (keep_ || withheld_share_) throw Error("--keep and --withhold need --sizes");
     for (const std::string& file : prior_files_) {
@@ -264,6 +272,7 @@ class ReplayCommand : public Command {
 
   std::string file_;
   std::optional<std::string> budget_;
+  std::optional<std::size_t> batch_;
   ReplaySettings settings_;
   std::size_t seed_ = 0;
   std::vector<std::string> prior_files_;

@@ -75,9 +75,10 @@ PoolSettings WorkerOptions::pool_settings(const ProblemOptions& problem) const {
 
 void SearchOptions::declare(Arguments& arguments) {
   arguments.add("--budget", budget,
-                "Trials (100), counting stored ones, or a time (90s); default: suits the space");
+                "Trials (100), counting stored ones, or a time (90s); default: until gains stop");
   arguments.choice("--strategy", strategy, strategy_names(), "How to pick what to try");
-  arguments.add("--batch", batch, "Trials between refits of the model");
+  arguments.add("--batch", batch,
+                "Trials between refits of the model; default: 1 at first, then more");
   arguments.add("--workers", workers,
                 "Worker processes; default: one a core up to 4 for kernels, 1 for a command");
   arguments.flag("--sanitize,!--no-sanitize", sanitize,
@@ -87,13 +88,13 @@ void SearchOptions::declare(Arguments& arguments) {
 }
 
 TuneSettings SearchOptions::tune_settings(const ProblemOptions& problem) const {
-  if (batch == 0) throw Error("--batch: give at least 1");
+  if (batch == 0U) throw Error("--batch: give at least 1");
   if (workers && (*workers == 0 || *workers > most_workers)) {
     throw Error("--workers: give 1 to 256");
   }
   TuneSettings settings{.pool = worker.pool_settings(problem),
                         .store = problem.store_path(),
-                        .batch = batch,
+                        .batch = batch.value_or(0),
                         .strategy = strategy,
                         .seed = problem.seed,
                         .retry_failed = retry_failed,

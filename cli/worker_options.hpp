@@ -24,7 +24,7 @@ struct SearchOptions {
   WorkerOptions worker;
   std::optional<std::string> budget;
   std::string strategy = "model";
-  std::size_t batch = 4;
+  std::optional<std::size_t> batch;
   std::optional<std::size_t> workers;
   bool sanitize = true;
   bool retry_failed = false;

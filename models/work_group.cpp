@@ -14,12 +14,13 @@ struct Side {
   std::vector<double> lengths;
 };
 
-std::vector<Side> sides_of(const std::vector<Parameter>& parameters) {
+std::vector<Side> sides_of(const std::vector<Parameter>& parameters,
+                           bool (*is_side)(const std::string&) = names_work_group_side) {
   std::vector<Side> sides;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     Side side{index, parameters[index].name, numbers_of(parameters[index])};
     if (side.lengths.empty() || std::ranges::min(side.lengths) < 1) continue;
-    if (names_work_group_side(side.name)) sides.push_back(std::move(side));
+    if (is_side(side.name)) sides.push_back(std::move(side));
   }
   return sides;
 }
@@ -43,6 +44,12 @@ WorkGroupSize guess_work_group_width(const std::vector<Parameter>& parameters) {
   std::vector<Side> sides = sides_of(parameters);
   std::ranges::stable_partition(sides, [](const Side& side) { return names_x_axis(side.name); });
   if (sides.size() > 1) sides.erase(sides.begin() + 1, sides.end());
+  return product_of(std::move(sides));
+}
+
+WorkGroupSize guess_work_per_item(const std::vector<Parameter>& parameters, std::size_t axis) {
+  std::vector<Side> sides = sides_of(parameters, names_work_per_item);
+  std::erase_if(sides, [&](const Side& side) { return names_y_axis(side.name) != (axis == 1); });
   return product_of(std::move(sides));
 }
 

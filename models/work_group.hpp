@@ -15,5 +15,7 @@ using WorkGroupSize = std::function<double(const Point&)>;
 WorkGroupSize guess_work_group_size(const std::vector<Parameter>& parameters);
 /// The side whose name ends in x, or else the first.
 WorkGroupSize guess_work_group_width(const std::vector<Parameter>& parameters);
+/// Likewise for the elements that one work-item takes along axis 0 or 1, such as tile_size_x.
+WorkGroupSize guess_work_per_item(const std::vector<Parameter>& parameters, std::size_t axis);
 
 }  // namespace ocltune

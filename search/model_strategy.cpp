@@ -21,8 +21,11 @@ ModelStrategy::ModelStrategy(const Space& space, const SearchSettings& settings)
       space_(space),
       random_(settings.seed),
       surrogate_(space, settings),
-      opening_(opening_points(surrogate_.priors(), space)),
-      plausible_(plausible_points()) {}
+      opening_(opening_points(surrogate_.priors(), space)) {
+  // Advice may be wrong, so half of a small budget is left for the model to find that out.
+  if (settings.trial_budget)
+    opening_.resize(std::min(opening_.size(), (*settings.trial_budget + 1) / 2));
+}
 
 std::vector<Point> ModelStrategy::ask(std::size_t count) {
   std::vector<Point> picks;
@@ -76,8 +79,8 @@ std::vector<Observation> ModelStrategy::fit(const std::vector<Observation>& tria
   return training;
 }
 
-std::vector<Candidate> ModelStrategy::judge(std::vector<Point> points) const {
-  return surrogate_.judge(std::move(points));
+std::vector<Candidate> ModelStrategy::predict(std::vector<Point> points) const {
+  return surrogate_.predict(std::move(points));
 }
 
 std::vector<Point> ModelStrategy::choose(std::vector<Candidate> shortlist,
@@ -103,12 +106,13 @@ std::vector<Candidate> ModelStrategy::promising_candidates(std::size_t count) {
   const auto consider = [&](std::vector<Point> points) {
     std::erase_if(
         points, [&](const Point& point) { return is_taken(point) || !seen.insert(point).second; });
-    std::ranges::move(judge(std::move(points)), std::back_inserter(pool));
+    std::ranges::move(predict(std::move(points)), std::back_inserter(pool));
     std::ranges::stable_sort(pool, std::greater(), &Candidate::score);
     pool.resize(std::min(pool.size(), count));
   };
   std::vector<Point> points = samples(fresh_samples);
-  std::ranges::sample(plausible_, std::back_inserter(points), fresh_samples, random_);
+  std::ranges::sample(surrogate_.expectation().plausible_points(), std::back_inserter(points),
+                      fresh_samples, random_);
   for (const PriorModel* prior : surrogate_.priors_in_use()) {
     points.insert(points.end(), prior->favourites.begin(), prior->favourites.end());
   }
@@ -139,20 +143,6 @@ void ModelStrategy::add_neighbours(const Point& point, std::vector<Point>& point
 std::vector<Point> ModelStrategy::samples(std::size_t count) {
   std::vector<Point> points(count);
   for (Point& point : points) point = space_.sample(random_);
-  return points;
-}
-
-/// Points that follow the heuristic are too rare for a small sample to hold many.
-std::vector<Point> ModelStrategy::plausible_points() {
-  std::vector<std::pair<double, Point>> ranked;
-  for (Point& point : samples(2000)) {
-    ranked.emplace_back(surrogate_.heuristic()(point), std::move(point));
-  }
-  std::ranges::stable_sort(ranked, std::greater(), &std::pair<double, Point>::first);
-  std::vector<Point> points;
-  for (std::size_t rank = 0; rank < ranked.size() / 8; ++rank) {
-    points.push_back(ranked[rank].second);
-  }
   return points;
 }
 

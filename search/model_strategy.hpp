@@ -27,7 +27,7 @@ class ModelStrategy : public SequenceStrategy {
 
   /// Updates the models, and gives the trials to look around, the most promising first.
   virtual std::vector<Observation> fit(const std::vector<Observation>& trials);
-  virtual std::vector<Candidate> judge(std::vector<Point> points) const;
+  virtual std::vector<Candidate> predict(std::vector<Point> points) const;
   virtual std::vector<Point> choose(std::vector<Candidate> shortlist,
                                     const std::vector<Point>& in_flight, std::size_t count) const;
 
@@ -40,10 +40,8 @@ class ModelStrategy : public SequenceStrategy {
   std::vector<Candidate> promising_candidates(std::size_t count);
   void add_neighbours(const Point& point, std::vector<Point>& points);
   std::vector<Point> samples(std::size_t count);
-  std::vector<Point> plausible_points();
 
   std::vector<Point> opening_;
-  std::vector<Point> plausible_;
   std::vector<Point> in_flight_;
   std::vector<Observation> trials_;
   std::unordered_map<Point, std::size_t, PointHash> places_;

@@ -11,12 +11,13 @@ namespace {
 
 // Each fit starts from the last, so a few steps keep up with the trials.
 constexpr int fit_steps = 3;
-constexpr double prior_spread = 1.2;
+constexpr double listed_spread = 0.8;
 // Fast configurations are often isolated, so it pays to be bolder than is usual.
 constexpr double full_optimism = 4;
 // In a space too large to list, the slow trials show the way, and local optima abound.
 constexpr double vast_optimism = 5.5;
 constexpr double vast_breadth = 8;
+constexpr double vast_spread = 1.2;
 
 // Failures and costs only temper the optimism, so their models can do without fitting.
 GaussianProcess rough_model(const TrainingSet& data) {
@@ -58,7 +59,7 @@ double Candidate::score() const { return mean + optimism * std::sqrt(std::max(va
 
 Surrogate::Surrogate(const Space& space, const SearchSettings& settings)
     : encoder_(space.parameters(), settings.work_group_size),
-      heuristic_(space.parameters(), settings),
+      expectation_(space, settings),
       priors_(model_priors(settings.priors, space, encoder_)),
       weigh_cost_(settings.weigh_cost),
       is_vast_(space.listing() == nullptr) {}
@@ -77,37 +78,45 @@ void Surrogate::fit(const std::vector<Observation>& trials) {
   std::vector<Point> points;
   for (const Observation& trial : trials) points.push_back(trial.point);
   const FeatureMatrix encoded = encode(points);
-  targets_ = is_vast_ ? merits(trials, vast_breadth) : merits(trials);
+  targets_ = merits(trials, is_vast_ ? vast_breadth : 1);
   priors_in_use_ = most_useful(priors_, encoded, targets_);
   const TrainingSet data{features_with_advice(), with_advice(encoded, points), targets_};
   if (!model_) hyperparameters_ = prior_hyperparameters(data.features);
   // Trials that arrive in bulk, as when a run resumes, need more steps.
   const int steps = trials.size() > trial_count_ + 8 ? 3 * fit_steps : fit_steps;
-  hyperparameters_ = fit_hyperparameters(data, hyperparameters_, steps, prior_spread);
+  hyperparameters_ =
+      fit_hyperparameters(data, hyperparameters_, steps, is_vast_ ? vast_spread : listed_spread);
   model_.emplace(data, hyperparameters_);
   failure_model_ = model_failures(encoder_.features(), encoded, trials);
   if (weigh_cost_) cost_model_ = model_costs(encoder_.features(), encoded, trials);
   trial_count_ = trials.size();
 }
 
-std::vector<Candidate> Surrogate::judge(std::vector<Point> points) const {
+std::vector<Candidate> Surrogate::predict(std::vector<Point> points) const {
   const FeatureMatrix encoded = encode(points);
   const FeatureMatrix rows = with_advice(encoded, points);
   const std::vector<double> failures = means_or_zeros(failure_model_, encoded);
   const std::vector<double> log_costs = means_or_zeros(cost_model_, encoded);
   const std::vector<Prediction> predictions = model_->predict(rows);
-  // Early on, the search explores only where the heuristic points; by 60 trials, everywhere.
-  const double faith = 0.65 / (1 + std::pow(static_cast<double>(trial_count_) / 30, 4));
   std::vector<Candidate> candidates;
   for (std::size_t index = 0; index < points.size(); ++index) {
-    const double heuristic = rows[index][encoded.width()];
     const double success = 1 - std::clamp(failures[index], 0.0, 1.0);
-    const double optimism = (is_vast_ ? vast_optimism : full_optimism) * success *
-                            std::exp(faith * heuristic - log_costs[index] / 2);
-    candidates.push_back(
-        {std::move(points[index]), predictions[index].mean, predictions[index].variance, optimism});
+    const auto trends = rows[index].subspan(encoded.width(), expectation_.trend_count());
+    candidates.push_back({std::move(points[index]), predictions[index].mean,
+                          predictions[index].variance,
+                          optimism(trends) * success * std::exp(-log_costs[index] / 2)});
   }
   return candidates;
+}
+
+double Surrogate::optimism(std::span<const float> trends) const {
+  const double full = is_vast_ ? vast_optimism : full_optimism;
+  const double progress = static_cast<double>(trial_count_) / 30;
+  // What suits a CPU depends much on the sizes, so the preferences are followed but rule nothing
+  // out.
+  if (expectation_.is_for_cpu()) return full * std::min(0.5 + progress / 2, 1.0);
+  // Early on, the search explores only where other kernels were fast; by 60 trials, everywhere.
+  return full * std::exp(-1.3 / (1 + std::pow(progress, 4)) * expectation_.shortfall(trends));
 }
 
 std::vector<float> Surrogate::covariance(const std::vector<Point>& points) const {
@@ -122,15 +131,15 @@ FeatureMatrix Surrogate::encode(const std::vector<Point>& points) const {
 
 FeatureMatrix Surrogate::with_advice(const FeatureMatrix& encoded,
                                      const std::vector<Point>& points) const {
-  std::vector<std::vector<double>> advice(1);
-  for (const Point& point : points) advice[0].push_back(heuristic_(point));
+  std::vector<std::vector<double>> advice;
   for (const PriorModel* prior : priors_in_use_) {
     advice.push_back(prior->model.predict_means(encoded));
   }
-  FeatureMatrix rows(encoded.width() + advice.size());
+  FeatureMatrix rows(encoded.width() + expectation_.trend_count() + advice.size());
   std::vector<float> row;
   for (std::size_t index = 0; index < encoded.size(); ++index) {
     row.assign(encoded[index].begin(), encoded[index].end());
+    expectation_.append_trends(points[index], row);
     for (const std::vector<double>& column : advice) {
       row.push_back(static_cast<float>(column[index]));
     }
@@ -141,7 +150,9 @@ FeatureMatrix Surrogate::with_advice(const FeatureMatrix& encoded,
 
 std::vector<Feature> Surrogate::features_with_advice() const {
   std::vector<Feature> features = encoder_.features();
-  features.push_back({.name = "heuristic", .weight = 0, .slope = 0.6, .slope_variance = 0.4});
+  features.push_back({.name = "preference", .weight = 0, .slope = 0.7, .slope_variance = 0.3});
+  features.resize(features.size() + expectation_.trend_count() - 1,
+                  {.name = "disagreement", .weight = 0, .slope_variance = 0.5});
   const auto count = static_cast<double>(priors_in_use_.size());
   features.resize(features.size() + priors_in_use_.size(),
                   {.name = "prior", .weight = 0, .slope = 1 / count, .slope_variance = 5 / count});

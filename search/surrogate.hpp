@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ocltune/search/heuristic.hpp"
+#include "ocltune/search/preferences.hpp"
 #include "ocltune/search/transfer.hpp"
 
 namespace ocltune {
@@ -18,8 +18,9 @@ struct Candidate {
   double score() const;
 };
 
-/// The model of merit: a Gaussian process over a point's features, with a linear trend along the
-/// heuristic and along each prior's prediction. The trials correct the slopes, so bad advice fades.
+/// The model of merit: a Gaussian process over a point's features, with a linear trend along
+/// what other kernels preferred and along each prior's prediction. The trials correct the slopes,
+/// so bad advice fades.
 class Surrogate {
  public:
   Surrogate(const Space& space, const SearchSettings& settings);
@@ -27,25 +28,27 @@ class Surrogate {
   void replace_priors(const std::vector<Prior>& priors, const Space& space);
   /// `trials` are ordered best first. Call it before anything below.
   void fit(const std::vector<Observation>& trials);
-  std::vector<Candidate> judge(std::vector<Point> points) const;
+  std::vector<Candidate> predict(std::vector<Point> points) const;
   /// Between the points' merits, row by row.
   std::vector<float> covariance(const std::vector<Point>& points) const;
   /// The merits of the trials that it was last fitted to.
   const std::vector<double>& targets() const { return targets_; }
   double noise_variance() const { return hyperparameters_.noise_variance; }
 
-  const Heuristic& heuristic() const { return heuristic_; }
+  const Expectation& expectation() const { return expectation_; }
   const std::vector<PriorModel>& priors() const { return priors_; }
   const std::vector<const PriorModel*>& priors_in_use() const { return priors_in_use_; }
 
  private:
   FeatureMatrix encode(const std::vector<Point>& points) const;
-  /// Appends the heuristic and the priors' predictions to each encoded row.
+  /// Appends the expected trends and the priors' predictions to each encoded row.
   FeatureMatrix with_advice(const FeatureMatrix& encoded, const std::vector<Point>& points) const;
   std::vector<Feature> features_with_advice() const;
+  /// For a point that is sure to work, whose trends are these.
+  double optimism(std::span<const float> trends) const;
 
   FeatureEncoder encoder_;
-  Heuristic heuristic_;
+  Expectation expectation_;
   std::vector<PriorModel> priors_;
   std::vector<const PriorModel*> priors_in_use_;
   std::vector<double> targets_;

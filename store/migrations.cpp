@@ -100,6 +100,7 @@ void collect_failures(Database& database, const std::vector<BestEntry>& entries)
 
 void migrate_to_version_2(Database& database) {
   database.run("ALTER TABLE studies ADD COLUMN format INTEGER NOT NULL DEFAULT 1");
+  database.run("ALTER TABLE studies ADD COLUMN preference TEXT");
   // When version 1 last worked on the study. That tells which one an entry of its time came from.
   database.run("ALTER TABLE studies ADD COLUMN last_trial TEXT");
   database.run(

@@ -188,6 +188,26 @@ void Store::remove_trial(const Study& study, const Config& config) {
   });
 }
 
+std::vector<std::vector<float>> Store::preferences(const Study& study, std::size_t most) {
+  std::vector<std::vector<float>> found;
+  if (readable() == nullptr) return found;
+  database_->run(
+      R"(SELECT preference, max(id) AS latest FROM studies
+         WHERE preference IS NOT NULL AND name != ? AND json_extract(device, '$.type') = ?
+               AND json_extract(device, '$.platform') = ?
+         GROUP BY name ORDER BY latest DESC LIMIT ?)",
+      {study.name, study.device.type, study.device.platform, static_cast<std::int64_t>(most)},
+      [&](const Row& row) { found.push_back(parsed<std::vector<float>>(row.text(0))); });
+  return found;
+}
+
+void Store::put_preference(const Study& study, const std::vector<float>& weights) {
+  transaction([&] {
+    database_->run("UPDATE studies SET preference = ? WHERE id = ?",
+                   {json_text(weights), id_of(study)});
+  });
+}
+
 std::optional<Scope> Store::limits(const DeviceInfo& device) {
   std::optional<Scope> found;
   if (readable() == nullptr) return found;

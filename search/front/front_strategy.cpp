@@ -159,9 +159,9 @@ class FrontStrategy : public ModelStrategy {
     return chance * (gain + 1e-4 * slope);
   }
 
-  std::vector<Candidate> judge(std::vector<Point> points) const override {
+  std::vector<Candidate> predict(std::vector<Point> points) const override {
     std::vector<std::vector<Candidate>> views;
-    for (const Aim& aim : aims_) views.push_back(models_[aim.objective]->judge(points));
+    for (const Aim& aim : aims_) views.push_back(models_[aim.objective]->predict(points));
     const std::vector<double> chances = requirements_.chances(points);
     std::vector<Candidate> candidates;
     for (std::size_t index = 0; index < points.size(); ++index) {
@@ -178,7 +178,7 @@ class FrontStrategy : public ModelStrategy {
     std::vector<Shortlist> views;
     for (const Aim& aim : aims_) {
       const Surrogate& model = *models_[aim.objective];
-      views.emplace_back(model, model.judge(points), in_flight);
+      views.emplace_back(model, model.predict(points), in_flight);
     }
     const std::vector<double> chances = requirements_.chances(points);
     CoveredVolume covered = *covered_;

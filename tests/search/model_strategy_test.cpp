@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ocltune/search/preferences.hpp"
 #include "search/search_support.hpp"
 
 using namespace ocltune;
@@ -110,6 +111,51 @@ TEST_CASE("it opens with likely work-groups, and leaves them if they are slow") 
     return 1 + std::pow((point[0] - 90) / 40.0, 2) + 0.1 * point[1];
   };
   CHECK(mean_best(space, odd, 50) < 1.02);
+}
+
+TEST_CASE("what one kernel preferred opens the search of another") {
+  const auto space_of = [](const char* groups, const char* other) {
+    return Space(SpaceSpec{{{"block_size_x", Expression(groups)},
+                            {"tile_size_x", Expression("[1, 2, 4, 8]")},
+                            {other, Expression("[0, 1]")}}},
+                 {});
+  };
+  const Space taught = space_of("[32, 64, 128, 256, 512, 1024]", "padded");
+  const Space fresh = space_of("[64, 256, 1024]", "staged");
+  for (const int best_tile : {0, 3}) {
+    const Landscape time = [&](const Point& point) {
+      return 7.0 - point[0] + std::abs(point[1] - best_tile);
+    };
+    const auto trials = search(*make_strategy("exhaustive", taught, {}), taught, time, 99);
+    SearchSettings settings{.device_type = "gpu", .preferences = std::vector<Preference>()};
+    settings.preferences = {{"gpu", "", learn_preference(taught, settings, trials)},
+                            {"cpu", "", std::vector<float>(TraitEncoder::width, -9)}};
+    const Point first = make_strategy("model", fresh, settings)->ask(1).at(0);
+    CHECK(first[0] == 2);
+    CHECK(first[1] == best_tile);
+  }
+}
+
+TEST_CASE("the shipped preferences are whole, and know both types of device") {
+  std::set<std::string> types;
+  for (const Preference& preference : shipped_preferences()) {
+    CHECK(preference.weights.size() == TraitEncoder::width);
+    types.insert(preference.device_type);
+  }
+  CHECK(types == std::set<std::string>{"cpu", "gpu"});
+}
+
+TEST_CASE("misleading priors leave half of a small budget to the model") {
+  const Space space = grid(8, "[0, 1]");
+  std::vector<Prior> priors;
+  for (std::size_t index = 0; index < 4; ++index) {
+    Point winner(8, 0);
+    winner[index] = 1;
+    priors.push_back({{winner, Status::ok, 1}, {Point(8, 1), Status::ok, 2}});
+  }
+  const auto opening = make_strategy("model", space, {.priors = priors})->ask(4);
+  const auto limited = make_strategy("model", space, {.priors = priors, .trial_budget = 4})->ask(4);
+  CHECK(std::ranges::mismatch(opening, limited).in1 - opening.begin() == 2);
 }
 
 TEST_CASE("a prior helps, and a reversed one costs little") {

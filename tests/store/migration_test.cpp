@@ -26,6 +26,19 @@ struct OldStore {
   fs::path file = folder.path() / "store.db";
 };
 
+TEST_CASE("a migrated study keeps a preference, for other problems on its platform") {
+  const OldStore old;
+  Store store(old.file);
+  const Study stored = store.studies("transpose").at(0);
+  store.put_preference(stored, {0.5F, -2});
+  CHECK(store.preferences(stored, 9).empty());
+  Study other = stored;
+  other.name = "blur";
+  CHECK(store.preferences(other, 9) == std::vector<std::vector<float>>{{0.5F, -2}});
+  other.device.platform = "Another";
+  CHECK(store.preferences(other, 9).empty());
+}
+
 TEST_CASE("a store of version 1 is migrated whole, also by several at once") {
   const OldStore old;
   const auto stored = Database(old.file).integer("SELECT count(*) FROM trials");

@@ -33,6 +33,23 @@ TEST_CASE("a trial holds a slot for its recorded cost") {
   CHECK(run(2, {.seconds = 1.5}).rows == Rows{0, 1, 2});
 }
 
+TEST_CASE("with patience, a search ends when its trials stop gaining 1 %") {
+  const auto trials_until_stop = [](int last_gain) {
+    std::string csv = "tile,time_ms\n";
+    for (int tile = 0; tile < 200; ++tile) {
+      // Each later trial is a little faster, but by less than 1 % in all.
+      const double time_ms = (tile < last_gain ? 200 : 100) - 0.004 * tile;
+      csv += std::to_string(tile) + "," + std::to_string(time_ms) + "\n";
+    }
+    return replay(recording_of(csv), {.strategy = "exhaustive", .budget = {.patience = 30}})
+        .at(0)
+        .rows.size();
+  };
+  CHECK(trials_until_stop(25) == 26 + 30);
+  CHECK(trials_until_stop(3) == fewest_automatic_trials);
+  CHECK(trials_until_stop(45) == fewest_automatic_trials);
+}
+
 TEST_CASE("a time budget needs costs") {
   CHECK_THROWS_WITH_AS(replay(recording_of("tile,time_ms\n1,2\n"), {.budget = {.seconds = 1}}),
                        doctest::Contains("cost_ms"), Error);

@@ -8,6 +8,14 @@
 namespace ocltune {
 namespace {
 
+constexpr std::size_t most_automatic_trials = 300;
+constexpr std::size_t trials_in_single_steps = 24;
+
+std::size_t varied_parameters(const Space& space) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      space.parameters(), [](const Parameter& parameter) { return parameter.values.size() > 1; }));
+}
+
 class Loop {
  public:
   Loop(const Space& space, Strategy& strategy, Runner& runner, const LoopSettings& settings)
@@ -45,6 +53,12 @@ class Loop {
   void tell(const Trial& trial) {
     const std::optional<Observation> seen = observe(space_, trial, settings_.score);
     if (!seen) return;
+    ++told_;
+    ++trials_since_gain_;
+    if (seen->status == Status::ok && (!best_ || seen->value < *best_ - 0.01 * std::abs(*best_))) {
+      best_ = seen->value;
+      trials_since_gain_ = 0;
+    }
     if (!settings_.scores || seen->status != Status::ok) return strategy_.tell(*seen);
     if (const auto scores = settings_.scores(trial)) return strategy_.tell_scores(*seen, *scores);
     strategy_.tell({seen->point, Status::too_slow, 0, seen->cost_ms});
@@ -53,6 +67,10 @@ class Loop {
   std::size_t budget_left() const {
     const Budget& budget = settings_.budget;
     if (budget.seconds && runner_.elapsed_ms() >= *budget.seconds * 1000) return 0;
+    if (budget.patience && trials_since_gain_ + in_flight_ >= *budget.patience &&
+        counted_ >= fewest_automatic_trials) {
+      return 0;
+    }
     if (!budget.trials) return std::numeric_limits<std::size_t>::max();
     return *budget.trials - std::min(*budget.trials, counted_);
   }
@@ -68,7 +86,10 @@ class Loop {
     if (asked_.empty()) {
       // Among many trials in flight, a few more results are no reason to refit.
       const std::size_t slots = runner_.slots();
-      const std::size_t wanted = std::max({settings_.batch, slots / 8, slots - in_flight_});
+      // Early on, each result changes the next pick. Later, larger batches share their compiles.
+      const std::size_t grown = told_ < trials_in_single_steps ? 1 : std::min(told_ / 4, 4 * slots);
+      const std::size_t batch = settings_.batch > 0 ? settings_.batch : grown;
+      const std::size_t wanted = std::max({batch, slots / 8, slots - in_flight_});
       asked_ = strategy_.ask(std::min(wanted, left));
       if (asked_.empty()) return std::nullopt;
       for (const Point& point : asked_) asked_configs_.push_back(space_.config(point));
@@ -99,10 +120,24 @@ class Loop {
   std::vector<Config> asked_configs_;
   std::size_t counted_;
   std::size_t in_flight_ = 0;
+  std::size_t told_ = 0;
+  /// The value at the latest gain.
+  std::optional<double> best_;
+  std::size_t trials_since_gain_ = 0;
   std::optional<StopReason> stop_;
 };
 
 }  // namespace
+
+Budget automatic_budget(const Space& space) {
+  return {.trials = most_automatic_trials,
+          .patience = std::max<std::size_t>(6 * varied_parameters(space), 25)};
+}
+
+Budget usual_fixed_budget(const Space& space) {
+  return {.trials = std::clamp(12 * varied_parameters(space), fewest_automatic_trials,
+                               most_automatic_trials)};
+}
 
 double time_or_bound_ms(const Trial& trial) {
   return trial.time_ms.value_or(trial.bound_ms.value_or(0));

@@ -43,7 +43,8 @@ std::vector<ReplayRun> replay(const Recording& recording, const ReplaySettings& 
   SearchSettings search{.seed = settings.seed,
                         .priors = settings.priors,
                         .weigh_cost = settings.budget.seconds.has_value(),
-                        .has_scores = !settings.scores.empty()};
+                        .has_scores = !settings.scores.empty(),
+                        .trial_budget = settings.budget.trials};
   LoopSettings loop{.budget = settings.budget, .batch = settings.batch};
   if (search.has_scores) {
     loop.scores = [&](const Trial& trial) {

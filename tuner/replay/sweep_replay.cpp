@@ -107,7 +107,8 @@ SweepReplayRun run_once(const Recording& recording, const std::vector<RecordedSh
   SweepReplayRun run;
   while (run.rows.size() < settings.trials) {
     const std::vector<SweepPick> picks =
-        search.ask(std::min(settings.batch, settings.trials - run.rows.size()),
+        search.ask(std::min(settings.batch > 0 ? settings.batch : usual_sweep_batch,
+                            settings.trials - run.rows.size()),
                    static_cast<double>(run.rows.size()) / static_cast<double>(settings.trials));
     if (picks.empty()) break;
     for (const auto& [shape, point] : picks) {

@@ -5,10 +5,9 @@
 #include <set>
 
 #include "ocltune/problem/objective.hpp"
-#include "ocltune/runtime/launches.hpp"
-#include "ocltune/space/error.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/loop/search_loop.hpp"
+#include "ocltune/tuner/tuning/launch_hints.hpp"
 #include "ocltune/tuner/tuning/rivals.hpp"
 
 namespace ocltune {
@@ -54,33 +53,6 @@ Prior to_prior(std::vector<Trial> trials, const Space& space, const Config& defa
   return prior;
 }
 
-/// In work-items, over the first `dimensions`.
-double largest_work_group(const Plan& plan, const Scope& constants, const Config& config,
-                          std::size_t dimensions) {
-  double largest = 0;
-  try {
-    const Scope scope = full_scope(plan.space, constants, config);
-    for_each_step(plan.launches, "", [&](const Step& step, const std::string&) {
-      const auto is_known = [&](const Expression& expression) {
-        return std::ranges::all_of(expression.names(),
-                                   [&](const std::string& name) { return scope.contains(name); });
-      };
-      const bool is_tuned = std::ranges::any_of(
-          step.local, [](const Expression& size) { return !size.names().empty(); });
-      if (!is_tuned || !std::ranges::all_of(step.local, is_known)) return;
-      if (step.when && is_known(*step.when) && !step.when->evaluate(scope).truth()) return;
-      double work_items = 1;
-      for (std::size_t axis = 0; axis < std::min(dimensions, step.local.size()); ++axis) {
-        work_items *= step.local[axis].evaluate(scope).number();
-      }
-      largest = std::max(largest, work_items);
-    });
-  } catch (const Error&) {
-    return 0;  // Its trial will report the cause.
-  }
-  return largest;
-}
-
 }  // namespace
 
 std::vector<Config> laid_over_default(const std::vector<Config>& changes, const Space& space,
@@ -106,7 +78,7 @@ SearchSettings search_hints(const Problem& problem, const Space& space, const St
   std::ranges::stable_sort(others, {}, [&](const Study& other) { return distance(study, other); });
   others.resize(std::min(others.size(), most_priors));
 
-  SearchSettings settings;
+  SearchSettings settings = launch_hints(problem, space, study, store);
   for (const Study& other : others) {
     Prior prior = to_prior(store.trials(other, most_trials_a_prior), space, defaults, objective);
     if (prior.size() > 1) settings.priors.push_back(std::move(prior));
@@ -122,15 +94,6 @@ SearchSettings search_hints(const Problem& problem, const Space& space, const St
     }
     Prior prior = to_prior(trials_of(entry), space, defaults, objective);
     if (prior.size() > 1) settings.priors.push_back(std::move(prior));
-  }
-  if (!problem.plan.launches.empty()) {
-    const auto over = [&](std::size_t dimensions) {
-      return [&plan = problem.plan, space, constants, dimensions](const Point& point) {
-        return largest_work_group(plan, constants, space.config(point), dimensions);
-      };
-    };
-    settings.work_group_size = over(3);
-    settings.work_group_width = over(1);
   }
   return settings;
 }

@@ -6,7 +6,7 @@
 namespace ocltune {
 
 /// What the store and the launches can tell a strategy: trials of this problem on other devices,
-/// at other sizes or from other versions of its source, and each point's work-group size.
+/// at other sizes or from other versions of its source, and the launch_hints().
 /// `problem` must outlive the result.
 SearchSettings search_hints(const Problem& problem, const Space& space, const Study& study,
                             Store& store);

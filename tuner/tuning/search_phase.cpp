@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/problem/goal.hpp"
+#include "ocltune/tuner/tuning/launch_hints.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
 #include "ocltune/tuner/tuning/search_hints.hpp"
 
@@ -13,12 +14,6 @@ namespace {
 constexpr double search_share = 0.88;
 /// Neighbours in the listing share their first parameters, and so often their faults.
 constexpr std::size_t defaults_tried_in_order = 6;
-
-double usual_trials(const Space& space) {
-  const auto varied = std::ranges::count_if(
-      space.parameters(), [](const Parameter& parameter) { return parameter.values.size() > 1; });
-  return std::clamp(12.0 * static_cast<double>(varied), 40.0, 300.0);
-}
 
 }  // namespace
 
@@ -41,12 +36,16 @@ SearchPhase::SearchPhase(const Problem& problem, const TuneSettings& settings, c
   }
   if (budget_.seconds) return;
   const double everything = space.count().valid + (is_in_space(space, default_) ? 0 : 1);
-  const bool chooses_budget = !budget_.trials && settings.strategy != "exhaustive";
-  const double most = chooses_budget
-                          ? usual_trials(space)
-                          : static_cast<double>(budget_.trials.value_or(std::size_t{1} << 62));
+  if (!budget_.trials && settings.strategy != "exhaustive") {
+    const bool seeks_one_best = !has_trade_offs(problem) && !settings.make_strategy;
+    budget_ = seeks_one_best && everything > fewest_automatic_trials ? automatic_budget(space)
+                                                                     : usual_fixed_budget(space);
+    budget_.trials =
+        static_cast<std::size_t>(std::min(static_cast<double>(*budget_.trials), everything));
+  }
+  if (budget_.patience) return;
+  const auto most = static_cast<double>(budget_.trials.value_or(std::size_t{1} << 62));
   planned_ = static_cast<std::size_t>(std::min(most, everything));
-  if (chooses_budget) budget_.trials = planned_;
 }
 
 void SearchPhase::report(Progress::Phase phase, const Trial* latest) const {
@@ -67,6 +66,7 @@ void SearchPhase::run(const std::optional<Config>& stored_best) {
     find_default();
   }
   is_over_ = true;
+  keep_preference(problem_, space_, history_.study(), history_.trials(), store_);
 }
 
 bool SearchPhase::repeat_due_trials() {
@@ -143,6 +143,7 @@ void SearchPhase::search() {
   SearchSettings hints = search_hints(problem_, space_, history_.study(), store_);
   hints.seed = settings_.seed;
   hints.has_scores = has_trade_offs(problem_);
+  hints.trial_budget = budget_.trials;
   hints.weigh_cost = budget_.seconds.has_value();
   const auto strategy = settings_.make_strategy ? settings_.make_strategy(space_, hints)
                                                 : make_strategy(settings_.strategy, space_, hints);

@@ -161,7 +161,6 @@ void deploy(const DeploymentHooks& hooks, const Problem& problem, const TuneSett
 }  // namespace
 
 TuneResult find_winners(const Problem& problem, const TuneSettings& settings, System& system) {
-  if (settings.batch == 0) throw Error("the batch must hold at least one trial");
   const std::vector<ShapeProblem> shapes =
       problem.shapes.empty() ? std::vector<ShapeProblem>() : shape_problems(problem, settings);
   Stopwatch clock(system);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,16 @@ namespace ocltune {
 
 /// Trials of the same problem on one other device, size or version of the source.
 using Prior = std::vector<Observation>;
+
+/// What the trials of one kernel on one device say of the launches that are fast there. It speaks
+/// of traits that all kernels have, such as the work-group's size, so it carries over to others.
+struct Preference {
+  /// As in DeviceInfo.
+  std::string device_type;
+  /// A part of the name of the device's platform. Empty for any platform.
+  std::string platform;
+  std::vector<float> weights;
+};
 
 /// Decides what to try next. A point is in flight from `ask` or `claim` until `tell` or `withdraw`.
 class Strategy {
@@ -53,6 +64,16 @@ struct SearchSettings {
   std::function<double(const Point&)> work_group_width;
   /// There are several objectives or a requirement, so trials come through `tell_scores`.
   bool has_scores = false;
+  /// How many times a work-item's share of axis 0 or 1 exceeds the least in the space (0 if
+  /// unknown). Unset: guessed from parameters' names.
+  std::function<double(const Point&, std::size_t axis)> work_per_item;
+  /// As in DeviceInfo. Without a type, the space's work-groups suggest one.
+  std::string device_type;
+  std::string platform;
+  /// What was learned from other kernels. Unset: what ocltune ships with.
+  std::optional<std::vector<Preference>> preferences;
+  /// The most trials that there will be, where that is known.
+  std::optional<std::size_t> trial_budget;
 };
 
 std::vector<std::string> strategy_names();

@@ -12,6 +12,9 @@
 
 namespace ocltune {
 
+/// Trials between refits of the model, unless the user says otherwise.
+constexpr std::size_t usual_sweep_batch = 4;
+
 /// The names of the sizes that differ among these.
 std::vector<std::string> varying_sizes(const std::vector<Scope>& all);
 

@@ -58,6 +58,11 @@ class Store {
   /// Those on the study's device and driver.
   void remove_failures(const Study& study, const Config& config, const Scope& sizes);
 
+  /// What searches of other problems on the study's platform and type of device learned of
+  /// launches in general: one list of weights for each of the `most` latest.
+  std::vector<std::vector<float>> preferences(const Study& study, std::size_t most);
+  void put_preference(const Study& study, const std::vector<float>& weights);
+
   /// What `probe` measured on this device and driver, by name.
   std::optional<Scope> limits(const DeviceInfo& device);
   void put_limits(const DeviceInfo& device, const Scope& figures);

@@ -174,7 +174,8 @@ std::optional<SweepPick> SweepPhase::next_pick() {
     return std::nullopt;
   }
   if (asked_.empty()) {
-    const std::size_t count = std::max(settings_.batch, pool_.size() - in_flight_);
+    const std::size_t count = std::max(settings_.batch > 0 ? settings_.batch : usual_sweep_batch,
+                                       pool_.size() - in_flight_);
     std::ranges::move(search_.ask(count, spent), std::back_inserter(asked_));
   }
   if (asked_.empty()) return std::nullopt;

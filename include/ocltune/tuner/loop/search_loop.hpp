@@ -15,7 +15,17 @@ struct Budget {
   /// Counts known trials too, so that the same command resumes.
   std::optional<std::size_t> trials;
   std::optional<double> seconds;
+  /// Ends the search once this many trials in a row have not gained 1 %, but not before
+  /// `fewest_automatic_trials`.
+  std::optional<std::size_t> patience;
 };
+
+constexpr std::size_t fewest_automatic_trials = 40;
+
+/// Goes on until more trials are unlikely to gain 1 %.
+Budget automatic_budget(const Space& space);
+/// For a search that is after more than one best value, and so cannot tell when it is done.
+Budget usual_fixed_budget(const Space& space);
 
 /// The quantity to minimise, for a trial that has a time or a bound.
 using Score = std::function<double(const Trial&)>;
@@ -27,8 +37,8 @@ std::optional<Observation> observe(const Space& space, const Trial& trial,
 
 struct LoopSettings {
   Budget budget;
-  /// How many configurations to ask for between refits.
-  std::size_t batch = 4;
+  /// How many configurations to ask for between refits. With 0, batches grow with the trials.
+  std::size_t batch = 0;
   /// Trials that need no measuring.
   std::vector<Trial> known;
   /// Measured before anything else, whatever the budget: the default, and trials to repeat.

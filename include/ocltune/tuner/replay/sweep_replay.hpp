@@ -16,7 +16,7 @@ struct SweepReplaySettings {
   /// Over all shapes.
   std::size_t trials = 200;
   std::size_t repeats = 1;
-  std::size_t batch = 4;
+  std::size_t batch = 0;
   std::size_t most_configs = usual_most_configs;
   /// The share of the shapes that each repeat hides from the search, chosen by its seed.
   double withheld_share = 0;

@@ -38,10 +38,11 @@ struct Progress {
 struct TuneSettings {
   PoolSettings pool;
   std::filesystem::path store = default_store_path();
-  /// With neither part set, `exhaustive` tries everything, and others get a count that suits the
-  /// space.
+  /// With neither part set, `exhaustive` tries everything, and others go on until more trials
+  /// are unlikely to gain 1 %.
   Budget budget;
-  std::size_t batch = 4;
+  /// Trials between refits of the model. With 0, batches grow with the trials.
+  std::size_t batch = 0;
   std::string strategy = "model";
   /// Your own strategy, in place of the named one.
   std::function<std::unique_ptr<Strategy>(const Space&, const SearchSettings&)> make_strategy;
