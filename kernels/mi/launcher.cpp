@@ -1,9 +1,12 @@
 #include "ocltune/kernels/mi/launcher.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "ocltune/kernels/mi/matrix.hpp"
 #include "ocltune/kernels/mi/plan.hpp"
+#include "ocltune/kernels/mi/square_transpose.hpp"
+#include "ocltune/kernels/mi/threads.hpp"
 
 namespace ocltune::mi {
 namespace {
@@ -11,6 +14,7 @@ namespace {
 /// These keep each buffer within the 128 MiB that every device allows.
 constexpr std::size_t max_panel_columns = 2048;
 constexpr std::size_t max_panel_residues = 32'000'000;
+constexpr std::size_t rows_a_job = 16;
 
 std::vector<Panel> cut_into_panels(const RankedAlignment& alignment,
                                    std::optional<std::size_t> panel_columns) {
@@ -50,6 +54,26 @@ Grid grid_for(const Config& config, const DeviceInfo& device, std::size_t rows,
   return {{ceil_div(columns, group_columns) * items, ceil_div(rows, group_rows)}, {items, 1}};
 }
 
+/// Gives two squares of 4 x 4 entries that mirror each other the sums of their entries.
+void add_mirrored(float* upper, float* lower, std::size_t size) {
+  std::array<Floats4, 4> rows;
+#pragma GCC unroll 4
+  for (std::size_t row = 0; row < 4; ++row)
+    std::memcpy(&rows[row], lower + row * size, sizeof(Floats4));
+  transpose_square(rows);
+#pragma GCC unroll 4
+  for (std::size_t row = 0; row < 4; ++row) {
+    Floats4 own;
+    std::memcpy(&own, upper + row * size, sizeof own);
+    rows[row] += own;
+    std::memcpy(upper + row * size, &rows[row], sizeof own);
+  }
+  transpose_square(rows);
+#pragma GCC unroll 4
+  for (std::size_t row = 0; row < 4; ++row)
+    std::memcpy(lower + row * size, &rows[row], sizeof(Floats4));
+}
+
 }  // namespace
 
 cl::Kernel build_kernel(Session& session, const Config& config) {
@@ -65,14 +89,15 @@ Launcher::Launcher(Session& session, const RankedAlignment& alignment, const Con
       kernel_(build_kernel(session, config)),
       panels_(cut_into_panels(alignment, panel_columns)),
       terms_(upload("terms", alignment.terms)),
-      steps_taken_(upload("steps_taken", {0})),
+      steps_taken_(allocate("steps_taken", Scalar::u32, 1)),
       out_(allocate("out", Scalar::f32, panels_[0].columns.size() * panels_[0].pitch())) {
   const Layout layout = layout_of(config.at("VARIANT").word());
   for (std::size_t panel = 0; panel < panels_.size(); ++panel) {
     rows_.panels.push_back(layout.as_rows(panels_[panel], number(config, "WIDTH")));
-    columns_.panels.push_back(layout.as_columns(panels_[panel], number(config, "WIDTH")));
-    for (Side* side : {&rows_, &columns_}) {
-      side->panels.back().insert(side->panels.back().begin(), marginal_sums(panels_[panel]));
+    rows_.panels.back().insert(rows_.panels.back().begin(), marginal_sums(panels_[panel]));
+    if (layout.as_columns != layout.as_rows) {
+      columns_.panels.push_back(layout.as_columns(panels_[panel], number(config, "WIDTH")));
+      columns_.panels.back().insert(columns_.panels.back().begin(), rows_.panels.back().front());
     }
     for (std::size_t earlier = 0; earlier <= panel; ++earlier) blocks_.push_back({earlier, panel});
   }
@@ -96,16 +121,31 @@ void Launcher::write(const Buffer& buffer, const Words& words) const {
 }
 
 Launcher::Buffer Launcher::upload(const std::string& name, const Words& words) const {
+  if (guards_ == Guards::off && !words.empty()) {
+    // The kernels only read these, and the launcher outlives its buffers.
+    const cl_mem_flags source =
+        session_.info().is_cpu() ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+    return {cl::Buffer(session_.context(), CL_MEM_READ_ONLY | source, bytes_of(words).size(),
+                       const_cast<std::uint32_t*>(words.data()))};
+  }
   Buffer buffer = allocate(name, Scalar::u32, words.size());
   write(buffer, words);
   return buffer;
+}
+
+const Arrays& Launcher::arrays_of(const Side& side) const {
+  return (side.panels.empty() ? rows_ : side).panels[side.loaded];
 }
 
 void Launcher::load_side(Side& side, std::size_t panel, const std::string& name) {
   if (!side.buffers.empty() && side.loaded == panel) return;
   side.buffers.clear();
   side.loaded = panel;
-  for (const Words& array : side.panels[panel]) {
+  if (&side == &columns_ && side.panels.empty() && rows_.loaded == panel) {
+    side.buffers = rows_.buffers;
+    return;
+  }
+  for (const Words& array : arrays_of(side)) {
     side.buffers.push_back(upload(name + std::to_string(side.buffers.size()), array));
   }
 }
@@ -147,7 +187,7 @@ void Launcher::check_memory() const {
   for (const Side* side : {&rows_, &columns_}) {
     for (std::size_t array = 0; array < side->buffers.size(); ++array) {
       side->buffers[array].guarded->check_guards();
-      side->buffers[array].guarded->check_unchanged(bytes_of(side->panels[side->loaded][array]));
+      side->buffers[array].guarded->check_unchanged(bytes_of(arrays_of(*side)[array]));
     }
   }
 }
@@ -160,28 +200,44 @@ void Launcher::collect(std::vector<float>& square) {
   const cl::CommandQueue& queue = session_.queue();
   const std::size_t bytes = rows.columns.size() * columns.pitch() * sizeof(float);
   void* const mapped = queue.enqueueMapBuffer(out_.memory, CL_TRUE, CL_MAP_READ, 0, bytes);
-  for (std::size_t row = 0; row < rows.columns.size(); ++row) {
-    const float* const from = static_cast<const float*>(mapped) + row * columns.pitch();
-    float* const to = &square[rows.columns[row].position * rows.alignment.columns.size()];
-    for (std::size_t column = &rows == &columns ? row : 0; column < positions.size(); ++column) {
-      to[positions[column]] = from[column];
-    }
-  }
+  in_parallel(
+      ceil_div(rows.columns.size(), rows_a_job), bytes / sizeof(float) / 2, [&](std::size_t job) {
+        const std::size_t end = std::min((job + 1) * rows_a_job, rows.columns.size());
+        for (std::size_t row = job * rows_a_job; row < end; ++row) {
+          const float* const from = static_cast<const float*>(mapped) + row * columns.pitch();
+          float* const to = &square[rows.columns[row].position * rows.alignment.columns.size()];
+#pragma GCC unroll 4
+          for (std::size_t column = &rows == &columns ? row : 0; column < positions.size();
+               ++column) {
+            to[positions[column]] = from[column];
+          }
+        }
+      });
   queue.enqueueUnmapMemObject(out_.memory, mapped);
   queue.finish();
 }
 
 void mirror(std::vector<float>& square, std::size_t size) {
-  constexpr std::size_t tile = 16;
-  for (std::size_t first_row = 0; first_row < size; first_row += tile) {
-    const std::size_t end_row = std::min(first_row + tile, size);
-    for (std::size_t column = first_row + 1; column < size; ++column) {
-      for (std::size_t row = first_row; row < std::min(end_row, column); ++row) {
-        // One of the two is still zero.
-        square[column * size + row] = square[row * size + column] += square[column * size + row];
+  // Of each two entries, one is still zero.
+  in_parallel(ceil_div(size, rows_a_job), size * size / 2, [&](std::size_t job) {
+    const std::size_t first = job * rows_a_job;
+    const std::size_t end = std::min(first + rows_a_job, size);
+    const auto add_singly = [&](std::size_t first_column, std::size_t end_column) {
+      for (std::size_t column = first_column; column < end_column; ++column) {
+        for (std::size_t row = first; row < std::min(end, column); ++row) {
+          square[column * size + row] = square[row * size + column] += square[column * size + row];
+        }
+      }
+    };
+    add_singly(first, end);
+    std::size_t column = end;
+    for (; column + 4 <= size; column += 4) {
+      for (std::size_t row = first; row < end; row += 4) {
+        add_mirrored(&square[row * size + column], &square[column * size + row], size);
       }
     }
-  }
+    add_singly(column, size);
+  });
 }
 
 Matrix compute_matrix(Session& session, const RankedAlignment& alignment, const Config& config) {

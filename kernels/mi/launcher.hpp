@@ -41,6 +41,7 @@ class Launcher {
   };
   /// A panel on the host, as rows or as columns; its marginal sums come first.
   struct Side {
+    /// Empty for the columns of a variant that wants them laid out as the rows are.
     std::vector<Arrays> panels;
     std::size_t loaded = 0;
     std::vector<Buffer> buffers;
@@ -53,6 +54,7 @@ class Launcher {
   Buffer allocate(const std::string& name, Scalar scalar, std::size_t elements) const;
   void write(const Buffer& buffer, const Words& words) const;
   Buffer upload(const std::string& name, const Words& words) const;
+  const Arrays& arrays_of(const Side& side) const;
   void load_side(Side& side, std::size_t panel, const std::string& name);
 
   Session& session_;

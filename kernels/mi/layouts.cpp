@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <bit>
 
+#include "ocltune/kernels/mi/threads.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune::mi {
@@ -21,11 +22,13 @@ Arrays ranks(const Panel& panel, std::size_t /*width*/) {
   const std::size_t sequences = panel.alignment.sequences;
   Words distinct;
   Words bytes(ceil_div(panel.columns.size() * sequences, 4));
-  for (const Column& column : panel.columns) {
-    std::memcpy(reinterpret_cast<char*>(bytes.data()) + distinct.size() * sequences,
-                column.ranks.data(), sequences);
-    distinct.push_back(column.counts.size());
-  }
+  for (const Column& column : panel.columns) distinct.push_back(column.counts.size());
+  in_parallel(panel.columns.size(), panel.residues(), [&](std::size_t index) {
+    const Column& column = panel.columns[index];
+    std::ranges::transform(
+        column.symbols, reinterpret_cast<std::uint8_t*>(bytes.data()) + index * sequences,
+        [rank_of = column.rank_of](std::uint8_t symbol) { return rank_of[symbol]; });
+  });
   return take(distinct, bytes);
 }
 
@@ -38,25 +41,25 @@ Arrays bit_planes(const Panel& panel, std::size_t /*width*/) {
     first_feature.push_back(column_of.size());
   }
   Words planes(column_of.size() * words);
-  for (std::size_t index = 0; index < panel.columns.size(); ++index) {
+  in_parallel(panel.columns.size(), panel.residues(), [&](std::size_t index) {
     const Column& column = panel.columns[index];
-    for (std::size_t sequence = 0; sequence < column.ranks.size(); ++sequence) {
-      const std::size_t rank = column.ranks[sequence];
+    for (std::size_t sequence = 0; sequence < column.symbols.size(); ++sequence) {
+      const std::size_t rank = column.rank_at(sequence);
       if (rank >= column.repeated) continue;
       planes[(first_feature[index] + rank) * words + sequence / 32] |= 1U << sequence % 32;
     }
-  }
+  });
   return take(first_feature, column_of, planes);
 }
 
 /// For each sequence, the words of its mask of earlier sequences with the same symbol.
 Words earlier_masks(const Column& column) {
-  const std::size_t words = ceil_div(column.ranks.size(), 32);
+  const std::size_t words = ceil_div(column.symbols.size(), 32);
   Words seen(column.counts.size() * words);
-  Words masks;
-  for (std::size_t sequence = 0; sequence < column.ranks.size(); ++sequence) {
-    std::uint32_t* const mask = &seen[column.ranks[sequence] * words];
-    masks.insert(masks.end(), mask, mask + words);
+  Words masks(column.symbols.size() * words);
+  for (std::size_t sequence = 0; sequence < column.symbols.size(); ++sequence) {
+    std::uint32_t* const mask = &seen[column.rank_at(sequence) * words];
+    for (std::size_t word = 0; word < words; ++word) masks[sequence * words + word] = mask[word];
     mask[sequence / 32] |= 1U << sequence % 32;
   }
   return masks;
@@ -72,7 +75,7 @@ Arrays masks_as_rows(const Panel& panel, std::size_t /*width*/) {
   Words masks;
   for (const Column& column : panel.columns) {
     std::array<std::uint32_t, symbol_count> seen{};
-    for (const std::uint8_t rank : column.ranks) earlier.push_back(seen[rank]++);
+    for (const std::uint8_t symbol : column.symbols) earlier.push_back(seen[symbol]++);
     const Words own = earlier_masks(column);
     masks.insert(masks.end(), own.begin(), own.end());
   }
@@ -107,20 +110,30 @@ Arrays groups(const Panel& panel, std::size_t unit, std::size_t stride) {
     first_group.push_back(first_member.size() - 1);
   }
   Words members(first_member.back(), panel.alignment.sequences * stride);
-  // The commonest symbol's sequences are written here, which spares the loop a branch.
-  Words unlisted(panel.alignment.sequences);
-  for (std::size_t index = 0; index < panel.columns.size(); ++index) {
+  in_parallel(panel.columns.size(), panel.residues(), [&](std::size_t index) {
     const Column& column = panel.columns[index];
-    std::array<std::uint32_t*, symbol_count> next{unlisted.data()};
+    // The commonest symbol's sequences all go to one spare word, which spares the loop a branch.
+    std::uint32_t unlisted = 0;
+    std::array<std::uint32_t*, symbol_count> by_rank{&unlisted};
     for (std::size_t rank = 1; rank < column.counts.size(); ++rank) {
       const std::size_t group = first_group[index] + rank - 1;
-      next[rank] =
-          group < first_group[index + 1] ? &members[first_member[group]] : next[rank - 1] + 1;
+      by_rank[rank] =
+          group < first_group[index + 1] ? &members[first_member[group]] : by_rank[rank - 1] + 1;
     }
-    for (std::size_t sequence = 0; sequence < column.ranks.size(); ++sequence) {
-      *next[column.ranks[sequence]]++ = sequence * stride;
+    std::array<std::uint32_t*, symbol_count> next{};
+    std::array<std::size_t, symbol_count> step{};
+    for (std::size_t symbol = 0; symbol < symbol_count; ++symbol) {
+      next[symbol] = by_rank[column.rank_of[symbol]];
+      step[symbol] = column.rank_of[symbol] > 0;
     }
-  }
+    std::uint32_t member = 0;
+#pragma GCC unroll 4
+    for (const std::uint8_t symbol : column.symbols) {
+      *next[symbol] = member;
+      next[symbol] += step[symbol];
+      member += static_cast<std::uint32_t>(stride);
+    }
+  });
   return take(first_group, first_member, members);
 }
 
@@ -148,32 +161,42 @@ Arrays bytes_as_columns(const Panel& panel, std::size_t width) {
     for (std::size_t index = 0; index < tile.size(); ++index) {
       const std::size_t lane = index % width;
       const std::uint32_t flag = 1U << index / width * 8;
+      const Column& column = tile[index];
+      for (std::size_t rank = 0; rank < column.repeated; ++rank) {
+        totals[(first + rank) * width + lane] += flag * column.counts[rank];
+        largest_count[first + rank] = std::max(largest_count[first + rank], column.counts[rank]);
+      }
+      if (column.repeated == 0) continue;
       for (std::size_t sequence = 0; sequence < sequences; ++sequence) {
-        const std::size_t rank = tile[index].ranks[sequence];
-        if (rank >= tile[index].repeated) continue;
-        flags[((first + rank) * sequences + sequence) * width + lane] += flag;
-        totals[(first + rank) * width + lane] += flag;
-        largest_count[first + rank] =
-            std::max(largest_count[first + rank], tile[index].counts[rank]);
+        // A symbol that occurs once adds nothing, at a place that exists.
+        const std::size_t rank = column.rank_at(sequence);
+        const bool is_repeated = rank < column.repeated;
+        flags[((first + rank * is_repeated) * sequences + sequence) * width + lane] +=
+            flag * is_repeated;
       }
     }
   }
   return take(first_symbol, largest_count, totals, flags);
 }
 
-/// Sets the bits of one column, whose features start at `first_feature` of the tile.
-void set_feature_bits(const Column& column, std::size_t first_feature, std::size_t width,
-                      std::uint32_t* tile) {
+/// Sets the bits of one column, whose features start at `first_feature` of the tile, in the rows
+/// of the sequences that have these symbols.
+void set_feature_bits(const Column& column, std::span<const std::uint8_t> symbols,
+                      std::size_t first_feature, std::size_t width, std::uint32_t* rows) {
   const std::size_t row_bytes = 4 * width;
   std::array<std::uint8_t, symbol_count> byte{};
   std::array<std::uint8_t, symbol_count> bit{};
-  for (std::size_t rank = 0; rank < column.repeated; ++rank) {
-    byte[rank] = (first_feature + rank) % row_bytes;
-    bit[rank] = 1U << (first_feature + rank) / row_bytes;
+  for (std::size_t symbol = 0; symbol < symbol_count; ++symbol) {
+    if (column.rank_of[symbol] >= column.repeated) continue;
+    const std::size_t feature = first_feature + column.rank_of[symbol];
+    // The width is a power of two.
+    byte[symbol] = feature & (row_bytes - 1);
+    bit[symbol] = 1U << (feature >> std::countr_zero(row_bytes));
   }
-  auto* row = reinterpret_cast<unsigned char*>(tile);
-  for (const std::uint8_t rank : column.ranks) {
-    row[byte[rank]] |= bit[rank];
+  auto* row = reinterpret_cast<unsigned char*>(rows);
+#pragma GCC unroll 4
+  for (const std::uint8_t symbol : symbols) {
+    row[byte[symbol]] |= bit[symbol];
     row += row_bytes;
   }
 }
@@ -210,11 +233,23 @@ Arrays carry_save_as_columns(const Panel& panel, std::size_t width) {
       const Column& column = panel.columns[index];
       std::copy_n(column.counts.data(), column.repeated,
                   totals.data() + tile * tile_features + feature);
-      set_feature_bits(column, feature, width, &bits[tile * tile_words]);
       feature += column.repeated;
       feature_end.push_back(feature);
     }
   }
+  // The rows of this many sequences stay in the nearest cache while each column sets its bits.
+  const std::size_t run = 4096 / width;
+  const std::size_t sequences = panel.alignment.sequences;
+  in_parallel(tiles * ceil_div(sequences, run), panel.residues(), [&](std::size_t job) {
+    const std::size_t tile = job % tiles;
+    const std::size_t begin = job / tiles * run;
+    for (std::size_t index = first_column[tile]; index < first_column[tile + 1]; ++index) {
+      const Column& column = panel.columns[index];
+      set_feature_bits(
+          column, std::span(column.symbols).subspan(begin, std::min(run, sequences - begin)),
+          feature_end[index] - column.repeated, width, &bits[tile * tile_words + begin * width]);
+    }
+  });
   return take(first_column, feature_end, totals, bits);
 }
 

@@ -18,11 +18,11 @@ struct Panel {
   const RankedAlignment& alignment;
   std::span<const Column> columns;
 
+  std::size_t residues() const { return columns.size() * alignment.sequences; }
   /// The number of columns, padded so that the widest tile fits.
   std::size_t pitch() const { return ceil_div(columns.size(), 64) * 64; }
 };
 
-using Words = std::vector<std::uint32_t>;
 /// Arguments of a kernel, in its order.
 using Arrays = std::vector<Words>;
 
