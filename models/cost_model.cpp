@@ -79,16 +79,18 @@ std::vector<Belief> CostModel::beliefs(const std::vector<Input>& inputs, bool wi
     std::vector<Prediction> predictions;
     if (with_doubt && !fitted_.is_boosted) {
       predictions = process_.predict(encoded);
-    } else {
+    } else if (fitted_.network.empty()) {
       for (const double mean : process_.predict_means(encoded)) predictions.push_back({mean});
     }
     std::vector<double> guesses;
+    if (!fitted_.network.empty()) guesses = network_predictions(fitted_.network, encoded);
     for (const Prediction& prediction : predictions) {
       guesses.push_back(all.emplace_back(process_belief(fitted_, prediction)).logarithm);
     }
     const FeatureMatrix rows = tree_features_.encode(part, guesses);
     if (fitted_.is_boosted) {
       const std::vector<double> corrections = summed_predictions(fitted_.trees, rows);
+      all.resize(first + part.size());
       for (std::size_t i = 0; i < part.size(); ++i)
         all[first + i] = {guesses[i] + corrections[i], 1};
       continue;

@@ -93,9 +93,30 @@ HeldOut add_forest(FittedModel& model, const Sample& sample, const FeatureMatrix
   return held_out;
 }
 
+/// These last rows test what the others taught.
+std::size_t rows_to_hold_out(std::size_t rows) { return std::min<std::size_t>(rows / 8, 2000); }
+
+/// A network can learn from all the rows, so it takes over where it guesses better.
+void try_network(FittedModel& model, const Sample& sample, std::vector<Belief>& guesses,
+                 std::uint64_t seed) {
+  const FeatureMatrix rows =
+      CostFeatures(model.data.variables, model.process_combinations).encode(sample.inputs);
+  const std::size_t learnt = rows.size() - rows_to_hold_out(rows.size());
+  Network network = train_network(rows, sample.logs, learnt, seed);
+  const std::vector<double> logs = network_predictions(network, rows);
+  double gain = 0;
+  for (std::size_t row = learnt; row < rows.size(); ++row) {
+    gain += std::abs(guesses[row].logarithm - sample.logs[row]) -
+            std::abs(logs[row] - sample.logs[row]);
+  }
+  if (!(gain > 0)) return;
+  model.network = std::move(network);
+  for (std::size_t row = 0; row < rows.size(); ++row) guesses[row].logarithm = logs[row];
+}
+
 HeldOut add_boosting(FittedModel& model, const Sample& sample, const FeatureMatrix& rows,
                      const std::vector<Belief>& guesses, std::uint64_t seed) {
-  const std::size_t count = std::min<std::size_t>(rows.size() / 8, 2000);
+  const std::size_t count = rows_to_hold_out(rows.size());
   std::vector<double> errors = sample.logs;
   for (std::size_t row = 0; row < rows.size(); ++row) errors[row] -= guesses[row].logarithm;
   model.trees = boost_trees(rows, errors, count, seed);
@@ -160,7 +181,8 @@ TestedModel fit_and_test(Dataset data, std::uint64_t seed) {
   const std::size_t seen = std::min(sample.logs.size(), most_process_rows);
   fit_process(model, {sample.inputs.data(), sample.inputs.data() + seen},
               {sample.logs.data(), sample.logs.data() + seen});
-  const std::vector<Belief> guesses = blind_guesses(model, sample);
+  std::vector<Belief> guesses = blind_guesses(model, sample);
+  if (model.is_boosted) try_network(model, sample, guesses, seed);
   std::vector<double> guessed_logs;
   guessed_logs.reserve(guesses.size());
   for (const Belief& guess : guesses) guessed_logs.push_back(guess.logarithm);

@@ -20,6 +20,7 @@ OCLTUNE_JSON_MEMBERS(Variable, name, values, is_size)
 OCLTUNE_JSON_MEMBERS(Warp, origin, mean, deviation, ceiling)
 OCLTUNE_JSON_MEMBERS(Hyperparameters, weights, signal_variance, broad_weights, broad_variance,
                      noise_variance)
+OCLTUNE_JSON_MEMBERS(DenseLayer, weights, biases)
 OCLTUNE_JSON_MEMBERS(Subject, name, objective, plan, device, device_properties)
 
 namespace {
@@ -107,6 +108,7 @@ Json model_json(const Subject& subject, const FittedModel& model) {
   Json json;
   json["subject"] = subject;
   plain_members(model, [&](const char* key, const auto& member) { json[key] = member; });
+  json["network"] = model.network;
   Json rows = Json::array();
   for (const Dataset::Row& row : model.data.rows) {
     Json values = input_json(model.data.variables, row.point);
@@ -163,6 +165,10 @@ FittedModel read_fitted(const Json& json) {
               model.process_targets.size() == model.process_inputs.size() &&
               model.process_inputs.size() <= max_process_rows,
           "its parts differ in length");
+  // Version 1 has no network.
+  model.network = json.value("network", Network());
+  require(fits_together(model.network, features) && (model.network.empty() || model.is_boosted),
+          "its network does not fit");
   const std::size_t tree_features = count_features(variables, model.tree_combinations) + 1;
   for (const Json& tree : json.at("trees")) {
     model.trees.push_back(read_tree(tree.get_ref<const std::string&>(), tree_features));
@@ -177,9 +183,10 @@ Json read_head(std::string_view text) {
   if (!head.is_object() || head.value("format", Json()) != format_name) {
     throw Error("this is not a model; make one with: ocltune fit RECORDING -o MODEL");
   }
-  if (const Json version = head.value("version", Json()); version != model_file_version) {
+  if (const Json version = head.value("version", Json());
+      version != 1 && version != model_file_version) {
     throw Error(
-        fmt::format("the model has format version {}, and this ocltune reads version {}; "
+        fmt::format("the model has format version {}, and this ocltune reads up to version {}; "
                     "use a newer ocltune, or fit the model again",
                     version.dump(), model_file_version));
   }

@@ -111,7 +111,7 @@ TEST_CASE("a damaged, foreign or newer model is refused") {
   const auto use = [&](const std::string& content) {
     return folder.ocltune({"predict", folder.write("m", content), "--top", "1", "--size", "n=1"});
   };
-  check_refused(use(replaced(text, "\"version\":1", "\"version\":2")), "use a newer ocltune");
+  check_refused(use(replaced(text, "\"version\":1", "\"version\":3")), "use a newer ocltune");
   check_refused(use(text.substr(0, text.size() / 2)), "damaged");
   check_refused(use(replaced(text, "\"offset\":0", "\"offset\":1")), "damaged");
   check_refused(use(""), "not a model");

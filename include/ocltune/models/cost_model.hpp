@@ -5,6 +5,7 @@
 
 #include "ocltune/models/cost_features.hpp"
 #include "ocltune/models/gaussian_process.hpp"
+#include "ocltune/models/network.hpp"
 #include "ocltune/models/size_trend.hpp"
 #include "ocltune/models/trees.hpp"
 
@@ -46,6 +47,9 @@ struct FittedModel {
   Hyperparameters hyperparameters;
   std::vector<Input> process_inputs;
   std::vector<double> process_targets;
+
+  /// Unless it is empty, it guesses in the place of the process, from the same features.
+  Network network;
 
   std::vector<Combination> tree_combinations;
   /// Boosted trees add up to the guess's error. A forest's trees each predict the whole.

@@ -7,7 +7,7 @@
 
 namespace ocltune {
 
-constexpr int model_file_version = 1;
+constexpr int model_file_version = 2;
 
 struct SavedModel {
   Subject subject;
