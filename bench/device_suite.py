@@ -1,13 +1,16 @@
 #!/usr/bin/env python3
 """Tries ocltune on one device, prints what it measured, and writes the device's file for results/.
 
-It probes, tunes `mi`, SGEMM and the examples, compares with the host, and runs the fault problem.
+It probes, tunes `mi`, CLBlast and the examples, compares with the host, and runs the fault problem.
+It also tries a sweep, the metrics, a front, a deployment and a program tuned without an edit.
 It needs only a build and Python's standard library. The exit status is 1 if any step went wrong.
 """
 
 import argparse
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,7 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ["transpose", "reduce", "sort", "bfs", "convolution", "matmul"]
 MI_SHAPES = [(42, 1010), (3629, 171), (1470, 832)]
 # Of the whole time. The rest is for the probe, the comparisons, the faults and overruns.
-MI_SHARE, GEMM_SHARE, EXAMPLE_SHARE = 0.05, 0.25, 0.035
+MI_SHARE, GEMM_SHARE, EXAMPLE_SHARE = 0.04, 0.2, 0.03
 
 FAULT_STATUSES = {
     0: {"ok"},
@@ -47,6 +50,10 @@ class StepError(Exception):
     pass
 
 
+def example(name: str) -> Path:
+    return ROOT / "examples" / name / f"{name}.json"
+
+
 class Suite:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options = options
@@ -54,15 +61,22 @@ class Suite:
         self.shipped_store = folder / "shipped.db"
         self.device: dict[str, Any] = {}
 
+    def output(self, *command: str | Path) -> str:
+        environment = os.environ | {"OCLTUNE_STORE": str(self.folder / "other.db")}
+        done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+        if done.returncode != 0:
+            raise StepError(" ".join((done.stdout + done.stderr).splitlines()[-3:]))
+        return done.stdout
+
+    def budget(self, share: float) -> str:
+        return f"--budget={share * self.options.minutes * 60:.1f}s"
+
     def call(self, *arguments: str | Path, shipped: bool = False) -> Any:
         store = self.shipped_store if shipped else self.folder / "other.db"
         command = [self.options.ocltune, *arguments, f"--store={store}", "--json"]
         if arguments[0] not in ("import", "export"):
             command += ["--device", self.options.device]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            raise StepError(" ".join(done.stderr.splitlines()[-3:]))
-        return json.loads(done.stdout)
+        return json.loads(self.output(*command))
 
     def probe(self) -> str:
         result = self.call("probe")
@@ -73,7 +87,7 @@ class Suite:
         )
 
     def tune(self, problem: str | Path, share: float, *sizes: str) -> str:
-        budget = f"--budget={share * self.options.minutes * 60:.1f}s"
+        budget = self.budget(share)
         result = self.call("tune", problem, *sizes, budget, shipped=isinstance(problem, str))
         statuses = Counter(trial["status"] for trial in result["trials"])
         # These problems are sound, so such a status is a fault of theirs or of the driver.
@@ -117,6 +131,46 @@ class Suite:
             raise StepError(f"unexpected statuses {missed}; winner {result['best']['config']}")
         return f"{len(found)} modes, each with its status; the sound fast one wins"
 
+    def sweep(self) -> str:
+        sizes = ["--sweep=m=8,128,1024", "--sweep=n=64,1024"]
+        sweep = self.call("tune", example("matmul"), *sizes, self.budget(2 * EXAMPLE_SHARE))[
+            "sweep"
+        ]
+        return f"{len(sweep['rule'])} cases; {sweep['speedup']:.2f}x over the shapes"
+
+    def energy(self) -> str:
+        try:
+            metrics = self.call("run", example("matmul"), "--metrics=energy_j,power_w")["metrics"]
+        except StepError as error:
+            # Many machines have no meter that a user may read, which is no fault of ocltune's.
+            return f"Not measured: {error}"
+        return f"{metrics['power_w']:.0f} W, {metrics['energy_j']:.3g} J a run"
+
+    def front(self) -> str:
+        objectives = ["--objective=time_ms", "--objective=error", "--require=error < 1e-3"]
+        result = self.call("tune", example("precision"), *objectives, self.budget(EXAMPLE_SHARE))
+        return f"{len(result['front']['members'])} members, of time against error"
+
+    def cold(self) -> str:
+        folder = Path(shutil.copytree(example("transpose").parent, self.folder / "cold"))
+        file = folder / "transpose.json"
+        warm_ms = self.call("run", file)["time_ms"]
+        file.write_text(file.read_text().replace('"name":', '"cache": "cold", "name":', 1))
+        return f"{warm_ms:.3g} ms warm, {self.call('run', file)['time_ms']:.3g} ms cold"
+
+    def enqueue(self) -> str:
+        bests = self.folder / "bests.json"
+        self.call("export", example("sort"), "-o", bests)
+        program = self.options.ocltune.parent / "examples/deploy_c/any_example"
+        source = example("sort").with_suffix(".cl")
+        return "; ".join(self.output(program, bests, "sort", source, "130", "5003").splitlines())
+
+    def program(self) -> str:
+        build = f"--build={self.options.ocltune.parent}"
+        seconds = f"--seconds={round(EXAMPLE_SHARE * self.options.minutes * 60) + 1}"
+        script = [sys.executable, str(ROOT / "bench/rewrite.py"), "textbook"]
+        return self.output(*script, "potential", "covariance", build, seconds).splitlines()[-1]
+
     def export(self) -> str:
         words = re.findall(r"[a-z0-9]+", self.device["name"].lower())
         file: Path = self.options.output or ROOT / "results" / f"{'-'.join(words)}.json"
@@ -132,9 +186,11 @@ class Suite:
             steps[f"tune {name}"] = partial(self.tune, "mi", MI_SHARE, sizes)
             steps[f"compare {name}"] = partial(self.compare, sizes)
         steps["tune SGEMM"] = self.gemm
+        steps["tune SGEMV"] = partial(self.tune, "clblast-gemv", EXAMPLE_SHARE)
         for name in EXAMPLES:
-            problem = ROOT / "examples" / name / f"{name}.json"
-            steps[f"tune {name}"] = partial(self.tune, problem, EXAMPLE_SHARE)
+            steps[f"tune {name}"] = partial(self.tune, example(name), EXAMPLE_SHARE)
+        for step in self.sweep, self.energy, self.front, self.cold, self.enqueue, self.program:
+            steps[step.__name__] = step
         return steps | {"faults": self.faults, "export": self.export}
 
     def gemm(self) -> str:
@@ -162,7 +218,7 @@ def main() -> None:
             start = time.monotonic()
             try:
                 outcome = step()
-            except StepError as error:
+            except (StepError, KeyError) as error:
                 outcome, failed = f"**Failed:** {error}", True
             print(f"| {name} | {time.monotonic() - start:.0f} | {outcome} |", flush=True)
             if name == "probe" and failed:
