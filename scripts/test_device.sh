@@ -7,6 +7,8 @@ cd "$(dirname "$0")/.."
 tests=(
   runtime/application kernels/mi_{matrix,variants}
   cli/{arguments,bad_problem,deploy,examples,init,limits,loops,mi,other_tuners,slips}
+  cli/{argument_kinds,batch,deployed_examples,enqueue,metrics,online,rewrite,rewrite_random,sweep}
+  capture/{exec,folder,sizes}
 )
 printf '%s\n' "${tests[@]}" | xargs -P "$(nproc)" -I {} sh -c '
   log=$("build/tests/${1%/*}_tests" --source-file="*/$1_test.cpp" \

@@ -52,6 +52,8 @@ ocltune_compile_settings(scenes)
 add_dependencies(capture_tests ocltune scenes)
 target_link_libraries(kernels_tests PRIVATE PkgConfig::clblast)
 
+add_test(NAME layout COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layout.sh)
+
 if(OCLTUNE_PYTHON)
   file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} python/*_test.py)
   foreach(path ${python_tests})
