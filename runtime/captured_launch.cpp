@@ -12,12 +12,14 @@ std::string build_hash(std::string_view source, const std::string& options) {
 }
 
 bool is_worth_applying(const BestEntry& entry) {
+  // A smaller gain may not carry over into the program, and would not repay the winner's build.
+  constexpr double least_speedup = 1.05;
   const auto is_its_fault = [&](const KnownFailure& failure) {
     return failure.config == entry.config && is_fault(failure);
   };
   if (entry.failures && std::ranges::any_of(*entry.failures, is_its_fault)) return false;
   return !entry.stale && entry.outputs_checked && entry.config != entry.default_config &&
-         entry.speedup && entry.speedup->low > 1;
+         entry.speedup && entry.speedup->low > 1 && entry.speedup->value >= least_speedup;
 }
 
 bool holds_between(const BestEntry& entry) {
