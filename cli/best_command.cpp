@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/config_text.hpp"
 #include "ocltune/cli/front_output.hpp"
 #include "ocltune/cli/launch_output.hpp"
 #include "ocltune/cli/number_text.hpp"
@@ -83,7 +84,8 @@ class BestCommand : public Command {
       fmt::print("{}",
                  format_ == "header" ? header_text(plan, scope, choice.match) : options + "\n");
     } else {
-      fmt::print("Config    {}\nMatch     {}\n", to_text(choice.config), match_text(choice));
+      fmt::print("Config    {}\nMatch     {}\n", config_text(plan, device, choice.config),
+                 match_text(choice));
       if (is_exact) fmt::print("Time      {}\n", time_text(choice.entry->time_ms));
       if (is_exact && !choice.entry->metrics.empty())
         fmt::print("Metrics   {}\n", to_text(choice.entry->metrics));

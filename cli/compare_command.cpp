@@ -48,7 +48,7 @@ class CompareCommand : public Command {
                : std::vector{options_.open()};
     TuneSettings settings = search_.tune_settings(options_);
     settings.problem_at = built_in_at(problems.front(), options_.input);
-    ComparisonReport report{problems.front().plan.name, list_devices()};
+    ComparisonReport report{problems.front().plan, list_devices()};
     report.devices =
         options_.device.empty() ? report.installed : std::vector{select_device(options_.device)};
     if (sweep_) report.swept = parse_sweep(*sweep_).first;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ocltune/analysis/comparison/break_even.hpp"
+#include "ocltune/cli/config_text.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/tuner/results/result_json.hpp"
 
@@ -111,7 +112,7 @@ JsonOutput sweep_json(const ComparisonReport& report) {
       .set("break_even", break_evens);
 }
 
-void print_row(const ComparisonRow& row, bool is_baseline) {
+void print_row(const Plan& plan, const ComparisonRow& row, bool is_baseline) {
   fmt::print("  {}{}\n", label(row), is_baseline && row.device ? ", the baseline" : "");
   if (!row.has_times()) return fmt::print("    failed     {}\n", row.failure);
   for (const NamedTiming& each : timings) {
@@ -128,14 +129,16 @@ void print_row(const ComparisonRow& row, bool is_baseline) {
       "{:.2g}\n",
       row.deviation->max_absolute, row.deviation->mean_absolute, row.deviation->max_relative,
       row.deviation->mean_relative);
-  fmt::print("    {:<11}{}\n", row.tuned_now ? "tuned" : "stored", to_text(row.config));
+  fmt::print("    {:<11}{}\n", row.tuned_now ? "tuned" : "stored",
+             config_text(plan, row.device->info, row.config));
 }
 
-void print_rows(const std::string& problem, const Comparison& comparison) {
-  fmt::print("{}{}\n", problem,
+void print_rows(Plan plan, const Comparison& comparison) {
+  plan.sizes = comparison.sizes;
+  fmt::print("{}{}\n", plan.name,
              comparison.sizes.empty() ? "" : " (" + to_text(comparison.sizes) + ")");
   for (std::size_t index = 0; index < comparison.rows.size(); ++index) {
-    print_row(comparison.rows[index], index == comparison.baseline);
+    print_row(plan, comparison.rows[index], index == comparison.baseline);
   }
   if (std::ranges::count_if(comparison.rows, &ComparisonRow::has_times) < 2) return;
   const ComparisonRow* compute = fastest_row(comparison, &ComparisonRow::compute);
@@ -173,14 +176,14 @@ JsonOutput comparison_json(const ComparisonReport& report) {
     for (const ComparisonRow& row : comparison.rows) rows.push(row_json(comparison, row));
   }
   JsonOutput json;
-  json.set("problem", report.problem).set("has_gpu", has_type(report.installed, "gpu"));
+  json.set("problem", report.plan.name).set("has_gpu", has_type(report.installed, "gpu"));
   json.set("notes", notes(report)).set("rows", rows);
   if (report.swept) json.set("sweep", sweep_json(report));
   return json;
 }
 
 void print_comparison(const ComparisonReport& report) {
-  for (const Comparison& comparison : report.comparisons) print_rows(report.problem, comparison);
+  for (const Comparison& comparison : report.comparisons) print_rows(report.plan, comparison);
   if (report.swept) print_break_evens(report);
   for (const std::string& note : notes(report)) fmt::print("{}\n", note);
 }

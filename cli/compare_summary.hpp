@@ -10,7 +10,7 @@
 namespace ocltune::cli {
 
 struct ComparisonReport {
-  std::string problem;
+  Plan plan;
   /// The machine's devices, and those of them that were compared.
   std::vector<Device> installed;
   std::vector<Device> devices;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ocltune/base/statistics.hpp"
+#include "ocltune/cli/config_text.hpp"
 #include "ocltune/cli/front_output.hpp"
 #include "ocltune/cli/metrics_summary.hpp"
 #include "ocltune/cli/number_text.hpp"
@@ -53,6 +54,9 @@ void print_evidence(const Problem& problem, const TuneResult& result) {
 
 void print_winner(const Problem& problem, const TuneResult& result) {
   const BestEntry& best = *result.best;
+  const auto text_of = [&](const Config& config) {
+    return config_text(problem.plan, result.device, config);
+  };
   const std::size_t members = best.front.members.size();
   // The kinds of device of a portable tuning share their front, which the first shows.
   if (members > 0 && (!result.other_kinds.empty() ||
@@ -65,7 +69,7 @@ void print_winner(const Problem& problem, const TuneResult& result) {
     }
   }
   fmt::print("{}      {}  {}\n", members > 0 ? "Knee" : "Best", time_text(best.time_ms),
-             to_text(best.config));
+             text_of(best.config));
   for (const LaunchTime& launch : result.best_launches) {
     if (result.best_launches.size() > 1) {
       fmt::print("            {}  {}\n", time_text(launch.time_ms), launch.kernel);
@@ -78,13 +82,13 @@ void print_winner(const Problem& problem, const TuneResult& result) {
   if (!best.requirement.empty()) fmt::print("Meets     {}\n", best.requirement);
   print_kernel_metrics(problem, result);
   for (const Config& config : result.tied) {
-    if (config != best.default_config) fmt::print("  tie with {}\n", to_text(config));
+    if (config != best.default_config) fmt::print("  tie with {}\n", text_of(config));
   }
   if (const auto& trial = result.default_trial) {
     fmt::print(
         "Default   {}  {}\n",
         trial->time_ms ? time_text(*trial->time_ms) : std::string(status_name(trial->status)),
-        to_text(trial->config));
+        text_of(trial->config));
   }
   print_speedup(problem, best);
   if (result.stored_best_kept) {
@@ -154,7 +158,9 @@ void print_tune_summary(const Problem& problem, const TuneResult& result) {
     fmt::print("Note      {}\n", hint);
   }
   print_workers(result.workers);
-  if (!result.best || result.sweep || !problem.traits.has_build_options) return;
+  // A built-in problem builds its own kernels.
+  if (!result.best || result.sweep || !problem.traits.has_build_options || plan.launches.empty())
+    return;
   if (const std::string line = winner_options(*result.best); !line.empty()) {
     fmt::print("Build with\n  {}\n", line);
   }

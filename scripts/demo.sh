@@ -1,10 +1,26 @@
 #!/usr/bin/env bash
-# Builds build/ocltune, and tunes the mutual-information kernel on the first GPU, else on PoCL.
-# Arguments go to `ocltune tune mi` in place of the 30-second budget.
+# Builds ocltune, and shows what it is for in about a minute, on the first GPU or else on PoCL.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/build.sh ocltune
-(($# > 0)) || set -- --budget 30s
-build/ocltune devices
-build/ocltune tune mi "$@"
+scripts/build.sh ocltune program_textbook
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+export PATH=$PWD/build:$PATH OCLTUNE_STORE=$folder/store.db
+heading() { printf '\n== %s\n\n' "$1"; }
+
+heading "The mutual information of an alignment, with the textbook kernel"
+ocltune run mi --config VARIANT=entry,WIDTH=1 | grep '^Time'
+
+heading "The same, tuned for this device, beside a plain loop on the host"
+ocltune compare mi --budget 20s
+
+heading "A plain program that multiplies matrices, and knows nothing of ocltune"
+program=(build/bench/program_textbook bench/programs/textbook product 4)
+ocltune capture -o "$folder/captured" -- "${program[@]}" >/dev/null
+ocltune tune "$folder/captured" --budget 20s
+
+heading "That program, without an edit"
+report() { read -r time_ms checksum && printf '%-20s %8.1f ms, checksum %s\n' "$1" "$time_ms" "$checksum"; }
+"${program[@]}" | report "As it is"
+ocltune exec -- "${program[@]}" | report "Under ocltune exec"
