@@ -162,7 +162,9 @@ void print_tune_summary(const Problem& problem, const TuneResult& result) {
   if (!result.best || result.sweep || !problem.traits.has_build_options || plan.launches.empty())
     return;
   if (const std::string line = winner_options(*result.best); !line.empty()) {
-    fmt::print("Build with\n  {}\n", line);
+    const bool has_other_source = plan.generated && !plan.generated->original_id.empty();
+    fmt::print("Build {}with\n  {}\n", has_other_source ? "the source from 'ocltune rewrite' " : "",
+               line);
   }
   Config launch_only = result.best->config;
   std::erase_if(launch_only,

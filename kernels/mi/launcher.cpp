@@ -141,8 +141,8 @@ void Launcher::load_side(Side& side, std::size_t panel, const std::string& name)
   if (!side.buffers.empty() && side.loaded == panel) return;
   side.buffers.clear();
   side.loaded = panel;
-  if (&side == &columns_ && side.panels.empty() && rows_.loaded == panel) {
-    side.buffers = rows_.buffers;
+  if (side.panels.empty() && rows_.loaded == panel && guards_ == Guards::off) {
+    for (const Buffer& same : rows_.buffers) side.buffers.push_back({same.memory});
     return;
   }
   for (const Words& array : arrays_of(side)) {

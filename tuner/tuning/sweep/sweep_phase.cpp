@@ -154,7 +154,8 @@ double SweepPhase::finals_ms() const {
 }
 
 double SweepPhase::spent_share() const {
-  const auto& [trials, seconds] = settings_.budget;
+  const std::optional<std::size_t>& trials = settings_.budget.trials;
+  const std::optional<double>& seconds = settings_.budget.seconds;
   double share = 0;
   if (trials) {
     const std::size_t used = trials_.size() + in_flight_;
