@@ -9,7 +9,9 @@ JsonOutput value_json(const BoundArgument& argument) {
   const ElementType type = argument.declared.type;
   std::vector<Value> lanes;
   for (std::size_t lane = 0; lane < type.lanes; ++lane) {
-    lanes.push_back(load_number(type.scalar, &argument.value[lane * size_of(type.scalar)]));
+    // GCC 12 wrongly warns of an uninitialised string where this is moved.
+    const Value number = load_number(type.scalar, &argument.value[lane * size_of(type.scalar)]);
+    lanes.push_back(number);
   }
   return lanes.size() == 1 ? JsonOutput(lanes.front()) : JsonOutput(Value(lanes));
 }
