@@ -80,10 +80,10 @@ void print_winner(const Problem& problem, const TuneResult& result) {
                rounded_text(best_score(problem, result)));
   }
   if (!best.requirement.empty()) fmt::print("Meets     {}\n", best.requirement);
-  print_kernel_metrics(problem, result);
   for (const Config& config : result.tied) {
     if (config != best.default_config) fmt::print("  tie with {}\n", text_of(config));
   }
+  print_kernel_metrics(problem, result);
   if (const auto& trial = result.default_trial) {
     fmt::print(
         "Default   {}  {}\n",

@@ -39,6 +39,12 @@ CoordinatorLink::CoordinatorLink()
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   // A worker that is paused when its coordinator is killed must wake up to notice.
   prctl(PR_SET_PDEATHSIG, SIGCONT);
+  // Without a handler, Linux drops a SIGCONT that arrives during a fork, and the child stays
+  // paused.
+  struct sigaction resumed {};
+  resumed.sa_handler = [](int) {};
+  resumed.sa_flags = SA_RESTART;
+  sigaction(SIGCONT, &resumed, nullptr);
   std::thread(exit_on_hang_up, input_).detach();
 }
 

@@ -34,7 +34,7 @@ std::string write_kernel_problem(const Workspace& folder) {
   folder.write(name, R"({
     "name": "fill", "source": "fill.cl", "sizes": {"n": 1024},
     "parameters": {"WAY": [1, 2, 3]}, "default": {"WAY": 1},
-    "buffers": {"out": {"type": "float", "count": "n", "output": true}},
+    "buffers": {"out": {"type": "float", "count": "n", "output": true, "expect": {"formula": "1"}}},
     "launches": [{"kernel": "fill", "args": ["out", {"int": "n"}], "global": ["n"], "local": [8]}],
     "flops": "n", "bytes": "4 * n"})");
   return name;
