@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace ocltune {
 
@@ -73,9 +74,9 @@ Polynomial Polynomial::with(const std::string& text, const Polynomial& value) co
 
 std::string Polynomial::text() const {
   std::string text;
-  for (auto term = terms_.rbegin(); term != terms_.rend(); ++term) {
-    Product factors = term->first;
-    std::string size = std::to_string(term->second);
+  for (const auto& [product, coefficient] : std::views::reverse(terms_)) {
+    Product factors = product;
+    std::string size = std::to_string(coefficient);
     const bool is_negative = size.starts_with('-');
     if (is_negative) size.erase(0, 1);
     if (size != "1" || factors.empty()) factors.insert(factors.begin(), size);

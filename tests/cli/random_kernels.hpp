@@ -134,6 +134,11 @@ void bump(uint* value, uint by) { *value += by; }
                "(uint)convert_uchar_sat(<uint>)"},
               11};
     }
+    return further_rule(name);
+  }
+
+  /// The rules for reals, tests and statements.
+  std::pair<Choices, std::size_t> further_rule(const std::string& name) const {
     if (name == "float") {
       return {{"f",
                "g",

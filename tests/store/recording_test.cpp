@@ -47,7 +47,8 @@ TEST_CASE("a column named comments is a parameter unless it holds notes") {
 }
 
 TEST_CASE("a table is refused at the limit, before its rows are read") {
-  check_refused("A,time_ms\n1,2,3" + std::string(10'000'001, '\n'), "more lines than the limit");
+  check_refused(std::string("A,time_ms\n1,2,3").append(10'000'001, '\n'),
+                "more lines than the limit");
   check_refused("A,time_ms\n1,2\n" + std::string(100'001, ','),
                 "runs.csv:3: this row has more cells");
   std::string header;
