@@ -3,7 +3,7 @@
 //   preferences search/preferences.txt REPEATS RECORDING...
 //
 // A recording is named KERNEL-DEVICE. The devices `pocl` and `intel` are CPUs, and any other is a
-// GPU. Columns named m, n and k are sizes: each shape is scored alone, and every seventh teaches.
+// GPU. Columns named m, n and k are sizes: each such shape is scored alone, but teaches nothing.
 
 #include <fmt/format.h>
 #include <fmt/os.h>
@@ -57,11 +57,10 @@ void add_sources(const std::filesystem::path& file, std::vector<Source>& sources
   if (device == "pocl") kind = {"cpu", "Portable"};
   if (device == "intel") kind = {"cpu", "Intel"};
   const std::vector<Recording> shapes = split_by_shape(read_recording(file));
-  for (std::size_t index = 0; index < shapes.size(); ++index) {
-    const Recording& shape = shapes[index];
+  for (const Recording& shape : shapes) {
     Source& source =
         sources.emplace_back(Source{name.substr(0, name.find('-')), device, shape, kind});
-    if (shapes.size() > 1 && index % 7 != 3) continue;
+    if (shapes.size() > 1) continue;
     const SearchSettings blank{.preferences = std::vector<Preference>()};
     source.preference.weights = learn_preference(shape.space, blank, shape.rows);
   }

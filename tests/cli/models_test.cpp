@@ -105,6 +105,13 @@ TEST_CASE("a model of version 1 still gives its predictions") {
   CHECK(rows[0]["high_ms"].get<double>() == doctest::Approx(10.2133).epsilon(1e-3));
 }
 
+TEST_CASE("a model of version 2 still gives its predictions") {
+  const Workspace folder;
+  const json rows = folder.result({"predict", source_path("tests/fixtures/model-v2.model"),
+                                   folder.write("p.csv", "TILE\n4\n")})["predictions"];
+  CHECK(rows[0]["predicted_ms"].get<double>() == doctest::Approx(2.01132).epsilon(1e-3));
+}
+
 TEST_CASE("a damaged, foreign or newer model is refused") {
   const Workspace folder;
   const std::string text = read_text(fixture, mebibyte);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ocltune/base/files.hpp"
+#include "ocltune/runtime/bests_file.hpp"
 #include "ocltune/store/store.hpp"
 #include "support/paths.hpp"
 
@@ -49,6 +50,24 @@ TEST_CASE("a store of version 1 is migrated whole, also by several at once") {
   for (auto& reader : readers) CHECK(reader.get() == stored);
   CHECK(old.version() == 2);
   CHECK(Store(old.file).bests().size() == 1);
+}
+
+TEST_CASE("a store and a file of bests of version 2 open whole") {
+  const TemporaryFolder folder;
+  fs::copy_file(source_path("tests/fixtures/store-v2.db"), folder.path("store.db"));
+  Store store(folder.path("store.db"));
+  std::size_t trials = 0;
+  for (const Study& study : store.studies("tail")) trials += store.trials(study).size();
+  CHECK(trials >= 3);
+  for (const auto& entries :
+       {store.bests(), read_bests_file(source_path("tests/fixtures/bests-v2.json"))}) {
+    REQUIRE(entries.size() == 2);
+    for (const BestEntry& entry : entries) {
+      CHECK(entry.config.at("MODE") == 0);
+      REQUIRE(entry.failures);
+      CHECK(entry.failures->at(0).config.at("MODE") == 1);
+    }
+  }
 }
 
 TEST_CASE("a migration that fails changes nothing") {
