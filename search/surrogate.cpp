@@ -116,7 +116,8 @@ double Surrogate::optimism(std::span<const float> trends) const {
   // out.
   if (expectation_.is_for_cpu()) return full * std::min(0.5 + progress / 2, 1.0);
   // Early on, the search explores only where other kernels were fast; by 60 trials, everywhere.
-  return full * std::exp(-1.3 / (1 + std::pow(progress, 4)) * expectation_.shortfall(trends));
+  return full * std::exp(-1.3 * trust_in_preferences() / (1 + std::pow(progress, 4)) *
+                         expectation_.shortfall(trends));
 }
 
 std::vector<float> Surrogate::covariance(const std::vector<Point>& points) const {
@@ -150,7 +151,10 @@ FeatureMatrix Surrogate::with_advice(const FeatureMatrix& encoded,
 
 std::vector<Feature> Surrogate::features_with_advice() const {
   std::vector<Feature> features = encoder_.features();
-  features.push_back({.name = "preference", .weight = 0, .slope = 0.7, .slope_variance = 0.3});
+  features.push_back({.name = "preference",
+                      .weight = 0,
+                      .slope = 0.7 * trust_in_preferences(),
+                      .slope_variance = 0.3});
   features.resize(features.size() + expectation_.trend_count() - 1,
                   {.name = "disagreement", .weight = 0, .slope_variance = 0.5});
   const auto count = static_cast<double>(priors_in_use_.size());

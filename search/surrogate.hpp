@@ -44,6 +44,8 @@ class Surrogate {
   /// Appends the expected trends and the priors' predictions to each encoded row.
   FeatureMatrix with_advice(const FeatureMatrix& encoded, const std::vector<Point>& points) const;
   std::vector<Feature> features_with_advice() const;
+  /// Trials of this very kernel say more than those of other kernels.
+  double trust_in_preferences() const { return priors_in_use_.empty() ? 1 : 0.4; }
   /// For a point that is sure to work, whose trends are these.
   double optimism(std::span<const float> trends) const;
 
