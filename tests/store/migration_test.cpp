@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ocltune/base/files.hpp"
-#include "ocltune/runtime/bests_file.hpp"
+#include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/store/store.hpp"
 #include "support/paths.hpp"
 
