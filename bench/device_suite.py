@@ -186,7 +186,7 @@ class Suite:
             steps[f"tune {name}"] = partial(self.tune, "mi", MI_SHARE, sizes)
             steps[f"compare {name}"] = partial(self.compare, sizes)
         steps["tune SGEMM"] = self.gemm
-        steps["tune SGEMV"] = partial(self.tune, "clblast-gemv", EXAMPLE_SHARE)
+        steps["tune SGEMV"] = partial(self.tune, "clblast-gemv", EXAMPLE_SHARE, "--size=m=2048")
         for name in EXAMPLES:
             steps[f"tune {name}"] = partial(self.tune, example(name), EXAMPLE_SHARE)
         for step in self.sweep, self.energy, self.front, self.cold, self.enqueue, self.program:

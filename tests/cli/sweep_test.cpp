@@ -37,6 +37,7 @@ TEST_CASE("a sweep's rule holds between its shapes, through export, import and f
     {"when": "32 <= n < 512", "config": {"TILE": 4}},
     {"when": "n >= 512", "config": {"TILE": 16}}])"));
   CHECK(result["sweep"]["choices"][2]["speedup"]["value"] == doctest::Approx(197209.0 / 21889));
+  CHECK(result["default"]["config"]["TILE"] == 1);
   const std::map<int, int> expected = {{9, 1}, {31, 1}, {32, 4}, {511, 4}, {512, 16}, {1999, 16}};
   for (const auto& [n, tile] : expected) CHECK(tile_at(space, n) == tile);
   CHECK(space.result({"best", "tiles.json", "--size=n=2049"})["match"] == "default");

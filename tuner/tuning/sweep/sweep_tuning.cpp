@@ -152,6 +152,8 @@ class SweepTuning {
       if (const std::pair rank(shape.weight, volume_of(shape.sizes())); rank > weightiest) {
         weightiest = rank;
         result_.best = named.best;
+        const Trial* untuned = shape.history.find(named.best->default_config);
+        result_.default_trial = untuned != nullptr ? std::optional(*untuned) : std::nullopt;
         result_.best_metrics = named.best_metrics;
         result_.best_launches = named.best_launches;
       }
