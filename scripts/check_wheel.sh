@@ -13,14 +13,14 @@ cp -r "$examples/transpose" "$examples/python" .
 
 cat >use.sh <<'END'
 set -euo pipefail
-# PoCL needs Clang's libraries itself, so those stay.
-libraries='lib(clblast|dmlc|fmt|gomp|lbfgs|rabit|sqlite3|xgboost)\.so'
+# PoCL needs Clang's libraries itself, and PyOpenCL needs SQLite, so those stay.
+libraries='lib(clblast|dmlc|fmt|gomp|lbfgs|rabit|xgboost)\.so'
 for file in $(/sbin/ldconfig -p | grep -E "$libraries" | awk '{print $NF}'); do
   mount --bind /dev/null "$(realpath "$file")"
 done
 if find venv -path '*/ocltune/*' -type f \( -name '*.so' -o -path '*/bin/*' \) \
-  -exec readelf -d {} + | grep -E 'NEEDED.*lib(LLVM-[0-9]+|clang-cpp)\.so'; then
-  echo "check_wheel: the wheel uses the system's Clang" >&2 && exit 1
+  -exec readelf -d {} + | grep -E 'NEEDED.*lib(LLVM-[0-9]+|clang-cpp|sqlite3)\.so'; then
+  echo "check_wheel: the wheel uses the system's Clang or SQLite" >&2 && exit 1
 fi
 ocltune tune transpose/transpose.json --size rows=300,cols=200 --budget 3
 ocltune init transpose/transpose.cl -o drafted.json

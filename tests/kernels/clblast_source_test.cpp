@@ -1,11 +1,14 @@
 #include <doctest/doctest.h>
 
+#include <regex>
 #include <string>
 
 #include "ocltune/clblast.h"
 
 TEST_CASE("CLBlast's source has the text under which bests are stored") {
-  CHECK(std::string(ocltune_clblast_source("0.0.0")) ==
-        "/* The kernels of CLBlast " OCLTUNE_DOTTED(CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR,
-                                                    CLBLAST_VERSION_PATCH) " */\n");
+  // The header of CLBlast 1.5.2 says 1.5.1, so only the library's file knows the last number.
+  const std::string version = std::to_string(CLBLAST_VERSION_MAJOR) + "\\." +
+                              std::to_string(CLBLAST_VERSION_MINOR) + "\\.[0-9]+";
+  CHECK(std::regex_match(ocltune_clblast_source("0.0.0"),
+                         std::regex("/\\* The kernels of CLBlast " + version + " \\*/\n")));
 }
