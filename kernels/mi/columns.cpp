@@ -11,35 +11,39 @@
 namespace ocltune::mi {
 namespace {
 
-using Symbols = std::vector<std::uint8_t>;
+using Symbols = std::span<const std::uint8_t>;
 constexpr std::size_t strip_width = 16;
 
-/// The columns from `first` on, up to `strip_width` of them.
-std::vector<Symbols> transpose_strip(const Alignment& alignment, std::size_t first) {
+/// Writes the columns from `first` on, up to `strip_width` of them, one after another.
+void transpose_strip(const Alignment& alignment, std::size_t first, std::uint8_t* to) {
   const std::size_t width = alignment.columns;
-  std::vector columns(std::min(strip_width, width - first), Symbols(alignment.sequences));
+  const std::size_t depth = alignment.sequences;
+  const std::size_t columns = std::min(strip_width, width - first);
   const char* const from = alignment.symbols.data() + first;
+  const std::size_t readable = alignment.symbols.size() - first;
   std::size_t sequence = 0;
   // A narrow strip reads on into the next sequence, so its squares must end before the last ones.
-  while (sequence + strip_width <= alignment.sequences &&
-         (sequence + strip_width - 1) * width + first + strip_width <= alignment.symbols.size()) {
+  for (; sequence + strip_width <= depth &&
+         (sequence + strip_width - 1) * width + strip_width <= readable;
+       sequence += strip_width) {
     std::array<Bytes16, strip_width> square;
-    for (Bytes16& row : square) std::memcpy(&row, from + sequence++ * width, sizeof row);
+#pragma GCC unroll 16
+    for (std::size_t row = 0; row < strip_width; ++row) {
+      std::memcpy(&square[row], from + (sequence + row) * width, strip_width);
+    }
     transpose_square(square);
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      std::memcpy(&columns[column][sequence - strip_width], &square[column], strip_width);
+    for (std::size_t column = 0; column < columns; ++column) {
+      std::memcpy(to + column * depth + sequence, &square[column], strip_width);
     }
   }
-  for (std::size_t column = 0; column < columns.size(); ++column) {
-    std::uint8_t* const to = columns[column].data();
-    for (std::size_t rest = sequence; rest < alignment.sequences; ++rest) {
-      to[rest] = from[rest * width + column];
+  for (std::size_t column = 0; column < columns; ++column) {
+    for (std::size_t rest = sequence; rest < depth; ++rest) {
+      to[column * depth + rest] = from[rest * width + column];
     }
   }
-  return columns;
 }
 
-std::array<std::uint32_t, symbol_count> count_symbols(const Symbols& symbols) {
+std::array<std::uint32_t, symbol_count> count_symbols(Symbols symbols) {
   // Four tallies, so that a run of one symbol does not wait on one counter.
   std::array<std::array<std::uint32_t, symbol_count>, 4> tallies{};
   std::size_t index = 0;
@@ -56,24 +60,29 @@ std::array<std::uint32_t, symbol_count> count_symbols(const Symbols& symbols) {
 
 Column rank_column(std::size_t position, Symbols symbols) {
   const std::array<std::uint32_t, symbol_count> counts = count_symbols(symbols);
-  // A count and its symbol share a word, so that one sort orders both.
-  constexpr std::uint32_t radix = 32;
-  Column column{position, std::move(symbols)};
-  column.counts.reserve(symbol_count);
-  for (std::uint32_t symbol = 0; symbol < symbol_count; ++symbol) {
-    if (counts[symbol] > 0) column.counts.push_back(counts[symbol] * radix + symbol);
+  // A count and its symbol share a word, so that no two are equal.
+  constexpr std::int32_t radix = 32;
+  std::array<std::int32_t, radix> keys{};
+  std::size_t distinct = 0;
+  for (std::int32_t symbol = 0; symbol < std::ssize(counts); ++symbol) {
+    keys[distinct] = static_cast<std::int32_t>(counts[symbol]) * radix + symbol;
+    distinct += counts[symbol] > 0;
   }
-  std::ranges::sort(column.counts, std::greater());
-  for (std::size_t rank = 0; rank < column.counts.size(); ++rank) {
-    column.rank_of[column.counts[rank] % radix] = rank;
-    column.counts[rank] /= radix;
-    column.repeated += column.counts[rank] > 1;
+  Column column{.position = position, .symbols = symbols};
+  column.counts.resize(distinct);
+  for (const std::int32_t key : std::span(keys).first(distinct)) {
+    // Counting has no branches to mispredict, as a sort of so few would have.
+    std::uint32_t rank = 0;
+    for (const std::int32_t other : keys) rank += other > key;
+    column.rank_of[key % radix] = rank;
+    column.counts[rank] = key / radix;
+    column.repeated += key / radix > 1;
   }
   return column;
 }
 
 Words fixed_point_terms(std::size_t sequences) {
-  Words terms(sequences + 1);
+  Words terms(sequences + 1, 0);
   for (std::size_t count = 2; count <= sequences; ++count) {
     const auto real = static_cast<double>(count);
     terms[count] = std::llround(real * std::log2(real) * 0x1p28 / static_cast<double>(sequences));
@@ -83,16 +92,17 @@ Words fixed_point_terms(std::size_t sequences) {
 
 }  // namespace
 
-std::vector<Symbols> transpose(const Alignment& alignment) {
-  std::vector<Symbols> columns;
-  while (columns.size() < alignment.columns) {
-    std::ranges::move(transpose_strip(alignment, columns.size()), std::back_inserter(columns));
+std::vector<std::uint8_t> transpose(const Alignment& alignment) {
+  std::vector<std::uint8_t> columns(alignment.symbols.size());
+  for (std::size_t first = 0; first < alignment.columns; first += strip_width) {
+    transpose_strip(alignment, first, &columns[first * alignment.sequences]);
   }
   return columns;
 }
 
 RankedAlignment rank_columns(const Alignment& alignment) {
   RankedAlignment ranked{alignment.sequences};
+  ranked.symbols = std::make_unique_for_overwrite<std::uint8_t[]>(alignment.symbols.size());
   std::vector<Column> columns(alignment.columns);
   const std::size_t strips = (alignment.columns + strip_width - 1) / strip_width;
   in_parallel(1 + strips, (alignment.sequences + 400) * alignment.columns, [&](std::size_t job) {
@@ -100,10 +110,11 @@ RankedAlignment rank_columns(const Alignment& alignment) {
       ranked.terms = fixed_point_terms(alignment.sequences);
       return;
     }
-    std::size_t position = (job - 1) * strip_width;
-    for (Symbols& symbols : transpose_strip(alignment, position)) {
-      columns[position] = rank_column(position, std::move(symbols));
-      ++position;
+    const std::size_t first = (job - 1) * strip_width;
+    const auto symbols_of = [&](std::size_t at) { return &ranked.symbols[at * ranked.sequences]; };
+    transpose_strip(alignment, first, symbols_of(first));
+    for (std::size_t at = first; at < std::min(first + strip_width, columns.size()); ++at) {
+      columns[at] = rank_column(at, {symbols_of(at), ranked.sequences});
     }
   });
   // With few sequences, a vector costs as much as its column with the most symbols. With many, a

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "ocltune/kernels/mi/alignment.hpp"
@@ -13,8 +15,8 @@ namespace ocltune::mi {
 struct Column {
   /// In the alignment.
   std::size_t position = 0;
-  /// For each sequence.
-  std::vector<std::uint8_t> symbols;
+  /// For each sequence. They lie in the ranked alignment.
+  std::span<const std::uint8_t> symbols;
   /// For each symbol that occurs.
   std::array<std::uint8_t, symbol_count> rank_of{};
   /// For each rank.
@@ -33,11 +35,13 @@ struct RankedAlignment {
   /// The simplest first. Of each pair, the kernels then walk the one that costs less, and
   /// neighbours in a vector need about the same work.
   std::vector<Column> columns;
+  /// One column after another, in the order of the alignment.
+  std::unique_ptr<std::uint8_t[]> symbols;
 };
 
 RankedAlignment rank_columns(const Alignment& alignment);
 
-/// For each column, its symbols in the order of the sequences.
-std::vector<std::vector<std::uint8_t>> transpose(const Alignment& alignment);
+/// One column after another.
+std::vector<std::uint8_t> transpose(const Alignment& alignment);
 
 }  // namespace ocltune::mi

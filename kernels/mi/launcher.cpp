@@ -1,12 +1,10 @@
 #include "ocltune/kernels/mi/launcher.hpp"
 
 #include <algorithm>
-#include <cstring>
 
+#include "ocltune/kernels/mi/block_order.hpp"
 #include "ocltune/kernels/mi/matrix.hpp"
 #include "ocltune/kernels/mi/plan.hpp"
-#include "ocltune/kernels/mi/square_transpose.hpp"
-#include "ocltune/kernels/mi/threads.hpp"
 
 namespace ocltune::mi {
 namespace {
@@ -14,7 +12,6 @@ namespace {
 /// These keep each buffer within the 128 MiB that every device allows.
 constexpr std::size_t max_panel_columns = 2048;
 constexpr std::size_t max_panel_residues = 32'000'000;
-constexpr std::size_t rows_a_job = 16;
 
 std::vector<Panel> cut_into_panels(const RankedAlignment& alignment,
                                    std::optional<std::size_t> panel_columns) {
@@ -52,26 +49,6 @@ Grid grid_for(const Config& config, const DeviceInfo& device, std::size_t rows,
                                     : variant == "histogram" ? number(config, "ENTRIES")
                                                              : items;
   return {{ceil_div(columns, group_columns) * items, ceil_div(rows, group_rows)}, {items, 1}};
-}
-
-/// Gives two squares of 4 x 4 entries that mirror each other the sums of their entries.
-void add_mirrored(float* upper, float* lower, std::size_t size) {
-  std::array<Floats4, 4> rows;
-#pragma GCC unroll 4
-  for (std::size_t row = 0; row < 4; ++row)
-    std::memcpy(&rows[row], lower + row * size, sizeof(Floats4));
-  transpose_square(rows);
-#pragma GCC unroll 4
-  for (std::size_t row = 0; row < 4; ++row) {
-    Floats4 own;
-    std::memcpy(&own, upper + row * size, sizeof own);
-    rows[row] += own;
-    std::memcpy(upper + row * size, &rows[row], sizeof own);
-  }
-  transpose_square(rows);
-#pragma GCC unroll 4
-  for (std::size_t row = 0; row < 4; ++row)
-    std::memcpy(lower + row * size, &rows[row], sizeof(Floats4));
 }
 
 }  // namespace
@@ -192,64 +169,26 @@ void Launcher::check_memory() const {
   }
 }
 
-void Launcher::collect(std::vector<float>& square) {
+void Launcher::collect(Floats& square) {
   const Panel& rows = panels_[rows_.loaded];
   const Panel& columns = panels_[columns_.loaded];
-  std::vector<std::uint32_t> positions;
-  for (const Column& column : columns.columns) positions.push_back(column.position);
   const cl::CommandQueue& queue = session_.queue();
   const std::size_t bytes = rows.columns.size() * columns.pitch() * sizeof(float);
   void* const mapped = queue.enqueueMapBuffer(out_.memory, CL_TRUE, CL_MAP_READ, 0, bytes);
-  in_parallel(
-      ceil_div(rows.columns.size(), rows_a_job), bytes / sizeof(float) / 2, [&](std::size_t job) {
-        const std::size_t end = std::min((job + 1) * rows_a_job, rows.columns.size());
-        for (std::size_t row = job * rows_a_job; row < end; ++row) {
-          const float* const from = static_cast<const float*>(mapped) + row * columns.pitch();
-          float* const to = &square[rows.columns[row].position * rows.alignment.columns.size()];
-#pragma GCC unroll 4
-          for (std::size_t column = &rows == &columns ? row : 0; column < positions.size();
-               ++column) {
-            to[positions[column]] = from[column];
-          }
-        }
-      });
+  put_in_order(static_cast<const float*>(mapped), rows, columns, square);
   queue.enqueueUnmapMemObject(out_.memory, mapped);
   queue.finish();
-}
-
-void mirror(std::vector<float>& square, std::size_t size) {
-  // Of each two entries, one is still zero.
-  in_parallel(ceil_div(size, rows_a_job), size * size / 2, [&](std::size_t job) {
-    const std::size_t first = job * rows_a_job;
-    const std::size_t end = std::min(first + rows_a_job, size);
-    const auto add_singly = [&](std::size_t first_column, std::size_t end_column) {
-      for (std::size_t column = first_column; column < end_column; ++column) {
-        for (std::size_t row = first; row < std::min(end, column); ++row) {
-          square[column * size + row] = square[row * size + column] += square[column * size + row];
-        }
-      }
-    };
-    add_singly(first, end);
-    std::size_t column = end;
-    for (; column + 4 <= size; column += 4) {
-      for (std::size_t row = first; row < end; row += 4) {
-        add_mirrored(&square[row * size + column], &square[column * size + row], size);
-      }
-    }
-    add_singly(column, size);
-  });
 }
 
 Matrix compute_matrix(Session& session, const RankedAlignment& alignment, const Config& config) {
   Launcher launcher(session, alignment, config, Guards::off);
   const std::size_t size = alignment.columns.size();
-  Matrix matrix{size, std::vector<float>(size * size)};
+  Matrix matrix{size, Floats(size * size)};
   for (std::size_t block = 0; block < launcher.blocks(); ++block) {
     launcher.load(block);
     matrix.compute_ms += launcher.launch().time_ms;
     launcher.collect(matrix.values);
   }
-  mirror(matrix.values, size);
   return matrix;
 }
 

@@ -31,8 +31,8 @@ class Launcher {
   Measurement launch();
   /// Needs guards. Throws Failure (`bad_write`).
   void check_memory() const;
-  /// Writes each pair once, above or below the diagonal, into a square that began as zeros.
-  void collect(std::vector<float>& square);
+  /// Writes the block and its mirror image into the whole matrix.
+  void collect(Floats& square);
 
  private:
   struct Buffer {
@@ -69,8 +69,5 @@ class Launcher {
   Buffer steps_taken_;
   Buffer out_;
 };
-
-/// Completes a square that `collect` has filled.
-void mirror(std::vector<float>& square, std::size_t size);
 
 }  // namespace ocltune::mi

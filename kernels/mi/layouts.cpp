@@ -4,24 +4,17 @@
 #include <array>
 #include <bit>
 
+#include "ocltune/kernels/mi/groups.hpp"
 #include "ocltune/kernels/mi/threads.hpp"
 #include "ocltune/space/error.hpp"
 
 namespace ocltune::mi {
 namespace {
 
-/// A list of arrays would copy them.
-template <typename... Parts>
-Arrays take(Parts&... parts) {
-  Arrays arrays;
-  (arrays.push_back(std::move(parts)), ...);
-  return arrays;
-}
-
 Arrays ranks(const Panel& panel, std::size_t /*width*/) {
   const std::size_t sequences = panel.alignment.sequences;
   Words distinct;
-  Words bytes(ceil_div(panel.columns.size() * sequences, 4));
+  Words bytes(ceil_div(panel.columns.size() * sequences, 4), 0);
   for (const Column& column : panel.columns) distinct.push_back(column.counts.size());
   in_parallel(panel.columns.size(), panel.residues(), [&](std::size_t index) {
     const Column& column = panel.columns[index];
@@ -40,7 +33,7 @@ Arrays bit_planes(const Panel& panel, std::size_t /*width*/) {
     column_of.resize(column_of.size() + column.repeated, first_feature.size() - 1);
     first_feature.push_back(column_of.size());
   }
-  Words planes(column_of.size() * words);
+  Words planes(column_of.size() * words, 0);
   in_parallel(panel.columns.size(), panel.residues(), [&](std::size_t index) {
     const Column& column = panel.columns[index];
     for (std::size_t sequence = 0; sequence < column.symbols.size(); ++sequence) {
@@ -55,7 +48,7 @@ Arrays bit_planes(const Panel& panel, std::size_t /*width*/) {
 /// For each sequence, the words of its mask of earlier sequences with the same symbol.
 Words earlier_masks(const Column& column) {
   const std::size_t words = ceil_div(column.symbols.size(), 32);
-  Words seen(column.counts.size() * words);
+  Words seen(column.counts.size() * words, 0);
   Words masks(column.symbols.size() * words);
   for (std::size_t sequence = 0; sequence < column.symbols.size(); ++sequence) {
     std::uint32_t* const mask = &seen[column.rank_at(sequence) * words];
@@ -67,7 +60,7 @@ Words earlier_masks(const Column& column) {
 
 Arrays masks_as_rows(const Panel& panel, std::size_t /*width*/) {
   const Words& terms = panel.alignment.terms;
-  Words steps(std::max<std::size_t>(terms.size(), 4));
+  Words steps(std::max<std::size_t>(terms.size(), 4), 0);
   for (std::size_t count = 1; count < terms.size(); ++count) {
     steps[count - 1] = terms[count] - terms[count - 1];
   }
@@ -86,55 +79,12 @@ Arrays masks_as_columns(const Panel& panel, std::size_t /*width*/) {
   Words masks;
   for (std::size_t index = 0; index < panel.columns.size(); ++index) {
     const Words own = earlier_masks(panel.columns[index]);
-    masks.resize(own.size() * panel.pitch());
+    masks.resize(own.size() * panel.pitch(), 0);
     for (std::size_t word = 0; word < own.size(); ++word) {
       masks[word * panel.pitch() + index] = own[word];
     }
   }
   return take(masks);
-}
-
-/// Lists the sequences of each column in groups: one for each repeated symbol but the commonest,
-/// and a last one for all that occur once. Each is padded to a multiple of `unit`.
-/// A sequence is listed as its number times `stride`.
-Arrays groups(const Panel& panel, std::size_t unit, std::size_t stride) {
-  Words first_group{0};
-  Words first_member{0};
-  for (const Column& column : panel.columns) {
-    const std::size_t first_single = std::max<std::size_t>(column.repeated, 1);
-    for (std::size_t rank = 1; rank <= first_single; ++rank) {
-      const std::size_t size =
-          rank < first_single ? column.counts[rank] : column.counts.size() - first_single;
-      first_member.push_back(first_member.back() + ceil_div(size, unit) * unit);
-    }
-    first_group.push_back(first_member.size() - 1);
-  }
-  Words members(first_member.back(), panel.alignment.sequences * stride);
-  in_parallel(panel.columns.size(), panel.residues(), [&](std::size_t index) {
-    const Column& column = panel.columns[index];
-    // The commonest symbol's sequences all go to one spare word, which spares the loop a branch.
-    std::uint32_t unlisted = 0;
-    std::array<std::uint32_t*, symbol_count> by_rank{&unlisted};
-    for (std::size_t rank = 1; rank < column.counts.size(); ++rank) {
-      const std::size_t group = first_group[index] + rank - 1;
-      by_rank[rank] =
-          group < first_group[index + 1] ? &members[first_member[group]] : by_rank[rank - 1] + 1;
-    }
-    std::array<std::uint32_t*, symbol_count> next{};
-    std::array<std::size_t, symbol_count> step{};
-    for (std::size_t symbol = 0; symbol < symbol_count; ++symbol) {
-      next[symbol] = by_rank[column.rank_of[symbol]];
-      step[symbol] = column.rank_of[symbol] > 0;
-    }
-    std::uint32_t member = 0;
-#pragma GCC unroll 4
-    for (const std::uint8_t symbol : column.symbols) {
-      *next[symbol] = member;
-      next[symbol] += step[symbol];
-      member += static_cast<std::uint32_t>(stride);
-    }
-  });
-  return take(first_group, first_member, members);
 }
 
 Arrays bytes_as_rows(const Panel& panel, std::size_t /*width*/) {
@@ -155,9 +105,9 @@ Arrays bytes_as_columns(const Panel& panel, std::size_t width) {
         panel.columns.subspan(begin, std::min(4 * width, panel.columns.size() - begin));
     const std::size_t first = first_symbol.back();
     first_symbol.push_back(first + std::ranges::max_element(tile, {}, &Column::repeated)->repeated);
-    largest_count.resize(first_symbol.back());
-    totals.resize(first_symbol.back() * width);
-    flags.resize(first_symbol.back() * sequences * width);
+    largest_count.resize(first_symbol.back(), 0);
+    totals.resize(first_symbol.back() * width, 0);
+    flags.resize(first_symbol.back() * sequences * width, 0);
     for (std::size_t index = 0; index < tile.size(); ++index) {
       const std::size_t lane = index % width;
       const std::uint32_t flag = 1U << index / width * 8;
@@ -225,7 +175,7 @@ Arrays carry_save_as_columns(const Panel& panel, std::size_t width) {
   const std::size_t tiles = first_column.size() - 1;
   const std::size_t tile_words = (panel.alignment.sequences + 1) * width;
   Words feature_end;
-  Words totals(tiles * tile_features);
+  Words totals(tiles * tile_features, 0);
   Words bits(tiles * tile_words);
   for (std::size_t tile = 0; tile < tiles; ++tile) {
     std::size_t feature = 0;
@@ -243,11 +193,14 @@ Arrays carry_save_as_columns(const Panel& panel, std::size_t width) {
   in_parallel(tiles * ceil_div(sequences, run), panel.residues(), [&](std::size_t job) {
     const std::size_t tile = job % tiles;
     const std::size_t begin = job / tiles * run;
+    const std::size_t count = std::min(run, sequences - begin);
+    std::uint32_t* const rows = &bits[tile * tile_words + begin * width];
+    // The row after the last has no bits.
+    std::fill_n(rows, (count + (begin + count == sequences)) * width, 0);
     for (std::size_t index = first_column[tile]; index < first_column[tile + 1]; ++index) {
       const Column& column = panel.columns[index];
-      set_feature_bits(
-          column, std::span(column.symbols).subspan(begin, std::min(run, sequences - begin)),
-          feature_end[index] - column.repeated, width, &bits[tile * tile_words + begin * width]);
+      set_feature_bits(column, column.symbols.subspan(begin, count),
+                       feature_end[index] - column.repeated, width, rows);
     }
   });
   return take(first_column, feature_end, totals, bits);
@@ -258,7 +211,7 @@ Arrays carry_save_as_rows(const Panel& panel, std::size_t width) {
   const Words& terms = panel.alignment.terms;
   const std::size_t counts = std::min(radix, terms.size());
   Arrays arrays = groups(panel, 16, width / 2);
-  Words& paired_terms = arrays.emplace_back(radix * counts);
+  Words& paired_terms = arrays.emplace_back(radix * counts, 0);
   for (std::size_t high = 0; high < counts; ++high) {
     for (std::size_t low = 0; low < counts; ++low) {
       paired_terms[low + radix * high] = terms[low] + terms[high];
@@ -280,7 +233,7 @@ Layout layout_of(std::string_view variant) {
 }
 
 Words marginal_sums(const Panel& panel) {
-  Words sums(panel.pitch());
+  Words sums(panel.pitch(), 0);
   for (std::size_t index = 0; index < panel.columns.size(); ++index) {
     for (const std::uint32_t count : panel.columns[index].counts) {
       sums[index] += panel.alignment.terms[count];

@@ -26,6 +26,14 @@ struct Panel {
 /// Arguments of a kernel, in its order.
 using Arrays = std::vector<Words>;
 
+/// Moves the parts, where a list of arrays would copy them.
+template <typename... Parts>
+Arrays take(Parts&... parts) {
+  Arrays arrays;
+  (arrays.push_back(std::move(parts)), ...);
+  return arrays;
+}
+
 /// How a variant with vectors of `width` words wants a panel: as a block's rows, and as its
 /// columns. Each takes time in proportion to the panel's residues. The variant's .cl file gives the
 /// meaning of its arrays.

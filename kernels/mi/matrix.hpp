@@ -15,7 +15,7 @@ namespace ocltune::mi {
 /// Mutual information in bits: symmetric, with each column's entropy on the diagonal.
 struct Matrix {
   std::size_t size = 0;
-  std::vector<float> values;
+  Floats values;
   /// The kernels' share of the time that it took.
   double compute_ms = 0;
 

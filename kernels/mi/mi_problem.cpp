@@ -84,7 +84,6 @@ class MiWorkload : public Workload {
   std::vector<Output> outputs() override {
     if (!square_.empty()) {
       launcher_->collect(square_);
-      mirror(square_, alignment_.columns);
       actual_ = checked_entries(
           [&](auto row, auto column) { return square_[row * alignment_.columns + column]; });
       square_.clear();
@@ -130,7 +129,7 @@ class MiWorkload : public Workload {
   Config config_;
   std::optional<Launcher> launcher_;
   bool checking_ = false;
-  std::vector<float> square_;
+  Floats square_;
   std::vector<double> actual_;
   std::vector<double> expected_;
 };

@@ -8,7 +8,11 @@
 
 namespace ocltune::mi {
 
-PlainLoop::PlainLoop(const Alignment& alignment) : columns_(transpose(alignment)) {
+PlainLoop::PlainLoop(const Alignment& alignment) {
+  const std::vector<std::uint8_t> all = transpose(alignment);
+  for (std::size_t first = 0; first < all.size(); first += alignment.sequences) {
+    columns_.emplace_back(all.data() + first, all.data() + first + alignment.sequences);
+  }
   std::array<bool, symbol_count> used{};
   for (const unsigned char symbol : alignment.symbols) used[symbol] = true;
   std::array<std::uint8_t, symbol_count> numbers{};

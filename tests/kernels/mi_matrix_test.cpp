@@ -27,11 +27,11 @@ Matrix matrix_of(std::string_view text) {
 
 TEST_CASE("the matrix holds mutual information, and entropy on its diagonal") {
   Matrix matrix = matrix_of(four_sequences);
-  const std::vector<float> expected{0, 0, 0, 0, 0,  //
-                                    0, 1, 1, 0, 1,  //
-                                    0, 1, 1, 0, 1,  //
-                                    0, 0, 0, 1, 1,  //
-                                    0, 1, 1, 1, 2};
+  const Floats expected{0, 0, 0, 0, 0,  //
+                        0, 1, 1, 0, 1,  //
+                        0, 1, 1, 0, 1,  //
+                        0, 0, 0, 1, 1,  //
+                        0, 1, 1, 1, 2};
   CHECK((matrix.values == expected));
   convert_to_nats(matrix);
   CHECK(matrix.at(4, 4) == doctest::Approx(std::log(4)));

@@ -44,7 +44,7 @@ std::vector<float> checked_matrix(Session& session, const mi::Alignment& alignme
                                   const Config& config, std::optional<std::size_t> panel_columns) {
   const mi::RankedAlignment ranked = mi::rank_columns(alignment);
   mi::Launcher launcher(session, ranked, config, mi::Guards::on, panel_columns);
-  std::vector<float> matrix(alignment.columns * alignment.columns);
+  mi::Floats matrix(alignment.columns * alignment.columns, NAN);
   for (std::size_t block = 0; block < launcher.blocks(); ++block) {
     launcher.load(block);
     launcher.poison();
@@ -52,8 +52,7 @@ std::vector<float> checked_matrix(Session& session, const mi::Alignment& alignme
     launcher.check_memory();
     launcher.collect(matrix);
   }
-  mi::mirror(matrix, alignment.columns);
-  return matrix;
+  return {matrix.begin(), matrix.end()};
 }
 
 std::size_t count_wrong(const mi::Alignment& alignment, const std::vector<float>& matrix) {
