@@ -104,7 +104,7 @@ std::vector<float> learn_preference(const Space& space, const SearchSettings& se
   MatrixXd rows = traits_of(encoder, points);
   const VectorXd targets = VectorXd::Map(merits(ranked).data(), rows.rows());
   // The search is after the fastest, so it matters most to rank those.
-  VectorXd emphasis = targets.array().min(4).exp();
+  VectorXd emphasis = (1.3 * targets.array().min(4)).exp();
   emphasis /= emphasis.mean();
   rows.rowwise() -= (emphasis.transpose() * rows) / emphasis.sum();
 
