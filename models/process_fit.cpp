@@ -95,13 +95,13 @@ void fit_process(FittedModel& model, const std::vector<Input>& inputs,
     }
   };
   if (inputs.size() >= fewest_rows_to_combine) {
-    add_combinations(rough_rows, 3);
+    add_combinations(rough_rows, 5);
     fit.refine(rough_rows, 12);
   }
   if (inputs.size() > rough_rows) {
-    add_combinations(fine_rows, 5);
+    add_combinations(fine_rows, 8);
     fit.refine(middle_rows, 12);
-    fit.refine(fine_rows, 3);
+    fit.refine(fine_rows, 8);
   }
   model.tree_combinations = model.process_combinations;
   const std::size_t rows = inputs.size() > fine_rows ? fine_rows : rough_rows;

@@ -52,7 +52,8 @@ class TreeGrower {
   };
 
   Split best_split(std::span<const std::uint32_t> members, float mean) {
-    Split best = random_split(order_.size(), members, mean);
+    // If every split could use the other model's prediction, the trees would mostly repeat it.
+    Split best = random_() % 2 == 0 ? random_split(order_.size(), members, mean) : Split{};
     std::size_t left_to_try = std::min(order_.size() / 2 + 1, most_features_tried);
     for (std::size_t next = 0; next < order_.size() && left_to_try > 0; ++next) {
       std::swap(order_[next], order_[next + random_() % (order_.size() - next)]);

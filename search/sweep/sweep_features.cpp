@@ -73,7 +73,7 @@ FeatureMatrix SweepFeatures::for_trees(const std::vector<Point>& points,
         for (const double extent : extents) add(padding(extent, tile));
       }
     }
-    // A forest tries its last feature at every split, which no feature here deserves.
+    // A forest favours its last feature, which no feature here deserves.
     add(0);
   });
 }

@@ -38,7 +38,7 @@ inline bool is_left_out(std::size_t row, std::size_t tree) {
 }
 
 /// Extremely randomised trees, grown until each leaf has one target. Needs at least two rows.
-/// Every split considers the last feature, which may hold another model's prediction.
+/// Half of the splits consider the last feature, which may hold another model's prediction.
 std::vector<Tree> grow_forest(const FeatureMatrix& rows, const std::vector<double>& targets,
                               std::size_t count, std::uint64_t seed);
 
