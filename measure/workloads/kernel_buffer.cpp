@@ -64,6 +64,11 @@ std::string_view KernelBuffer::read() {
   return storage_.read();
 }
 
+bool KernelBuffer::holds(std::string_view data) {
+  copy_from_image();
+  return data.size() == bytes() && storage_.holds(data);
+}
+
 void KernelBuffer::check_unchanged() {
   copy_from_image();
   if (initial_) storage_.check_unchanged(*initial_);

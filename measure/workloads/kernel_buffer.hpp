@@ -31,6 +31,7 @@ class KernelBuffer {
   /// Writes the initial content, or else poison.
   void reset();
   std::string_view read();
+  bool holds(std::string_view data);
   std::string_view poison_element() const { return storage_.poison_element(); }
   /// Throws Failure (`bad_write`).
   void check_guards() const { storage_.check_guards(); }

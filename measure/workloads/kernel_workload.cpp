@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -96,7 +97,7 @@ class KernelWorkload : public Workload {
 
   std::optional<std::string> find_fault() override {
     if (verifier_) return verifier_->find_fault(candidate_outputs(), config_);
-    if (!error_limit_) return Workload::find_fault();
+    if (!error_limit_) return has_expected_bytes() ? std::nullopt : Workload::find_fault();
     for (const Output& output : outputs()) {
       if (auto mismatch = find_mismatch_beyond(output, *error_limit_)) return mismatch;
     }
@@ -138,6 +139,15 @@ class KernelWorkload : public Workload {
   RunOutputs candidate_outputs() {
     RetypedBuffers* other = retyped();
     return other != nullptr ? other->read(*candidate_) : read_outputs(*candidate_, *buffers_);
+  }
+
+  /// A CPU's buffers can be compared where they lie, which spares a copy of each exact output.
+  bool has_expected_bytes() {
+    if (!context_.session->info().is_cpu() || kept_outputs_ || retyped() != nullptr) return false;
+    return std::ranges::all_of(expected_, [&](const ExpectedOutput& expected) {
+      return expected.spec().compare.form == CompareRule::Form::elements &&
+             candidate_->holder(*buffers_, expected.name()).holds(expected.content());
+    });
   }
 
   /// What the candidate left in an output, and the poison that it found there.

@@ -12,6 +12,7 @@ namespace {
 /// Far above any device's alignment for sub-buffers.
 constexpr std::size_t guard_block_bytes = std::size_t{64} * 1024;
 constexpr std::size_t most_guard_blocks = 16;
+constexpr std::size_t longest_pattern_bytes = 128;
 
 }  // namespace
 
@@ -20,6 +21,7 @@ GuardedMemory::GuardedMemory(cl_command_queue queue, const DeviceInfo& device, s
     : check_(check),
       queue_(retained(queue)),
       name_(std::move(name)),
+      is_cpu_(device.is_cpu()),
       scalar_(scalar),
       seed_(seed),
       bytes_(bytes) {
@@ -95,9 +97,18 @@ void GuardedMemory::poison() {
     while (all.size() < bytes_) all += all;
     return write(std::string_view(all).substr(0, bytes_));
   }
-  check_("clEnqueueFillBuffer",
-         clEnqueueFillBuffer(queue_.get(), handle(), poison_.data(), poison_.size(), 0, bytes_, 0,
-                             nullptr, nullptr));
+  const auto fill = [&](std::string_view pattern, std::size_t offset, std::size_t bytes) {
+    if (bytes == 0) return;
+    check_("clEnqueueFillBuffer",
+           clEnqueueFillBuffer(queue_.get(), handle(), pattern.data(), pattern.size(), offset,
+                               bytes, 0, nullptr, nullptr));
+  };
+  // A CPU's driver stores one pattern at a time, so a long one is several times faster.
+  std::string pattern = poison_;
+  while (is_cpu_ && pattern.size() < longest_pattern_bytes) pattern += pattern;
+  const std::size_t whole = bytes_ / pattern.size() * pattern.size();
+  fill(pattern, 0, whole);
+  fill(poison_, whole, bytes_ - whole);
   check_("clFinish", clFinish(queue_.get()));
 }
 

@@ -52,6 +52,7 @@ class GuardedMemory {
   CheckCall check_;
   Owned<cl_command_queue> queue_;
   std::string name_;
+  bool is_cpu_;
   Scalar scalar_;
   std::uint64_t seed_;
   std::size_t poison_turn_ = 0;
