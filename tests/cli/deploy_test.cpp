@@ -50,8 +50,8 @@ TEST_CASE("a kernel's best is found, exported and checked, until the problem cha
   CHECK(match() == "exact");
   CHECK(match({"--size", "n=1536"}) == "other_size");
   CHECK(match({"--objective", "2 * time_ms"}) == "default");
-  const Outcome header = workspace.ocltune({"best", problem, "--size=n=80", "--format=header"});
-  CHECK(header.says("#define HALF 40\n"));
+  const Outcome header = workspace.ocltune({"best", problem, "--size=n=96", "--format=header"});
+  CHECK(header.says("#define HALF 48\n"));
   CHECK(header.says("#define WAY " + winner["WAY"].dump()));
 
   workspace.result({"export", "-o", "bests.json"});
