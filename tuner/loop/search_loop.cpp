@@ -75,6 +75,17 @@ class Loop {
     return *budget.trials - std::min(*budget.trials, counted_);
   }
 
+  /// Early on, each result changes the next pick. Later, larger batches share their compiles.
+  std::size_t batch_size() const {
+    const std::size_t slots = runner_.slots();
+    const std::size_t grown = told_ < trials_in_single_steps ? 1 : std::min(told_ / 4, 4 * slots);
+    const std::size_t batch = settings_.batch > 0 ? settings_.batch : grown;
+    const std::size_t in_fixed_order = std::min<std::size_t>(24 * slots, 256);
+    // Among many trials in flight, a few more results are no reason to refit.
+    return std::max(
+        {batch, strategy_.learns() ? 0 : in_fixed_order, slots / 8, slots - in_flight_});
+  }
+
   std::optional<Config> next_config() {
     if (!first_.empty()) {
       Config config = std::move(first_.front());
@@ -84,13 +95,7 @@ class Loop {
     const std::size_t left = budget_left();
     if (left == 0) return std::nullopt;
     if (asked_.empty()) {
-      // Among many trials in flight, a few more results are no reason to refit.
-      const std::size_t slots = runner_.slots();
-      // Early on, each result changes the next pick. Later, larger batches share their compiles.
-      const std::size_t grown = told_ < trials_in_single_steps ? 1 : std::min(told_ / 4, 4 * slots);
-      const std::size_t batch = settings_.batch > 0 ? settings_.batch : grown;
-      const std::size_t wanted = std::max({batch, slots / 8, slots - in_flight_});
-      asked_ = strategy_.ask(std::min(wanted, left));
+      asked_ = strategy_.ask(std::min(batch_size(), left));
       if (asked_.empty()) return std::nullopt;
       for (const Point& point : asked_) asked_configs_.push_back(space_.config(point));
     }

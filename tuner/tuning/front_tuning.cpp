@@ -72,17 +72,12 @@ class FrontTuning {
 
   TuneResult run() {
     std::optional<std::vector<Member>> front;
-    try {
+    const auto phases = [&] {
       search();
       common_.search_ms = clock_.elapsed_ms();
       front = hold_finals();
-    } catch (const Cancelled&) {
-      common_.end = TuneEnd::interrupted;
-    } catch (const DeviceLost& lost) {
-      common_.end = TuneEnd::device_lost;
-      common_.cause = lost.what();
-    }
-    if (common_.search_ms == 0) common_.search_ms = clock_.elapsed_ms();
+    };
+    run_phases(phases, clock_, common_);
     const bool is_final = front.has_value();
     if (!is_final) front = front_so_far();
     common_.finals_ms = clock_.elapsed_ms() - common_.search_ms;

@@ -116,15 +116,14 @@ SearchSettings launch_hints(const Problem& problem, const Space& space, const St
   return settings;
 }
 
-void keep_preference(const Problem& problem, const Space& space, const Study& study,
+void keep_preference(const Space& space, const SearchSettings& hints, const Study& study,
                      const std::vector<Trial>& trials, Store& store) {
-  if (problem.plan.launches.empty() || std::ranges::all_of(trials, &Trial::reused)) return;
+  if (std::ranges::all_of(trials, &Trial::reused)) return;
   std::vector<Observation> times;
   for (const Trial& trial : trials) {
     if (std::optional<Observation> seen = observe(space, trial)) times.push_back(std::move(*seen));
   }
-  const std::vector<float> weights =
-      learn_preference(space, launch_hints(problem, space, study, store), times);
+  const std::vector<float> weights = learn_preference(space, hints, times);
   if (!weights.empty()) store.put_preference(study, weights);
 }
 

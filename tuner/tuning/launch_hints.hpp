@@ -11,7 +11,7 @@ SearchSettings launch_hints(const Problem& problem, const Space& space, const St
                             Store& store);
 
 /// Stores what the trials say of launches in general, for the searches of other kernels.
-void keep_preference(const Problem& problem, const Space& space, const Study& study,
+void keep_preference(const Space& space, const SearchSettings& hints, const Study& study,
                      const std::vector<Trial>& trials, Store& store);
 
 }  // namespace ocltune

@@ -7,7 +7,6 @@
 #include "ocltune/problem/objective.hpp"
 #include "ocltune/store/deploy/known_bests.hpp"
 #include "ocltune/tuner/loop/search_loop.hpp"
-#include "ocltune/tuner/tuning/launch_hints.hpp"
 #include "ocltune/tuner/tuning/rivals.hpp"
 
 namespace ocltune {
@@ -68,8 +67,8 @@ std::vector<Config> laid_over_default(const std::vector<Config>& changes, const 
   return configs;
 }
 
-SearchSettings search_hints(const Problem& problem, const Space& space, const Study& study,
-                            Store& store) {
+std::vector<Prior> stored_priors(const Problem& problem, const Space& space, const Study& study,
+                                 Store& store) {
   const Scope constants = constants_of(study.sizes, study.device);
   const Config defaults = default_config(problem.plan, space, constants);
   const Objective objective(problem, constants);
@@ -78,24 +77,24 @@ SearchSettings search_hints(const Problem& problem, const Space& space, const St
   std::ranges::stable_sort(others, {}, [&](const Study& other) { return distance(study, other); });
   others.resize(std::min(others.size(), most_priors));
 
-  SearchSettings settings = launch_hints(problem, space, study, store);
+  std::vector<Prior> priors;
   for (const Study& other : others) {
     Prior prior = to_prior(store.trials(other, most_trials_a_prior), space, defaults, objective);
-    if (prior.size() > 1) settings.priors.push_back(std::move(prior));
+    if (prior.size() > 1) priors.push_back(std::move(prior));
   }
   // Imported and shipped bests come without their trials.
   for (const BestEntry& entry : known_bests(problem, store)) {
     const auto has_trials = [&](const Study& other) {
       return other.sizes == entry.plan.sizes && other.device.identity() == entry.device.identity();
     };
-    if (settings.priors.size() >= most_priors || std::ranges::any_of(others, has_trials) ||
+    if (priors.size() >= most_priors || std::ranges::any_of(others, has_trials) ||
         (has_trials(study) && !store.trials(study, 1).empty())) {
       continue;
     }
     Prior prior = to_prior(trials_of(entry), space, defaults, objective);
-    if (prior.size() > 1) settings.priors.push_back(std::move(prior));
+    if (prior.size() > 1) priors.push_back(std::move(prior));
   }
-  return settings;
+  return priors;
 }
 
 }  // namespace ocltune

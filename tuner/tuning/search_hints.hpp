@@ -5,11 +5,10 @@
 
 namespace ocltune {
 
-/// What the store and the launches can tell a strategy: trials of this problem on other devices,
-/// at other sizes or from other versions of its source, and the launch_hints().
-/// `problem` must outlive the result.
-SearchSettings search_hints(const Problem& problem, const Space& space, const Study& study,
-                            Store& store);
+/// The trials of this problem on other devices, at other sizes or from other versions of its
+/// source, the most similar first.
+std::vector<Prior> stored_priors(const Problem& problem, const Space& space, const Study& study,
+                                 Store& store);
 
 /// Each of a plan's `try_first` as a whole configuration, if that lies in the space.
 std::vector<Config> laid_over_default(const std::vector<Config>& changes, const Space& space,

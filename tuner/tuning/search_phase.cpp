@@ -30,6 +30,7 @@ SearchPhase::SearchPhase(const Problem& problem, const TuneSettings& settings, c
       default_(ocltune::default_config(problem.plan, space,
                                        constants_of(problem.plan.sizes, pool.device()))),
       budget_(settings.budget),
+      launch_hints_(launch_hints(problem, space, history.study(), store)),
       early_failures_(space) {
   if (!budget_.trials && !budget_.seconds) {
     budget_ = {problem.budget_trials, problem.budget_seconds};
@@ -66,7 +67,8 @@ void SearchPhase::run(const std::optional<Config>& stored_best) {
     find_default();
   }
   is_over_ = true;
-  keep_preference(problem_, space_, history_.study(), history_.trials(), store_);
+  if (!problem_.plan.launches.empty())
+    keep_preference(space_, launch_hints_, history_.study(), history_.trials(), store_);
 }
 
 bool SearchPhase::repeat_due_trials() {
@@ -140,7 +142,8 @@ LoopSettings SearchPhase::loop_settings() {
 }
 
 void SearchPhase::search() {
-  SearchSettings hints = search_hints(problem_, space_, history_.study(), store_);
+  SearchSettings hints = launch_hints_;
+  hints.priors = stored_priors(problem_, space_, history_.study(), store_);
   hints.seed = settings_.seed;
   hints.has_scores = has_trade_offs(problem_);
   hints.trial_budget = budget_.trials;
@@ -149,11 +152,6 @@ void SearchPhase::search() {
                                                 : make_strategy(settings_.strategy, space_, hints);
   PoolRunner runner(problem_, pool_, history_, default_, settings_.cut_short, clock_);
   LoopSettings loop = loop_settings();
-  // These learn nothing from results, and more configurations at once make cheaper builds.
-  if (!settings_.make_strategy &&
-      (settings_.strategy == "exhaustive" || settings_.strategy == "random")) {
-    loop.batch = std::max(loop.batch, std::min<std::size_t>(24 * pool_.size(), 256));
-  }
   loop.on_trial = [&](const Trial& trial) {
     pass_on_news(*strategy);
     return take(trial);
@@ -175,7 +173,7 @@ void SearchPhase::pass_on_news(Strategy& strategy) {
   const std::size_t trials = pool_.trials_of_other_kinds();
   if (trials < trials_heard_of_ + std::max<std::size_t>(4, trials_heard_of_ / 2)) return;
   trials_heard_of_ = trials;
-  strategy.advise(search_hints(problem_, space_, history_.study(), store_).priors);
+  strategy.advise(stored_priors(problem_, space_, history_.study(), store_));
 }
 
 /// Full finals take 16 runs of the best two and 7 of the default, which may be long. They begin

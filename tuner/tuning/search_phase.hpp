@@ -49,6 +49,7 @@ class SearchPhase {
   const Stopwatch& clock_;
   Config default_;
   Budget budget_;
+  SearchSettings launch_hints_;
   std::optional<std::size_t> planned_;
   std::optional<Config> stored_best_;
   TuneEnd end_ = TuneEnd::budget_spent;

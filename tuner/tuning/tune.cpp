@@ -38,20 +38,15 @@ class Tuning {
   TuneResult run() {
     search_.report(Progress::Phase::starting);
     std::optional<FinalsResult> finals;
-    try {
+    const auto phases = [&] {
       search_.run(stored_config());
       result_.search_ms = clock_.elapsed_ms();
       result_.end = search_.end();
       if (result_.end == TuneEnd::one_cause) result_.cause = search_.common_cause();
       history_.objective().require_score(history_.trials());
       if (history_.has_success()) finals = hold_finals();
-    } catch (const Cancelled&) {
-      result_.end = TuneEnd::interrupted;
-    } catch (const DeviceLost& lost) {
-      result_.end = TuneEnd::device_lost;
-      result_.cause = lost.what();
-    }
-    if (result_.search_ms == 0) result_.search_ms = clock_.elapsed_ms();
+    };
+    run_phases(phases, clock_, result_);
     entry_.outputs_checked = problem_.outputs_checked;
     entry_.default_config = search_.default_config();
     if (const Trial* trial = history_.find(entry_.default_config)) result_.default_trial = *trial;

@@ -8,6 +8,18 @@
 
 namespace ocltune {
 
+void run_phases(const std::function<void()>& phases, const Stopwatch& clock, TuneResult& result) {
+  try {
+    phases();
+  } catch (const Cancelled&) {
+    result.end = TuneEnd::interrupted;
+  } catch (const DeviceLost& lost) {
+    result.end = TuneEnd::device_lost;
+    result.cause = lost.what();
+  }
+  if (result.search_ms == 0) result.search_ms = clock.elapsed_ms();
+}
+
 Scope finite_metrics(Scope metrics) {
   std::erase_if(metrics, [](const auto& metric) {
     return !metric.second.is_number() || !std::isfinite(metric.second.number());

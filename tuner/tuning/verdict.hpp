@@ -1,9 +1,15 @@
 #pragma once
 
+#include <functional>
+
 #include "ocltune/tuner/tuning/finals.hpp"
 #include "ocltune/tuner/tuning/tune.hpp"
 
 namespace ocltune {
+
+/// Runs a search and its finals. An interrupt or a lost device ends them early, and is noted in
+/// `result`, as is the search's time if `phases` has not set it.
+void run_phases(const std::function<void()>& phases, const Stopwatch& clock, TuneResult& result);
 
 /// Those that a best can hold.
 Scope finite_metrics(Scope metrics);

@@ -50,6 +50,8 @@ class Strategy {
   virtual void withdraw(const Point& point) = 0;
   /// Replaces the priors, when a search on another device has learnt more.
   virtual void advise(const std::vector<Prior>& /*priors*/) {}
+  /// False if results never change what it asks for. It is then asked for many points at once.
+  virtual bool learns() const { return true; }
 };
 
 struct SearchSettings {

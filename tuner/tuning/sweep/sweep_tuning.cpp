@@ -37,15 +37,7 @@ class SweepTuning {
   }
 
   TuneResult run() {
-    try {
-      search_and_decide();
-    } catch (const Cancelled&) {
-      result_.end = TuneEnd::interrupted;
-    } catch (const DeviceLost& lost) {
-      result_.end = TuneEnd::device_lost;
-      result_.cause = lost.what();
-    }
-    if (result_.search_ms == 0) result_.search_ms = clock_.elapsed_ms();
+    run_phases([this] { search_and_decide(); }, clock_, result_);
     if (is_cut_off() && !ready_.empty()) name_bests_so_far();
     store_bests();
     result_.trials = candidate_trials(all_);
