@@ -1,6 +1,7 @@
 #include "ocltune/models/trees.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -10,6 +11,8 @@ namespace {
 constexpr std::size_t most_features_tried = 32;
 /// Only targets that grow exponentially go deeper.
 constexpr int most_depth = 64;
+/// Of logarithms whose costs fall into two groups, 20 times apart.
+constexpr double cliff_variance = 2.25;
 
 class TreeGrower {
  public:
@@ -52,8 +55,13 @@ class TreeGrower {
   };
 
   Split best_split(std::span<const std::uint32_t> members, float mean) {
-    // If every split could use the other model's prediction, the trees would mostly repeat it.
-    Split best = random_() % 2 == 0 ? random_split(order_.size(), members, mean) : Split{};
+    // If every split could use the other model's prediction, the trees would mostly repeat it. But
+    // one tree that misses a cliff can outvote the others.
+    double squares = 0;
+    for (const std::uint32_t row : members) squares += std::pow(targets_[row] - mean, 2);
+    const bool has_cliff = squares > cliff_variance * static_cast<double>(members.size());
+    Split best =
+        has_cliff || random_() % 2 == 0 ? random_split(order_.size(), members, mean) : Split{};
     std::size_t left_to_try = std::min(order_.size() / 2 + 1, most_features_tried);
     for (std::size_t next = 0; next < order_.size() && left_to_try > 0; ++next) {
       std::swap(order_[next], order_[next + random_() % (order_.size() - next)]);
