@@ -27,8 +27,6 @@ ocltune_compile_settings(ocltune-parse)
 target_include_directories(ocltune-parse PRIVATE ${PROJECT_BINARY_DIR}/embedded
   ${PROJECT_BINARY_DIR}/private/draft ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(ocltune-parse SYSTEM PRIVATE ${llvm_includedir})
-# It spends its time in Clang. Unoptimised, it compiles in half the time.
-target_compile_options(ocltune-parse PRIVATE -O0)
 target_link_libraries(ocltune-parse PRIVATE ${clang_library} ${llvm_library}
   nlohmann_json::nlohmann_json)
 set_target_properties(ocltune-parse PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

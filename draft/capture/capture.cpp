@@ -56,7 +56,8 @@ std::string first_line(const std::string& text) { return text.substr(0, text.fin
 
 /// For the first of the groups, and for those of the same kernel that can share its problem.
 CapturedProblem draft_problem(std::vector<const LaunchGroup*> groups,
-                              const CaptureSettings& settings, CaptureFolder& folder) {
+                              const CaptureSettings& settings, CaptureFolder& folder,
+                              TraitReader& reader) {
   const LaunchRecord& record = *groups.front();
   if (record.samples.empty()) {
     throw Error(record.obstacle.empty() ? "the program ended before its data were copied"
@@ -75,7 +76,7 @@ CapturedProblem draft_problem(std::vector<const LaunchGroup*> groups,
     problem.programs.push_back(binary.filename());
   }
   problem.source = read_source(settings.folder, {problem.source_file}, problem.options);
-  problem.traits = kernel_traits(problem.source, problem.options, record, record.device);
+  problem.traits = reader.traits_of(record, problem.source, problem.options);
   problem.samples = choose_samples(groups, problem.traits);
   return problem;
 }
@@ -139,13 +140,14 @@ RunProfile Capture::write_problems(double elapsed_ms, const PoolSettings& pool) 
   }
 
   CaptureFolder folder(settings_.folder, settings_.command);
+  TraitReader reader;
   const auto line_of = [&](const LaunchGroup* group) -> ProfileLine& {
     return run.lines[group - records.data()];
   };
   while (!wanted.empty()) {
     try {
       if (pool.cancel != nullptr && *pool.cancel) throw Cancelled();
-      CapturedProblem problem = draft_problem(wanted, settings_, folder);
+      CapturedProblem problem = draft_problem(wanted, settings_, folder, reader);
       PoolSettings own_device = pool;
       own_device.device = problem.record.device;
       settle_by_replay(problem, folder, recording_, own_device);

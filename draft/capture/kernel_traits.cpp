@@ -84,12 +84,17 @@ void describe(const Program& program, const Function& kernel, KernelTraits& trai
 
 }  // namespace
 
-KernelTraits kernel_traits(const std::string& source, const std::string& options,
-                           const LaunchRecord& record, const std::string& device) {
+KernelTraits TraitReader::traits_of(const LaunchRecord& record, const std::string& source,
+                                    const std::string& options) {
   KernelTraits traits{.parameters = std::vector<ParameterTraits>(record.layout.size()),
                       .macros = macros_of(source, options)};
   try {
-    const Program program = parse(source, options, compiler_macros(source, options, device));
+    const std::pair key(record.program, record.device);
+    if (!programs_.contains(key)) {
+      programs_.emplace(key,
+                        parse(source, options, compiler_macros(source, options, record.device)));
+    }
+    const Program& program = programs_.at(key);
     if (!program.errors.empty()) throw Error(program.errors.front().text);
     const Function* kernel = program.find(record.kernel);
     if (kernel == nullptr || kernel->parameters.size() != record.layout.size()) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "ocltune/draft/syntax/tree.hpp"
 #include "ocltune/runtime/element_type.hpp"
 #include "ocltune/runtime/launch_record.hpp"
 
@@ -34,8 +36,16 @@ struct KernelTraits {
   std::vector<std::pair<std::string, std::string>> macros;
 };
 
-/// `source` has its includes inlined. `device` is as --device takes it.
-KernelTraits kernel_traits(const std::string& source, const std::string& options,
-                           const LaunchRecord& record, const std::string& device);
+/// Parses each program once, however many of its kernels are asked about.
+class TraitReader {
+ public:
+  /// `source` has its includes inlined.
+  KernelTraits traits_of(const LaunchRecord& record, const std::string& source,
+                         const std::string& options);
+
+ private:
+  /// By the name that the records give the program, and by the device.
+  std::map<std::pair<std::string, std::string>, syntax::Program> programs_;
+};
 
 }  // namespace ocltune::capture
