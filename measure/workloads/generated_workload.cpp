@@ -55,7 +55,12 @@ struct Array {
   Bytes expected;
 
   std::string_view content() { return is_written ? buffer.read() : initial.view(); }
-  Bytes copy() { return is_written ? Bytes::shared_copy(buffer.read()) : initial; }
+  Bytes copy() const {
+    Bytes bytes = initial;
+    if (is_written)
+      buffer.read_in_place([&](std::string_view now) { bytes = Bytes::shared_copy(now); });
+    return bytes;
+  }
 };
 
 std::vector<std::size_t> to_sizes(const Value& list) {

@@ -64,6 +64,13 @@ std::string_view KernelBuffer::read() {
   return storage_.read();
 }
 
+std::string KernelBuffer::copy() {
+  copy_from_image();
+  std::string content;
+  storage_.read_in_place([&](std::string_view now) { content = now; });
+  return content;
+}
+
 bool KernelBuffer::holds(std::string_view data) {
   copy_from_image();
   return data.size() == bytes() && storage_.holds(data);

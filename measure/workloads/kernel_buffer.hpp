@@ -30,7 +30,9 @@ class KernelBuffer {
   void set_initial(std::optional<Bytes> data);
   /// Writes the initial content, or else poison.
   void reset();
+  /// Valid until the next read.
   std::string_view read();
+  std::string copy();
   bool holds(std::string_view data);
   std::string_view poison_element() const { return storage_.poison_element(); }
   /// Throws Failure (`bad_write`).

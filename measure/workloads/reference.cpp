@@ -13,7 +13,7 @@ RunOutputs read_outputs(const FreshRunner& runner, BufferSet& buffers) {
   for (const auto& [name, buffer] : buffers.all()) {
     if (!buffer.spec().output) continue;
     KernelBuffer& holder = runner.holder(buffers, name);
-    outputs[name] = {std::string(holder.read()), std::string(holder.poison_element())};
+    outputs[name] = {holder.copy(), std::string(holder.poison_element())};
   }
   return outputs;
 }

@@ -112,20 +112,26 @@ void GuardedMemory::poison() {
   check_("clFinish", clFinish(queue_.get()));
 }
 
-/// The offset of the first byte of a buffer's part that differs from `expected`.
-std::optional<std::size_t> GuardedMemory::first_change(cl_mem memory, std::size_t offset,
-                                                       std::string_view expected) const {
-  if (expected.empty()) return std::nullopt;
+void GuardedMemory::look_into(cl_mem memory, std::size_t offset, std::size_t bytes,
+                              const Reader& reader) const {
+  if (bytes == 0) return reader({});
   cl_int code = CL_SUCCESS;
-  void* mapped = clEnqueueMapBuffer(queue_.get(), memory, CL_TRUE, CL_MAP_READ, offset,
-                                    expected.size(), 0, nullptr, nullptr, &code);
+  void* mapped = clEnqueueMapBuffer(queue_.get(), memory, CL_TRUE, CL_MAP_READ, offset, bytes, 0,
+                                    nullptr, nullptr, &code);
   check_("clEnqueueMapBuffer", code);
-  const std::string_view actual(static_cast<const char*>(mapped), expected.size());
-  std::optional<std::size_t> change;
-  if (actual != expected) change = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+  reader({static_cast<const char*>(mapped), bytes});
   check_("clEnqueueUnmapMemObject",
          clEnqueueUnmapMemObject(queue_.get(), memory, mapped, 0, nullptr, nullptr));
   check_("clFinish", clFinish(queue_.get()));
+}
+
+/// The offset of the first byte of a buffer's part that differs from `expected`.
+std::optional<std::size_t> GuardedMemory::first_change(cl_mem memory, std::size_t offset,
+                                                       std::string_view expected) const {
+  std::optional<std::size_t> change;
+  look_into(memory, offset, expected.size(), [&](std::string_view actual) {
+    if (actual != expected) change = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+  });
   return change;
 }
 

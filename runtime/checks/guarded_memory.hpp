@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@ class GuardedMemory {
  public:
   /// Throws for a call that OpenCL has refused.
   using CheckCall = void (*)(const char* call, cl_int code);
+  using Reader = std::function<void(std::string_view content)>;
 
   /// `seed` varies the poison. Throws Error if the device cannot hold `bytes`.
   GuardedMemory(cl_command_queue queue, const DeviceInfo& device, std::string name, Scalar scalar,
@@ -29,6 +31,8 @@ class GuardedMemory {
   void write(std::string_view data);
   /// Valid until the next read.
   std::string_view read();
+  /// For a reader that makes its own copy. A CPU device then makes none.
+  void read_in_place(const Reader& reader) const { look_into(handle(), 0, bytes_, reader); }
   /// Chooses the kind of poison, of those in poison.hpp, for the calls of poison() that follow.
   void choose_poison(std::size_t turn);
   /// Fills the guard zones anew, so that a stray read finds another kind of poison.
@@ -46,6 +50,7 @@ class GuardedMemory {
 
  private:
   void write_at(cl_mem memory, std::size_t offset, std::string_view data);
+  void look_into(cl_mem memory, std::size_t offset, std::size_t bytes, const Reader& reader) const;
   std::optional<std::size_t> first_change(cl_mem memory, std::size_t offset,
                                           std::string_view expected) const;
 

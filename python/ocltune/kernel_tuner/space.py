@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from .kernel import BLOCK_NAMES, GRID_NAMES, Config
 
 Restriction = str | Callable[..., Any]
 _MOST_LISTED = 50_000_000
+_POINTS_AT_ONCE = 4096
 
 
 def _is_native(values: Sequence[Any]) -> bool:
@@ -114,10 +116,11 @@ class Space:
                 f"{math.ceil(count)} configurations are too many to go through in Python; "
                 "write the restrictions as strings"
             )
-        for levels in np.frombuffer(problem.list_points(), np.uint16).reshape(-1, len(self.values)):
-            point = levels.tolist()
-            lists = zip(self.values.items(), point, strict=True)
-            yield point, {name: values[level] for (name, values), level in lists}
+        points = np.frombuffer(problem.list_points(), np.uint16).reshape(-1, len(self.values))
+        names, lists = list(self.values), list(self.values.values())
+        for first in range(0, len(points), _POINTS_AT_ONCE):
+            for point in points[first : first + _POINTS_AT_ONCE].tolist():
+                yield point, dict(zip(names, map(operator.getitem, lists, point), strict=True))
 
     def _code(self, name: str, value: Any) -> Any:
         if name not in self._native:
