@@ -106,7 +106,7 @@ int main(int argc, char** argv) {
   try {
     const Device device = select_device("");
     fmt::print("{}\nlaunches   bare calls ocltune_enqueue   with a look-up\n", device.info.name);
-    for (const int launches : {1, 2, 8}) compare(launches, samples, device);
+    for (const int launches : {1, 8, 80}) compare(launches, samples, device);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;

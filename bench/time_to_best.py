@@ -29,7 +29,6 @@ PEER_STRATEGY = "simulated_annealing"
 NEAR = 1.05
 # The first measurements are short, and can be this far off.
 WITHIN_REACH = 1.3
-MOST_RETIMED = 80
 ROUNDS = 40
 
 Config = dict[str, int]
@@ -54,9 +53,8 @@ def find_truth(ocltune: str, name: str) -> dict[str, Any]:
     timed = sorted((t for t in trials if t["status"] == "ok"), key=lambda t: t["time_ms"])
     reach_ms = WITHIN_REACH * timed[0]["time_ms"]
     close = [trial["config"] for trial in timed if trial["time_ms"] <= reach_ms]
-    fastest = close[:MOST_RETIMED]
-    times = run_cold([sys.executable, __file__, name, "--retime", json.dumps(fastest)])[0]
-    near = [config for config, ms in zip(fastest, times, strict=True) if ms <= NEAR * min(times)]
+    times = run_cold([sys.executable, __file__, name, "--retime", json.dumps(close)])[0]
+    near = [config for config, ms in zip(close, times, strict=True) if ms <= NEAR * min(times)]
     return {"count": len(trials), "close": len(close), "best_ms": min(times), "near": near}
 
 
@@ -127,8 +125,7 @@ def compare(arguments: argparse.Namespace, name: str) -> float:
     near, limit_s = truth["near"], arguments.limit
     print(
         f"{name}: {len(near)} of {truth['count']} configurations are within 5 % of the best, "
-        f"{truth['best_ms']:.3g} ms ({min(truth['close'], MOST_RETIMED)} of the {truth['close']} "
-        "that came close were timed again)",
+        f"{truth['best_ms']:.3g} ms ({truth['close']} came close, and were timed again)",
         flush=True,
     )
     peer = [sys.executable, __file__, name, "--limit", str(limit_s), "--peer"]
@@ -152,8 +149,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("spaces", nargs="*", default=LARGE_SPACES)
     parser.add_argument("--ocltune", default="build/ocltune")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--limit", type=float, default=40, help="seconds, for each run of a tuner")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--limit", type=float, default=120, help="seconds, for each run of a tuner")
     parser.add_argument(
         "--truth",
         type=Path,
