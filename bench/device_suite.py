@@ -2,11 +2,14 @@
 """Tries ocltune on one device, prints what it measured, and writes the device's file for results/.
 
 It probes, tunes `mi`, CLBlast and the examples, compares with the host, and runs the fault problem.
-It also tries a sweep, the metrics, a front, a deployment and a program tuned without an edit.
-It needs only a build and Python's standard library. The exit status is 1 if any step went wrong.
+It also tries a sweep, the metrics, a front, a deployment, a program tuned without an edit, the
+Python package, and tuning during an application's first calls.
+It needs only a build and Python's standard library, and PyOpenCL for the last two of its features.
+The exit status is 1 if any step went wrong.
 """
 
 import argparse
+import importlib.util
 import json
 import os
 import re
@@ -171,6 +174,28 @@ class Suite:
         script = [sys.executable, str(ROOT / "bench/rewrite.py"), "textbook"]
         return self.output(*script, "potential", "covariance", build, seconds).splitlines()[-1]
 
+    def with_pyopencl(self, script: str, *arguments: str | Path) -> str:
+        """PyOpenCL takes the device that PYOPENCL_CTX names."""
+        if importlib.util.find_spec("pyopencl") is None:
+            return "Not tried: PyOpenCL is missing"
+        package = f"PYTHONPATH={self.options.ocltune.resolve().parent / 'python'}"
+        command = [package, sys.executable, ROOT / script]
+        return self.output("env", "-C", self.folder, *command, *arguments) or "Right"
+
+    def python(self) -> str:
+        return self.with_pyopencl("examples/python/saxpy.py")
+
+    def online(self) -> str:
+        """With another name in the file of bests, the device is one that was never tuned."""
+        own = self.folder / "second.json"
+        self.call("export", example("matmul"), "-o", own)
+        bests = json.loads(own.read_text())
+        for device in bests["problems"][0]["devices"]:
+            device["name"] = device["vendor"] = "Another"
+        (self.folder / "first.json").write_text(json.dumps(bests))
+        output = self.with_pyopencl("bench/unseen_device.py", "--application", self.folder)
+        return "; ".join(output.splitlines()[-4:])
+
     def export(self) -> str:
         words = re.findall(r"[a-z0-9]+", self.device["name"].lower())
         file: Path = self.options.output or ROOT / "results" / f"{'-'.join(words)}.json"
@@ -189,8 +214,8 @@ class Suite:
         steps["tune SGEMV"] = partial(self.tune, "clblast-gemv", EXAMPLE_SHARE, "--size=m=2048")
         for name in EXAMPLES:
             steps[f"tune {name}"] = partial(self.tune, example(name), EXAMPLE_SHARE)
-        for step in self.sweep, self.energy, self.front, self.cold, self.enqueue, self.program:
-            steps[step.__name__] = step
+        features = [self.sweep, self.energy, self.front, self.cold, self.enqueue, self.program]
+        steps |= {step.__name__: step for step in [*features, self.python, self.online]}
         return steps | {"faults": self.faults, "export": self.export}
 
     def gemm(self) -> str:

@@ -7,7 +7,6 @@ the share of the true front's hypervolume of speeds that the trials cover, on av
 Kernel Tuner runs in its simulation mode, with its default settings.
 """
 
-import argparse
 import csv
 import itertools
 import json
@@ -19,7 +18,16 @@ from typing import Any
 
 import kernel_tuner
 import numpy as np
-from search_quality import Bench, Curve, at, is_valid, mean_curve, print_row, read_rows
+from search_quality import (
+    Bench,
+    Curve,
+    at,
+    is_valid,
+    mean_curve,
+    print_row,
+    read_rows,
+    replay_parser,
+)
 
 MILESTONES = (25, 50, 100, 200)
 PEER_TRIALS = 400
@@ -141,14 +149,8 @@ def print_peer(name: str, theirs: Curve, ours: Curve) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("recordings", type=Path)
-    parser.add_argument("--ocltune", type=Path, default=Path("build/ocltune"))
-    parser.add_argument("--repeats", type=int, default=20)
+    parser = replay_parser(__doc__)
     parser.add_argument("--peer-repeats", type=int, default=3, help="0 leaves Kernel Tuner out")
-    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     files = sorted(arguments.recordings.glob("*-*.csv.gz"))
     pairs = [

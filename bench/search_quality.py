@@ -181,14 +181,19 @@ def print_transfer(bench: Bench, recordings: list[Recording], alone: dict[str, C
     print_row("ocltune, mean", mean_curve(rows))
 
 
-def main() -> None:
+def replay_parser(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("recordings", type=Path)
     parser.add_argument("--ocltune", type=Path, default=Path("build/ocltune"))
     parser.add_argument("--repeats", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
+    return parser
+
+
+def main() -> None:
+    parser = replay_parser(__doc__)
     arguments = parser.parse_args()
     files = sorted([*arguments.recordings.glob("*.csv"), *arguments.recordings.glob("*.csv.gz")])
     recordings = [Recording(file) for file in files if file.name != PEER_SCORES]

@@ -21,6 +21,7 @@ ModelStrategy::ModelStrategy(const Space& space, const SearchSettings& settings)
       space_(space),
       random_(settings.seed),
       surrogate_(space, settings),
+      is_refused_(settings.is_refused),
       opening_(opening_points(surrogate_.priors(), space)) {
   // Advice may be wrong, so half of a small budget is left for the model to find that out.
   if (settings.trial_budget)
@@ -37,7 +38,7 @@ std::vector<Point> ModelStrategy::ask(std::size_t count) {
     return !points.empty();
   };
   for (const Point& point : opening_) {
-    if (picks.size() < count && !is_taken(point)) take({point});
+    if (picks.size() < count && is_worth_trying(point)) take({point});
   }
   while (picks.size() < count) {
     if (!take(pick(std::min(count - picks.size(), most_picks_at_once)))) break;
@@ -89,6 +90,10 @@ std::vector<Point> ModelStrategy::choose(std::vector<Candidate> shortlist,
   return pick_batch(surrogate_, std::move(shortlist), in_flight, count);
 }
 
+bool ModelStrategy::is_worth_trying(const Point& point) const {
+  return !is_taken(point) && !(is_refused_ && is_refused_(point));
+}
+
 std::vector<Point> ModelStrategy::pick(std::size_t count) {
   if (!is_fitted_) {
     leaders_ = fit(trials_);
@@ -104,8 +109,9 @@ std::vector<Candidate> ModelStrategy::promising_candidates(std::size_t count) {
   std::vector<Candidate> pool;
   std::unordered_set<Point, PointHash> seen;
   const auto consider = [&](std::vector<Point> points) {
-    std::erase_if(
-        points, [&](const Point& point) { return is_taken(point) || !seen.insert(point).second; });
+    std::erase_if(points, [&](const Point& point) {
+      return !seen.insert(point).second || !is_worth_trying(point);
+    });
     std::ranges::move(predict(std::move(points)), std::back_inserter(pool));
     std::ranges::stable_sort(pool, std::greater(), &Candidate::score);
     pool.resize(std::min(pool.size(), count));

@@ -36,11 +36,13 @@ class ModelStrategy : public SequenceStrategy {
   Surrogate surrogate_;
 
  private:
+  bool is_worth_trying(const Point& point) const;
   std::vector<Point> pick(std::size_t count);
   std::vector<Candidate> promising_candidates(std::size_t count);
   void add_neighbours(const Point& point, std::vector<Point>& points);
   std::vector<Point> samples(std::size_t count);
 
+  std::function<bool(const Point&)> is_refused_;
   std::vector<Point> opening_;
   std::vector<Point> in_flight_;
   std::vector<Observation> trials_;

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "cli/affine_problem.hpp"
+#include "cli/scale_problem.hpp"
 
 namespace ocltune::testing {
 namespace {
@@ -67,6 +68,20 @@ TEST_CASE("trials at another size guide the search, but are not its results") {
   const auto result = space.result({"tune", problem, "--size", "n=4", "--budget", "4"});
   CHECK(count_reused(result) == 0);
   CHECK(result["best"]["time_ms"] == 4);
+}
+
+TEST_CASE("no trial goes to a launch that the device is certain to refuse, while others are left") {
+  const Workspace space;
+  const std::string problem = write_scale_problem(space, R"json(
+    "parameters": {"GROUP": "range(1, 41)"}, "default": {"WAY": 1, "GROUP": 8},
+    "launches": [{"kernel": "scale", "args": ["out", {"int": 0}], "global": ["n"], "local": ["GROUP"]}])json");
+  // Six of the 40 work-groups divide the range, and there are two ways.
+  const auto trials = space.result({"tune", problem, "--budget=12", "--no-sanitize"})["trials"];
+  REQUIRE(trials.size() == 12);
+  for (const auto& trial : trials) CHECK(1024 % trial["config"]["GROUP"].get<int>() == 0);
+
+  const auto more = space.result({"tune", problem, "--budget=13", "--no-sanitize"})["trials"];
+  CHECK(more.back()["status"] == "launch_error");
 }
 
 TEST_CASE("bad usage gets exit status 2, names the cause and creates no store") {

@@ -23,6 +23,7 @@ struct LaunchShape {
   double group_size = 0;
   double group_width = 0;
   std::array<double, 2> range{};
+  bool is_refused = false;
 };
 
 void widen(LaunchShape& shape, const Step& step, const Scope& scope) {
@@ -47,8 +48,13 @@ void widen(LaunchShape& shape, const Step& step, const Scope& scope) {
 /// A search asks for the same points again and again, so this remembers them.
 class LaunchShapes {
  public:
-  LaunchShapes(const Plan& plan, const Space& space, Scope constants)
-      : plan_(plan), space_(space), constants_(std::move(constants)) {}
+  LaunchShapes(const Plan& plan, const Space& space, const Study& study)
+      : plan_(plan),
+        space_(space),
+        device_(study.device),
+        constants_(constants_of(study.sizes, study.device)),
+        first_launches_(plan.launches.begin(),
+                        std::ranges::find_if_not(plan.launches, &Step::is_launch)) {}
 
   LaunchShape at(const Point& point) {
     if (known_.size() >= most_remembered_points) known_.clear();
@@ -59,6 +65,10 @@ class LaunchShapes {
       const Scope scope = full_scope(plan_.space, constants_, space_.config(point));
       for_each_step(plan_.launches, "",
                     [&](const Step& step, const std::string&) { widen(shape, step, scope); });
+      walk_launches(first_launches_, scope, {[&](const Launch& launch) {
+                      if (launch_obstacle(launch.global, launch.local, 0, device_))
+                        shape.is_refused = true;
+                    }});
     } catch (const Error&) {
       shape = {};  // Its trial will report the cause.
     }
@@ -86,7 +96,10 @@ class LaunchShapes {
  private:
   const Plan& plan_;
   Space space_;
+  DeviceInfo device_;
   Scope constants_;
+  /// Those before any loop, which may make no pass, and before anything is read back.
+  std::vector<Step> first_launches_;
   std::unordered_map<Point, LaunchShape, PointHash> known_;
   std::optional<std::array<double, 2>> largest_;
 };
@@ -104,8 +117,8 @@ SearchSettings launch_hints(const Problem& problem, const Space& space, const St
     settings.preferences->push_back({study.device.type, study.device.platform, std::move(weights)});
   }
   if (problem.plan.launches.empty()) return settings;
-  const auto shapes =
-      std::make_shared<LaunchShapes>(problem.plan, space, constants_of(study.sizes, study.device));
+  const auto shapes = std::make_shared<LaunchShapes>(problem.plan, space, study);
+  settings.is_refused = [shapes](const Point& point) { return shapes->at(point).is_refused; };
   settings.work_group_size = [shapes](const Point& point) { return shapes->at(point).group_size; };
   settings.work_group_width = [shapes](const Point& point) {
     return shapes->at(point).group_width;

@@ -76,6 +76,8 @@ struct SearchSettings {
   std::optional<std::vector<Preference>> preferences;
   /// The most trials that there will be, where that is known.
   std::optional<std::size_t> trial_budget;
+  /// Whether the device is certain to refuse a point's launch. The model picks no such point.
+  std::function<bool(const Point&)> is_refused;
 };
 
 std::vector<std::string> strategy_names();
