@@ -3,91 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <sstream>
 
 #include "ocltune/problem/source/program_variables.hpp"
 #include "ocltune/problem/source/source_outline.hpp"
 #include "ocltune/problem/source/source_scan.hpp"
+#include "ocltune/problem/source/top_level_names.hpp"
 
 namespace ocltune {
 namespace {
 
 constexpr std::string_view part_prefix = "ocltune_part";
-
-bool is_one_of(const std::string& word, std::string_view list) {
-  return fmt::format(" {} ", list).find(" " + word + " ") != std::string::npos;
-}
-
-bool belongs_to_language(const std::string& name) {
-  return is_predefined(name) || find_element_type(name) ||
-         is_one_of(name,
-                   "_Pragma _Static_assert bool const constant enum event_t extern false global "
-                   "inline intptr_t kernel local private ptrdiff_t restrict sampler_t signed "
-                   "size_t sizeof static struct true typedef uintptr_t union unsigned void "
-                   "volatile");
-}
-
-/// Finds the names that a source may declare at its top level, also through macros.
-class TopLevelNames {
- public:
-  explicit TopLevelNames(const std::vector<Definition>& definitions) {
-    for (const Definition& definition : definitions) {
-      if (definition.kind == Definition::Kind::macro) {
-        macros_[definition.name].push_back(definition.tokens);
-      }
-    }
-    for (const Definition& definition : definitions) {
-      if (definition.kind != Definition::Kind::macro) scan(definition.tokens, {});
-    }
-    std::erase_if(names_, belongs_to_language);
-  }
-
-  const std::set<std::string>& names() const { return names_; }
-
- private:
-  /// Passes over initial values, parameters, attributes and bodies, except those of an enum.
-  void scan(TokenSpan tokens, TokenSpan macro_parameters) {
-    bool is_in_value = false;
-    for (std::size_t at = 0; at < tokens.size(); ++at) {
-      const std::string& token = tokens[at];
-      if (token == "(" || token == "[" || token == "{") {
-        const std::size_t end = closing_bracket(tokens, at);
-        if (!is_in_value && may_hold_names(tokens, at)) {
-          scan(tokens.subspan(at + 1, end - at - 1), macro_parameters);
-        }
-        at = end;
-      } else if (token == "=" || token == "," || token == ";") {
-        is_in_value = token == "=";
-      } else if (!is_in_value && is_name_token(token) &&
-                 std::ranges::count(macro_parameters, token) == 0) {
-        add(token);
-      }
-    }
-  }
-
-  bool may_hold_names(TokenSpan tokens, std::size_t open) const {
-    if (open == 0) return false;
-    if (tokens[open] == "(") return macros_.contains(tokens[open - 1]);
-    return tokens[open - 1] == "enum" || (open > 1 && tokens[open - 2] == "enum");
-  }
-
-  void add(const std::string& name) {
-    const auto macro = macros_.find(name);
-    if (macro == macros_.end()) {
-      names_.insert(name);
-    } else if (followed_.insert(name).second) {
-      for (const TokenSpan body : macro->second) {
-        const bool has_parameters = !body.empty() && body.front() == "(";
-        scan(body, body.first(has_parameters ? closing_bracket(body, 0) : 0));
-      }
-    }
-  }
-
-  std::map<std::string, std::vector<Tokens>> macros_;
-  std::set<std::string> followed_;
-  std::set<std::string> names_;
-};
 
 std::string with_lines_joined(std::string code) {
   std::erase(code, '\r');
@@ -109,6 +35,16 @@ bool may_leave_state(const std::string& code) {
   };
   return std::ranges::count(words, "__COUNTER__") > 0 ||
          (std::ranges::count(words, "_Pragma") > 0 && std::ranges::any_of(words, is_lasting));
+}
+
+/// A changed name would show in a string. One that is made for a _Pragma does no harm.
+bool may_spell_names(const std::string& code, const TopLevelNames& top_level) {
+  std::vector<std::string> words = identifiers(code);
+  const auto is_own_name = [](const std::string& word) {
+    return is_one_of(word, "__func__ __FUNCTION__ __PRETTY_FUNCTION__");
+  };
+  return std::ranges::any_of(words, is_own_name) ||
+         (std::ranges::count(words, "_Pragma") == 0 && top_level.reach(words, "#"));
 }
 
 }  // namespace
@@ -150,7 +86,9 @@ std::optional<ProgramPart> ProgramPart::of(const std::string& source, const std:
   }
   code += with_lines_joined(without_comments(source));
   if (may_leave_state(code)) return std::nullopt;
-  part.names_ = TopLevelNames(outline(code)).names();
+  const TopLevelNames top_level(outline(code));
+  if (!top_level.are_all_known() || may_spell_names(code, top_level)) return std::nullopt;
+  part.names_ = top_level.names();
   for (const Directive& directive : directives(code)) {
     const std::string& keyword = directive.keyword;
     const Tokens words = tokens_of(directive.rest);
@@ -159,10 +97,11 @@ std::optional<ProgramPart> ProgramPart::of(const std::string& source, const std:
       return std::nullopt;
     }
     if (keyword == "define" || keyword == "undef") part.own_macros_.insert(words[0]);
-    // A name is changed by a macro, which a condition would notice.
+    if (!keyword.starts_with("if") && !keyword.starts_with("elif")) continue;
+    // A name is changed by a macro, which a condition would notice. It may also paste the name into
+    // one that nothing defines, and would silently take that for 0.
     const auto is_changed = [&](const std::string& word) { return part.names_.contains(word); };
-    const bool is_condition = keyword.starts_with("if") || keyword.starts_with("elif");
-    if (is_condition && std::ranges::any_of(words, is_changed)) return std::nullopt;
+    if (std::ranges::any_of(words, is_changed) || top_level.reach(words, "##")) return std::nullopt;
   }
   part.source_ = source;
   return part;

@@ -59,7 +59,7 @@ class Outliner {
     } else if (keyword == "endif" && !levels_.empty()) {
       open_.resize(levels_.back());
       levels_.pop_back();
-    } else if (keyword.starts_with("if") || keyword == "elif" || keyword == "pragma") {
+    } else if (keyword.starts_with("if") || keyword.starts_with("el") || keyword == "pragma") {
       if (keyword.starts_with("if")) levels_.push_back(open_.size());
       if (keyword != "pragma") open_.push_back(words);
       if (!current_.tokens.empty()) current_.conditions.push_back(words);
@@ -90,7 +90,7 @@ class Outliner {
   Definition current_;
   int depth_ = 0;
   std::vector<Tokens> open_;
-  /// Where each open #if, with its #elifs, begins in `open_`.
+  /// Where each open #if, with its further branches, begins in `open_`.
   std::vector<std::size_t> levels_;
 };
 

@@ -29,7 +29,7 @@ struct Definition {
   std::string name;
   /// The whole text; of a macro, what follows its name.
   Tokens tokens;
-  /// Of each #if around it and within it, beginning with the keyword.
+  /// Of each #if, #elif and #else around it and within it, beginning with the keyword.
   std::vector<Tokens> conditions;
 };
 

@@ -17,7 +17,7 @@ class SixteenPrograms : public Workspace {
   /// `body` may change `value`, which is right as it is. `IS_MERGED` tells how it was built.
   explicit SixteenPrograms(const std::string& body, std::vector<std::string> options = {}) {
     write("k.cl",
-          "#define IS_MERGED (sizeof(__func__) > 2)\n"
+          "#ifdef ocltune_part\n#define IS_MERGED 1\n#else\n#define IS_MERGED 0\n#endif\n"
           "typedef int number;\n"
           "kernel void k(global int* out, number value) {\n" +
               body + "\n  out[get_global_id(0)] = value + X;\n}\n");
@@ -60,7 +60,7 @@ TEST_CASE("a failure counts only if the configuration repeats it when it is buil
   REQUIRE(run.failures.size() == 2);
   CHECK(run.failures.at(2)["status"] == "wrong_result");
   CHECK(run.failures.at(8)["status"] == "compile_error");
-  CHECK(run.failures.at(8)["detail"].get<std::string>().find("k.cl:6") != std::string::npos);
+  CHECK(run.failures.at(8)["detail"].get<std::string>().find("k.cl:10") != std::string::npos);
 }
 
 TEST_CASE("one that is right only beside others does not win, however fast it is") {

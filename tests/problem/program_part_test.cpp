@@ -78,6 +78,33 @@ TEST_CASE("a source that would mean something else beside others is no part") {
   }
 }
 
+TEST_CASE("a source is no part if a changed name would show, or a name would stay unchanged") {
+  const std::string common = R"(
+    #define PASTE(a, b) a##b
+    #define JOIN(a, b) PASTE(a, b)
+    #define QUOTE(a) #a
+    int shift(int x) { return x << 1; }
+  )";
+  const std::string plain = common.substr(0, common.find("#define QUOTE")) + "int shift();\n";
+  const auto is_part = [](const std::string& source) {
+    return ProgramPart::of(source, "-DMETHOD=shift -DN=4").has_value();
+  };
+  CHECK(is_part(plain + "typedef JOIN(float, N) lanes;\nconstant int count = JOIN(N, 0);"));
+  CHECK(
+      is_part(plain + "#if N\n#define REAL float\n#else\n#define REAL double\n#endif\nREAL f();"));
+  CHECK(is_part(plain + "#if N\n#define NAME first\nint NAME();\n#endif"));
+  CHECK_FALSE(is_part(common + "constant char name[] = QUOTE(METHOD);"));
+  for (const std::string rest :
+       {"#define FAST_shift 1\n#if JOIN(FAST_, METHOD)\n#endif",
+        "#define IS_FAST JOIN(FAST_, METHOD)\n#if 0\n#elif IS_FAST\n#endif",
+        "int f() { return sizeof __func__; }", "int JOIN(scale_, N)(int x) { return x; }",
+        "#if N == 1\n#define twice(x) 2 * x\n#elif N == 2\nint twice(int x) { return x; }\n#endif",
+        "#if N\n#define limit 3\n#else\nconstant int limit = 3;\n#endif",
+        "#if N\n#define limit 3\n#else\nenum { first = 1, limit };\n#endif"}) {
+    CHECK_MESSAGE(!is_part(plain + rest), rest);
+  }
+}
+
 TEST_CASE("options that are no macros of the user's stay options") {
   CHECK(ProgramPart::of("", "-DN=1 -I \"a -Db\" -cl-mad-enable -D__FAST=1").value().options() ==
         "-I \"a -Db\" -cl-mad-enable -D__FAST=1 ");
