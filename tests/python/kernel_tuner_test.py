@@ -153,6 +153,12 @@ def test_a_generator_takes_values_of_any_kind() -> None:
     )
 
 
+@pytest.mark.parametrize("restriction", [lambda p: p["p"] > 1, lambda p: p > 1])
+def test_a_restriction_may_share_its_argument_with_a_parameter(restriction: Any) -> None:
+    rows, _ = tune({"block_size_x": [8], "p": [1, 2]}, restrictions=restriction)
+    assert [row["p"] for row in rows] == [2]
+
+
 def test_a_strategy_keeps_to_its_budget() -> None:
     with pytest.warns(UserWarning, match="popsize"):
         rows, env = tune(

@@ -24,6 +24,14 @@ def _is_native(values: Sequence[Any]) -> bool:
     return all(isinstance(value, int | float) and abs(value) < 2**63 for value in values)
 
 
+def _with_value_or_config(restriction: Callable[..., Any], name: str, config: Config) -> Any:
+    """In `lambda p: p["size"] > 1`, p is the configuration, even if a parameter is called p too."""
+    try:
+        return restriction(**{name: config[name]})
+    except (TypeError, AttributeError):
+        return restriction(config)
+
+
 def _predicate(restriction: Restriction, names: Sequence[str]) -> Callable[[Config], Any]:
     if isinstance(restriction, str):
         code = compile(restriction.strip(), f"<restriction {restriction!r}>", "eval")
@@ -37,6 +45,8 @@ def _predicate(restriction: Restriction, names: Sequence[str]) -> Callable[[Conf
     required = [one for one in parameters if one.default is one.empty]
     if any(one.kind is one.VAR_KEYWORD for one in required):
         return lambda config: restriction(**config)
+    if len(required) == 1 and required[0].name in names:
+        return lambda config: _with_value_or_config(restriction, required[0].name, config)
     if all(one.name in names for one in required):
         return lambda config: restriction(**{one.name: config[one.name] for one in required})
     if len(required) == 1 and required[0].kind is not required[0].VAR_POSITIONAL:
