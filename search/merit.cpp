@@ -10,6 +10,10 @@ bool is_measured(const Observation& trial) {
   return trial.status == Status::ok && std::isfinite(trial.value);
 }
 
+bool is_cut_short(const Observation& trial) {
+  return trial.status == Status::too_slow || trial.status == Status::timeout;
+}
+
 std::vector<Observation> telling_trials(const std::vector<Observation>& trials, std::size_t limit) {
   std::vector<std::pair<double, std::size_t>> order;
   order.reserve(trials.size());
@@ -44,8 +48,7 @@ std::vector<double> merits(const std::vector<Observation>& trials, double breadt
   const double failure = std::min(merit(trials[measured * 9 / 10]), 0.5);
   std::ranges::transform(trials, result.begin(), [&](const Observation& trial) {
     if (is_measured(trial)) return merit(trial);
-    const bool cut_short = trial.status == Status::too_slow || trial.status == Status::timeout;
-    return cut_short && trial.value > best ? std::min(merit(trial), failure) : failure;
+    return is_cut_short(trial) && trial.value > best ? std::min(merit(trial), failure) : failure;
   });
   return standardised(std::move(result));
 }

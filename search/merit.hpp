@@ -7,6 +7,8 @@
 namespace ocltune {
 
 bool is_measured(const Observation& trial);
+/// It has no time, but is known to be slow.
+bool is_cut_short(const Observation& trial);
 
 /// At most `limit` trials to learn from: the best, the latest, and an even spread of the rest.
 /// They are ordered best first, and those that failed come last.

@@ -18,6 +18,8 @@ constexpr double full_optimism = 4;
 constexpr double vast_optimism = 5.5;
 constexpr double vast_breadth = 8;
 constexpr double vast_spread = 1.2;
+// Below this chance of success, a point loses its predicted merit as well as its optimism.
+constexpr double fair_chance = 0.2;
 
 // Failures and costs only temper the optimism, so their models can do without fitting.
 GaussianProcess rough_model(const TrainingSet& data) {
@@ -31,6 +33,11 @@ std::optional<GaussianProcess> model_failures(const std::vector<Feature>& featur
                                               const std::vector<Observation>& trials) {
   if (std::ranges::all_of(trials, is_measured)) return std::nullopt;
   TrainingSet data{features, rows};
+  // A limit is usually on a product of parameters, so a failure speaks only for its surroundings.
+  for (Feature& feature : data.features) {
+    feature.weight *= 3;
+    feature.slope_variance = 0;
+  }
   for (const Observation& trial : trials) data.targets.push_back(is_measured(trial) ? 0 : 1);
   return rough_model(data);
 }
@@ -46,6 +53,18 @@ GaussianProcess model_costs(const std::vector<Feature>& features, const FeatureM
   const double total = std::accumulate(data.targets.begin(), data.targets.end(), 0.0);
   for (double& target : data.targets) target -= total / static_cast<double>(data.targets.size());
   return rough_model(data);
+}
+
+/// The fastest configurations often lie next to a limit. If its failures counted as slow, the
+/// search would keep away from them.
+TrainingSet without_failures(TrainingSet all, const std::vector<Observation>& trials) {
+  TrainingSet timed{all.features, FeatureMatrix(all.rows.width())};
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    if (!is_measured(trials[index]) && !is_cut_short(trials[index])) continue;
+    timed.rows.push_back(all.rows[index]);
+    timed.targets.push_back(all.targets[index]);
+  }
+  return timed.targets.size() < 2 ? std::move(all) : std::move(timed);
 }
 
 std::vector<double> means_or_zeros(const std::optional<GaussianProcess>& model,
@@ -80,7 +99,8 @@ void Surrogate::fit(const std::vector<Observation>& trials) {
   const FeatureMatrix encoded = encode(points);
   targets_ = merits(trials, is_vast_ ? vast_breadth : 1);
   priors_in_use_ = most_useful(priors_, encoded, targets_);
-  const TrainingSet data{features_with_advice(), with_advice(encoded, points), targets_};
+  const TrainingSet data =
+      without_failures({features_with_advice(), with_advice(encoded, points), targets_}, trials);
   if (!model_) hyperparameters_ = prior_hyperparameters(data.features);
   // Trials that arrive in bulk, as when a run resumes, need more steps.
   const int steps = trials.size() > trial_count_ + 8 ? 3 * fit_steps : fit_steps;
@@ -98,12 +118,15 @@ std::vector<Candidate> Surrogate::predict(std::vector<Point> points) const {
   const std::vector<double> failures = means_or_zeros(failure_model_, encoded);
   const std::vector<double> log_costs = means_or_zeros(cost_model_, encoded);
   const std::vector<Prediction> predictions = model_->predict(rows);
+  const double lowest = targets_.empty() ? 0 : std::ranges::min(targets_);
   std::vector<Candidate> candidates;
   for (std::size_t index = 0; index < points.size(); ++index) {
     const double success = 1 - std::clamp(failures[index], 0.0, 1.0);
     const auto trends = rows[index].subspan(encoded.width(), expectation_.trend_count());
-    candidates.push_back({std::move(points[index]), predictions[index].mean,
-                          predictions[index].variance,
+    // The model of merit would follow a rising trend on into the failures.
+    const double mean =
+        std::lerp(lowest, predictions[index].mean, std::min(1.0, success / fair_chance));
+    candidates.push_back({std::move(points[index]), mean, predictions[index].variance,
                           optimism(trends) * success * std::exp(-log_costs[index] / 2)});
   }
   return candidates;

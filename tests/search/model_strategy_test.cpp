@@ -85,6 +85,27 @@ TEST_CASE("it learns where trials fail") {
   CHECK(best_of(trials, landscape) < 1.03);
 }
 
+TEST_CASE("failures beyond a limit on a product do not hide an optimum at that limit") {
+  SpaceSpec spec;
+  spec.parameters = {{"A", Expression("range(1, 17)")},
+                     {"B", Expression("[1, 2, 4, 8, 16, 32, 64]")},
+                     {"C", Expression("range(8)")}};
+  const Space space(spec, {});
+  const Landscape landscape = [](const Point& point) -> double {
+    const double b = 1 << point[1];
+    const double items = (point[0] + 1) * b;
+    return items > 256 ? NAN : 1 + 100 / items + 100 / b + std::pow(point[2] - 3, 2) / 9;
+  };
+  for (std::uint64_t seed = 0; seed < repeats; ++seed) {
+    const auto strategy = make_strategy("model", space, {.seed = seed});
+    for (const Point& known : {Point{0, 0, 0}, Point{8, 6, 4}, Point{15, 6, 7}}) {
+      strategy->tell(measure(landscape, known));
+    }
+    // The optimum is 2.95, and the best with B below 32 is 7.64.
+    CHECK(best_of(search(*strategy, space, landscape, 37, 1), landscape) < 3.1);
+  }
+}
+
 TEST_CASE("under a time budget it prefers cheap trials") {
   const Space space = grid(5, "range(8)");
   const auto spent_ms = [&](bool weigh_cost) {
