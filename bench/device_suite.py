@@ -179,7 +179,7 @@ class Suite:
         if importlib.util.find_spec("pyopencl") is None:
             return "Not tried: PyOpenCL is missing"
         package = f"PYTHONPATH={self.options.ocltune.resolve().parent / 'python'}"
-        command = [package, sys.executable, ROOT / script]
+        command = [package, sys.executable, str(ROOT / script)]
         return self.output("env", "-C", self.folder, *command, *arguments) or "Right"
 
     def python(self) -> str:
