@@ -113,7 +113,7 @@ class BestCommand : public Command {
     if (entries.empty()) fmt::print("Nothing has been tuned yet.\n");
     for (const BestEntry& entry : entries) {
       fmt::print("{}\n  {}\n  {}{}, {}@{:.8}, {:.10}{}{}\n", entry_place(entry),
-                 to_text(entry.config), time_text(entry.time_ms),
+                 config_text(entry.plan, entry.device, entry.config), time_text(entry.time_ms),
                  entry.speedup ? ", " + speedup_text(*entry.speedup) : "", entry.plan.name,
                  problem_id(entry), entry.measured_at, entry.stale ? ", stale" : "",
                  is_unchecked_kernel(entry) ? ", outputs not checked" : "");

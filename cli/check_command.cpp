@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/config_text.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/kernels/built_in.hpp"
@@ -27,13 +28,16 @@ JsonOutput entries_json(const std::vector<CheckedEntry>& entries) {
   return list;
 }
 
-void print_entry(const CheckedEntry& entry) {
+void print_entry(const CheckedEntry& entry, const Choice& choice) {
+  const std::string config =
+      choice.entry ? config_text(choice.entry->plan, choice.entry->device, entry.config)
+                   : to_text(entry.config);
   const std::string place = entry.sizes.empty() ? "" : "at " + to_text(entry.sizes) + ": ";
   if (!entry.failure.empty()) return fmt::print("Failed    {}{}\n", place, entry.failure);
   if (!entry.skipped.empty()) {
-    return fmt::print("Skipped   {}{}, as {}\n", place, to_text(entry.config), entry.skipped);
+    return fmt::print("Skipped   {}{}, as {}\n", place, config, entry.skipped);
   }
-  fmt::print("Passed    {}{} is current and right\n", place, to_text(entry.config));
+  fmt::print("Passed    {}{} is current and right\n", place, config);
   if (entry.speedup) fmt::print("Speedup   {}\n", speedup_text(*entry.speedup));
 }
 
@@ -72,7 +76,7 @@ class CheckCommand : public Command {
       json.set("from", choice.entry ? entry_json(*choice.entry) : nullptr);
       print_json(json.set("entries", entries_json(result.entries)));
     } else {
-      std::ranges::for_each(result.entries, print_entry);
+      for (const CheckedEntry& entry : result.entries) print_entry(entry, choice);
     }
     return passed ? exit_done : exit_no_result;
   }

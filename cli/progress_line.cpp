@@ -38,7 +38,7 @@ void ProgressLine::operator()(const Progress& progress) {
   const std::size_t reused = reused_[progress.device.identity()];
   std::string line = progress.planned
                          ? fmt::format("{}/{} trials", done, std::max(done, *progress.planned))
-                         : fmt::format("{} trials", done);
+                         : fmt::format("{} trial{}", done, done == 1 ? "" : "s");
   if (progress.best != nullptr) line += ", best " + time_text(*progress.best->time_ms);
   if (progress.phase == Progress::Phase::finals) {
     line += ", checking and timing the finalists";

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "ocltune/cli/commands.hpp"
+#include "ocltune/cli/config_text.hpp"
 #include "ocltune/cli/number_text.hpp"
 #include "ocltune/cli/worker_options.hpp"
 #include "ocltune/space/error.hpp"
@@ -10,9 +11,18 @@
 namespace ocltune::cli {
 namespace {
 
-void print_inspection(const Inspection& inspection) {
+void print_inspection(const Plan& plan, const Config& changes, const Inspection& inspection) {
   const Trial& trial = inspection.trial;
-  fmt::print("Config    {}\n", to_text(trial.config));
+  fmt::print("Config    {}\n", config_text(plan, inspection.device, trial.config));
+  for (const ParameterSpec& parameter : plan.space.parameters) {
+    const auto given = changes.find(parameter.name);
+    if (given == changes.end() || !parameter.when || !trial.config.contains(parameter.name) ||
+        given->second.text() == trial.config.at(parameter.name).text()) {
+      continue;
+    }
+    fmt::print("Note      {}={} is left out, as it applies only when {}\n", parameter.name,
+               given->second.text(), parameter.when->text());
+  }
   if (!inspection.options.empty()) fmt::print("Options   {}\n", inspection.options);
   if (inspection.build_log.find_first_not_of(" \n") != std::string::npos) {
     fmt::print("Compiler's log\n{}\n", inspection.build_log);
@@ -52,8 +62,9 @@ class RunCommand : public Command {
   int run() override {
     find_problem();
     const Problem problem = options_.open();
-    const Inspection inspection = inspect(problem, parse_config(config_, problem.plan.space),
-                                          worker_.pool_settings(options_), output_folder_);
+    const Config changes = parse_config(config_, problem.plan.space);
+    const Inspection inspection =
+        inspect(problem, changes, worker_.pool_settings(options_), output_folder_);
     if (options_.json) {
       print_json(trial_json(inspection.trial)
                      .set("outputs_checked", problem.outputs_checked)
@@ -61,7 +72,7 @@ class RunCommand : public Command {
                      .set("build_log", inspection.build_log)
                      .set("launches", launches_json(inspection.launches)));
     } else {
-      print_inspection(inspection);
+      print_inspection(problem.plan, changes, inspection);
       if (!problem.outputs_checked) fmt::print("Unchecked its outputs were not checked\n");
     }
     return inspection.trial.status == Status::ok ? exit_done : exit_no_result;

@@ -161,12 +161,17 @@ void print_tune_summary(const Problem& problem, const TuneResult& result) {
   // A built-in problem builds its own kernels.
   if (!result.best || result.sweep || !problem.traits.has_build_options || plan.launches.empty())
     return;
-  if (const std::string line = winner_options(*result.best); !line.empty()) {
-    const bool has_other_source = plan.generated && !plan.generated->original_id.empty();
-    fmt::print("Build {}with\n  {}\n", has_other_source ? "the source from 'ocltune rewrite' " : "",
-               line);
+  if (is_variant(plan, result.best->config) && !plan.generated->original_id.empty()) {
+    fmt::print(
+        "The winner is a generated variant, which {} runs for you.\n"
+        "For its source and its launch: ocltune rewrite {} -o FOLDER\n",
+        plan.captured ? "'ocltune exec'" : "ocltune_enqueue or a plan in Python", problem.origin);
+    return;
   }
-  Config launch_only = result.best->config;
+  if (const std::string line = winner_options(*result.best); !line.empty()) {
+    fmt::print("Build with\n  {}\n", line);
+  }
+  Config launch_only = applying_parameters(plan, result.device, result.best->config);
   std::erase_if(launch_only,
                 [&](const auto& entry) { return !plan.launch_only.contains(entry.first); });
   if (!launch_only.empty()) fmt::print("Launch with\n  {}\n", to_text(launch_only));

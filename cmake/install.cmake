@@ -38,6 +38,8 @@ install(FILES ${PROJECT_BINARY_DIR}/ocltune.pc ${PROJECT_BINARY_DIR}/ocltune-sha
 if(OCLTUNE_RUNTIME_ONLY)
   return()
 endif()
+# A build of the command alone can then be installed.
+add_dependencies(ocltune ocltune_runtime_shared)
 
 ocltune_install_folders(Tuner
   models search base device problem store measure tuner analysis draft kernels)

@@ -27,7 +27,7 @@ class ProgressLine:
             return
         self._shown_at_ms, self._best_ms = progress["elapsed_ms"], progress["best_ms"]
         planned = f"/{max(progress['planned'], progress['done'])}" if progress["planned"] else ""
-        line = f"{progress['device']:.30}: {progress['done']}{planned} trials"
+        line = f"{progress['device']:.48}: {progress['done']}{planned} trials"
         if self._best_ms is not None:
             line += f", best {self._best_ms:.3g} ms"
         if progress["finals"]:

@@ -74,8 +74,9 @@ class Plan:
     def _check(self, name: str, array: Any) -> None:
         # Structs are held as bytes, and the library itself refuses a name that it does not know.
         wanted, byte_count = self._needs.get(name, ("uchar", 0))
-        if wanted != "uchar" and split_type(type_name(array.dtype))[0] != split_type(wanted)[0]:
-            raise _core.Error(f"{name} holds {array.dtype}, but the plan takes {wanted}")
+        scalar = split_type(wanted)[0]
+        if wanted != "uchar" and split_type(type_name(array.dtype))[0] != scalar:
+            raise _core.Error(f"{name} holds {array.dtype}, but the plan takes {wanted} ({scalar})")
         if array.nbytes < max(byte_count, 1):
             raise _core.Error(f"{name} holds {array.nbytes} bytes, but the plan needs {byte_count}")
         if not array.flags.c_contiguous:

@@ -66,6 +66,26 @@ TEST_CASE("rewrite writes a problem that runs elsewhere, at sizes that no factor
   CHECK(kernel.generated() == "edited");
 }
 
+TEST_CASE("summaries show only the parameters that apply, and how to run a variant") {
+  PlainKernel kernel(window_sums);
+  kernel.problem["rewrite"] = true;
+  kernel.problem["parameters"] = {{"GROUP", {4, 2}}};
+  kernel.problem["launches"][0]["local"] = {"GROUP"};
+  kernel.write("p.json", kernel.problem.dump());
+  check_says(
+      kernel.ocltune({"run", "p.json", "--config", "VECTOR=8"}), 0,
+      {"Config    GROUP=4 REWRITE=0\n", "VECTOR=8 is left out, as it applies only when REWRITE"});
+
+  const std::string variant_wins = "--objective=2 - REWRITE";
+  check_says(kernel.ocltune({"tune", "p.json", variant_wins, "--budget=3", "--no-sanitize"}), 0,
+             {"a generated variant", "ocltune rewrite p.json -o FOLDER"});
+  const std::string best = kernel.ocltune({"best", "p.json", variant_wins}).output;
+  const std::string config = best.substr(0, best.find('\n'));
+  CHECK(config.find("REWRITE=1") != std::string::npos);
+  CHECK(config.find("GROUP=") == std::string::npos);
+  CHECK(config.find("STRIDED=") == std::string::npos);
+}
+
 TEST_CASE(
     "a search begins with the variants that usually gain most, after the file's own choices") {
   PlainKernel kernel(window_sums);

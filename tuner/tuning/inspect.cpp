@@ -111,6 +111,7 @@ Inspection inspect(const Problem& problem, const Config& changes, const PoolSett
           ? build_options(plan, full_scope(plan.space, constants, config))
           : "",
       reply.trial.status == Status::compile_error ? reply.trial.detail : reply.build_log};
+  inspection.device = pool.device();
   if (reply.rounds.empty() || reply.rounds.front().empty()) return inspection;
   const Measurement typical = median_run(reply.rounds.front());
   inspection.launches = typical.launches;

@@ -17,6 +17,7 @@ struct Inspection {
   std::vector<LaunchTime> launches;
   /// Set for a wrong result too.
   std::optional<double> time_ms;
+  DeviceInfo device;
 };
 
 /// Builds, checks and times one configuration: the default with `changes` laid over it, whose
