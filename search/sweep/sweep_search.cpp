@@ -8,7 +8,6 @@
 #include "ocltune/search/merit.hpp"
 #include "ocltune/search/sweep.hpp"
 #include "ocltune/search/sweep/dispatch_fit.hpp"
-#include "ocltune/search/sweep/pair_counts.hpp"
 #include "ocltune/search/sweep/shape_grid.hpp"
 #include "ocltune/search/sweep/shared_levels.hpp"
 #include "ocltune/search/sweep/sweep_model.hpp"
@@ -16,7 +15,8 @@
 namespace ocltune {
 namespace {
 
-/// The opening compares unlike configurations on a few shapes, where their times can be compared.
+/// The opening is an ordinary search at each of a few shapes, as that knows what other kernels
+/// preferred.
 constexpr std::size_t opening_trials = 24;
 constexpr std::size_t opening_shapes = 3;
 /// In a larger space, each pick looks at a sample and around the best trials.
@@ -54,17 +54,15 @@ class SweepSearch::State {
     while (!order_.empty()) {
       const bool is_opening = picks_ < opening_trials && spent < 0.5;
       const std::size_t shape = is_opening ? opening_shape() : next_in_turn();
+      if (const auto point = is_opening ? opening_point(shape) : std::nullopt)
+        return give(shape, *point);
       const std::vector<Point> points = candidates(shape);
       if (points.empty()) {
         std::erase(order_, shape);
         continue;
       }
-      std::vector<double> scores;
-      if (is_opening || !has_time_) {
-        for (const Point& point : points) scores.push_back(pairs_.novelty(point));
-      } else {
-        scores = promise(points, shape, std::min(spent, 1.0));
-      }
+      if (!has_time_) return give(shape, points.front());
+      const std::vector<double> scores = promise(points, shape, std::min(spent, 1.0));
       return give(shape, points[std::ranges::max_element(scores) - scores.begin()]);
     }
     return std::nullopt;
@@ -101,6 +99,7 @@ class SweepSearch::State {
   }
 
   void tell(std::size_t shape, Observation observation) {
+    if (openings_.contains(shape)) openings_.at(shape)->tell(observation);
     observation.point = levels_.to_shared(shape, observation.point);
     take(shape, observation.point);
     std::erase_if(trials_[shape],
@@ -212,6 +211,24 @@ class SweepSearch::State {
     return order_[picks_ % std::min(opening_shapes, order_.size())];
   }
 
+  std::optional<Point> opening_point(std::size_t shape) {
+    std::unique_ptr<Strategy>& search = openings_[shape];
+    if (!search) {
+      SearchSettings hints = settings_.hints_at ? settings_.hints_at(shape) : SearchSettings();
+      hints.seed = random_();
+      search = make_strategy("model", levels_.space(shape), hints);
+      for (Observation trial : trials_[shape]) {
+        trial.point = levels_.to_own(shape, trial.point).value();
+        search->tell(trial);
+      }
+    }
+    for (std::vector<Point> own = search->ask(1); !own.empty(); own = search->ask(1)) {
+      const Point point = levels_.to_shared(shape, own.front());
+      if (is_open(shape, point)) return point;
+    }
+    return std::nullopt;
+  }
+
   /// Trials go by the square root of the weight, as each further one gains less.
   std::size_t next_in_turn() {
     const std::size_t shape = std::ranges::min(order_, {}, [&](std::size_t other) {
@@ -222,9 +239,7 @@ class SweepSearch::State {
   }
 
   void take(std::size_t shape, const Point& point) {
-    if (!taken_[shape].insert(point).second) return;
-    ++picks_;
-    pairs_.add(point);
+    if (taken_[shape].insert(point).second) ++picks_;
   }
 
   std::vector<double> promise(const std::vector<Point>& points, std::size_t shape, double spent) {
@@ -349,7 +364,7 @@ class SweepSearch::State {
   std::vector<std::optional<Observation>> defaults_;
   std::vector<std::set<Point>> taken_;
   std::vector<double> turns_;
-  PairCounts pairs_;
+  std::map<std::size_t, std::unique_ptr<Strategy>> openings_;
   /// False for a point that ran into a deadline, and has not ended anywhere else.
   std::map<Point, bool> has_ended_;
   /// What a search without a model is measuring at every shape.

@@ -27,6 +27,7 @@ class SearchPhase {
   void report(Progress::Phase phase, const Trial* latest = nullptr) const;
 
   const Budget& budget() const { return budget_; }
+  const SearchSettings& hints() const { return launch_hints_; }
   const Config& default_config() const { return default_; }
   TuneEnd end() const { return end_; }
   std::string common_cause() const { return early_failures_.common_cause().value_or(""); }

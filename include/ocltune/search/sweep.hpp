@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "ocltune/models/observation.hpp"
+#include "ocltune/search/strategy.hpp"
 #include "ocltune/space/shape.hpp"
 
 namespace ocltune {
@@ -48,6 +48,8 @@ struct SweepSettings {
   bool serves_between = true;
   /// Where several sizes tell the shapes apart equally well, the rule names one of these.
   std::set<std::string> preferred_sizes;
+  /// What is known at a shape before any trial, for the opening.
+  std::function<SearchSettings(std::size_t shape)> hints_at;
 };
 
 /// One search over many shapes, with one model of configurations and sizes. Like a Strategy, it has

@@ -43,7 +43,8 @@ SweepSearch search_over(const ShapeTunings& shapes, const TuneSettings& settings
            .weigh_cost = settings.budget.seconds.has_value(),
            .learns = settings.strategy == "model",
            .serves_between = !shapes.front()->problem.plan.captured,
-           .preferred_sizes = names_in_ranges(shapes.front()->problem.plan)}};
+           .preferred_sizes = names_in_ranges(shapes.front()->problem.plan),
+           .hints_at = [shapes](std::size_t shape) { return shapes[shape]->baseline.hints(); }}};
 }
 
 double best_run_ms(const ShapeTuning& shape) {
