@@ -28,10 +28,16 @@ JsonOutput entries_json(const std::vector<CheckedEntry>& entries) {
   return list;
 }
 
+/// Which parameters apply can depend on the sizes.
+std::string checked_config_text(const CheckedEntry& entry, const Choice& choice) {
+  if (!choice.entry) return to_text(entry.config);
+  Plan plan = choice.entry->plan;
+  plan.sizes = entry.sizes;
+  return config_text(plan, choice.entry->device, entry.config);
+}
+
 void print_entry(const CheckedEntry& entry, const Choice& choice) {
-  const std::string config =
-      choice.entry ? config_text(choice.entry->plan, choice.entry->device, entry.config)
-                   : to_text(entry.config);
+  const std::string config = checked_config_text(entry, choice);
   const std::string place = entry.sizes.empty() ? "" : "at " + to_text(entry.sizes) + ": ";
   if (!entry.failure.empty()) return fmt::print("Failed    {}{}\n", place, entry.failure);
   if (!entry.skipped.empty()) {
