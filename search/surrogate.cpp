@@ -21,7 +21,7 @@ constexpr double vast_spread = 1.2;
 // Below this chance of success, a point loses its predicted merit as well as its optimism.
 constexpr double fair_chance = 0.2;
 
-// Failures and costs only temper the optimism, so their models can do without fitting.
+// Failures and costs only temper a score, so their models can do without fitting.
 GaussianProcess rough_model(const TrainingSet& data) {
   Hyperparameters rough = prior_hyperparameters(data.features);
   rough.noise_variance = 0.1;

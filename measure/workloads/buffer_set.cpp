@@ -169,14 +169,14 @@ void BufferSet::run_setup(const std::vector<Step>& steps, const Scope& scope) {
     buffer.storage().vary_guards(0);
     buffer.storage().choose_poison(0);
     buffer.reset();
-    before[name] = buffer.read();
+    before[name] = buffer.copy();
   }
   StepRunner setup(steps, scope, context_);
   setup.run(buffers_);
   std::map<std::string, std::string> after;
   for (auto& [name, buffer] : buffers_) {
     buffer.check_guards();
-    after[name] = buffers_.at(setup.final_names().resolve(name)).read();
+    after[name] = buffers_.at(setup.final_names().resolve(name)).copy();
     after[name].resize(buffer.bytes());
   }
   for (auto& [name, buffer] : buffers_) {

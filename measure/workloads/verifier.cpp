@@ -28,7 +28,7 @@ void Verifier::require_proof() {
   buffers_.restore(0);
   RunOutputs untouched;
   for (auto& [name, buffer] : buffers_.all()) {
-    if (buffer.spec().output) untouched[name].bytes = buffer.read();
+    if (buffer.spec().output) untouched[name].bytes = buffer.copy();
   }
   if (ask(untouched, context_.default_config)) return;
   throw Error("verify: it accepts '" + untouched.begin()->first +

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ocltune/tuner/tuning/launch_hints.hpp"
 #include "ocltune/tuner/tuning/pool_runner.hpp"
 #include "ocltune/tuner/tuning/search_hints.hpp"
 
@@ -122,7 +121,7 @@ TuneEnd search_jointly(const Problem& problem, const TuneSettings& settings, Sto
     has_enough = has_enough || (settings.is_enough && settings.is_enough(first.history.trials()));
     return !has_enough;
   };
-  SearchSettings hints = launch_hints(problem, first.space, first.history.study(), store);
+  SearchSettings hints = first.search.hints();
   hints.priors = stored_priors(problem, first.space, first.history.study(), store);
   hints.seed = settings.seed;
   hints.weigh_cost = loop.budget.seconds.has_value();
